@@ -1,0 +1,33 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla -Wundef
+# Fused multiply-adds would make the bits of a result depend on the kernel.
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off $(WARNINGS)
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = plait.pc
+include_HEADERS = include/plait.h
+pkginclude_HEADERS =
+
+# The objects go into a convenience library first, so that tests can reach hidden functions.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD =
+
+lib_LTLIBRARIES = libplait.la
+libplait_la_SOURCES =
+libplait_la_LIBADD = libcore.la
+libplait_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+EXTRA_PROGRAMS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST =
+
+include src/core.am

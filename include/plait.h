@@ -1,0 +1,18 @@
+/*
+ * plait moves distributed vectors and matrices between layouts on a mesh of MPI ranks.
+ *
+ * Indices start at 0. Sources come before targets, and outputs come last. A call marked
+ * "collective" must be made by all the ranks that it names; all other calls are local.
+ * There is no call to start or stop the library.
+ */
+#ifndef PLAIT_H
+#define PLAIT_H
+
+#include <plait/array.h>
+#include <plait/base.h>
+#include <plait/dist.h>
+#include <plait/mesh.h>
+#include <plait/move.h>
+#include <plait/plan.h>
+
+#endif

@@ -1,0 +1,76 @@
+/* Results, element types and operations. Each enum has a range of its own, so that swapped
+ * arguments are caught. */
+#ifndef PLAIT_BASE_H
+#define PLAIT_BASE_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PLAIT_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A collective call that is wrong on any rank fails on all of its ranks, with the same status
+ * and message, and leaves its target untouched. Only PLAIT_ERR_MPI, and a NULL mesh, plan or
+ * map, fail locally. */
+typedef enum {
+    PLAIT_OK = 0,
+    PLAIT_ERR_ARGUMENT, /* at least one rank passed a wrong value */
+    PLAIT_ERR_MISMATCH, /* the ranks described different calls */
+    PLAIT_ERR_MEMORY,   /* at least one rank ran out of memory, or would have */
+    PLAIT_ERR_MPI,      /* an MPI call failed on this rank */
+    PLAIT_ERR_NUMERIC   /* a matrix is singular or not positive definite */
+} plait_status;
+
+/* The calling thread's last failure: the call, the argument, its value and the rank. The text
+ * lasts until the thread's next failure, and is "" before the first. */
+PLAIT_API const char *plait_last_error(void);
+
+/* Sets that text, as printf would, and returns status: for routines built on plait. */
+PLAIT_API plait_status plait_fail(plait_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+typedef enum {
+    PLAIT_FLOAT = 101,
+    PLAIT_DOUBLE,
+    PLAIT_COMPLEX_FLOAT,
+    PLAIT_COMPLEX_DOUBLE,
+    PLAIT_INT32,
+    PLAIT_INT64,
+    PLAIT_BYTE
+} plait_type;
+
+/* The bytes in one element, or 0 if type is not a type. */
+PLAIT_API int64_t plait_type_size(plait_type type);
+/* "double", "complex float" and so on. */
+PLAIT_API const char *plait_type_name(plait_type type);
+
+/* Integer sums and products wrap around. The minimum or maximum with a NaN is a NaN. */
+typedef enum { PLAIT_REPLACE = 201, PLAIT_SUM, PLAIT_PROD, PLAIT_MIN, PLAIT_MAX } plait_op;
+
+/* A factor or a value of any type. A plain 2.0 is a valid argument. */
+__extension__ typedef double _Complex plait_scalar;
+
+/* Makes a scalar without <complex.h>, which C++ lacks. */
+static inline plait_scalar plait_complex(double re, double im)
+{
+    plait_scalar z = 0;
+    __real__ z = re;
+    __imag__ z = im;
+    return z;
+}
+
+/* Private: what a value remembers of the bad argument that it was made from. */
+typedef struct plait_fault {
+    const char *format;
+    int64_t value, limit;
+} plait_fault;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,86 @@
+/*
+ * Moving data. Each call is collective over the ranks in its operands' meshes, which must come
+ * from one communicator. Other ranks may call too, and return at once.
+ *
+ * Source and target have equal shapes and any layouts. They may overlap: the result is as if the
+ * source had been read first. Their types may differ, except that complex numbers do not become
+ * real, floating-point numbers do not become integers, and bytes are only ever copied to bytes.
+ * The source is converted to the target's type before any arithmetic, which is done in that type.
+ * A 64-bit integer that is too large for 32 bits wraps around.
+ */
+#ifndef PLAIT_MOVE_H
+#define PLAIT_MOVE_H
+
+#include <plait/array.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* dst = src. The duplicates of src are taken to be equal, and any of them may be read. */
+PLAIT_API plait_status plait_copy(plait_array src, plait_array dst);
+
+/* dst = alpha * src + beta * dst. With beta 0, dst is not read; with alpha 0, src is not. The
+ * factors must be real for a real target, and whole numbers for an integer one. */
+PLAIT_API plait_status plait_add(plait_scalar alpha, plait_array src, plait_scalar beta,
+                                 plait_array dst);
+
+/* dst = the sum, product, minimum or maximum of the duplicates of src. They are combined one by
+ * one, in the order of PLAIT_OVER_ALL, so the bits are the same on every run and transport. */
+PLAIT_API plait_status plait_reduce(plait_array src, plait_op op, plait_array dst);
+
+/* dst = alpha * (the sum of the duplicates of src) + beta * dst. Unless beta is 0, the
+ * duplicates of dst must be equal beforehand. */
+PLAIT_API plait_status plait_reduce_add(plait_scalar alpha, plait_array src, plait_scalar beta,
+                                        plait_array dst);
+
+/* ---- Several moves at once ------------------------------------------------------------- */
+
+/* dst = alpha * op(duplicates of src) + beta * dst, where PLAIT_REPLACE takes any one duplicate.
+ * The four constructors match the four calls above. */
+typedef struct plait_move {
+    plait_array src, dst;
+    plait_scalar alpha, beta;
+    plait_op op;
+} plait_move;
+
+PLAIT_API plait_move plait_move_copy(plait_array src, plait_array dst);
+PLAIT_API plait_move plait_move_add(plait_scalar alpha, plait_array src, plait_scalar beta,
+                                    plait_array dst);
+PLAIT_API plait_move plait_move_reduce(plait_array src, plait_op op, plait_array dst);
+PLAIT_API plait_move plait_move_reduce_add(plait_scalar alpha, plait_array src, plait_scalar beta,
+                                           plait_array dst);
+
+/* Makes count >= 1 moves as one exchange, collective over the ranks of all their meshes. Small
+ * moves share one message for each peer. All sources are read as they were before the call.
+ * Targets that overlap each other are refused. */
+PLAIT_API plait_status plait_batch(int count, const plait_move *moves);
+
+/* ---- Checking a routine of your own ---------------------------------------------------- */
+
+typedef struct plait_operand {
+    const char *name;
+    plait_array array;
+    bool written; /* so it may be neither const nor conjugated */
+} plait_operand;
+
+typedef struct plait_value {
+    const char *name;
+    double value;
+} plait_value;
+
+/* Collective over the operands' meshes. Checks a call as plait checks its own: it fails alike on
+ * all ranks if an operand is faulty on any of them, if they differ in `call`, layouts, types or
+ * values, or if any passes a `verdict` other than PLAIT_OK. Make that verdict with plait_fail,
+ * whose text becomes the reason in the common message. Takes 1 to 8 operands and up to 16 values.
+ * Unless it is NULL, *taking_part tells whether the caller is in one of the meshes. */
+PLAIT_API plait_status plait_agree(const char *call, int operand_count,
+                                   const plait_operand *operands, int value_count,
+                                   const plait_value *values, plait_status verdict,
+                                   bool *taking_part);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
