@@ -31,3 +31,4 @@ CLEANFILES =
 EXTRA_DIST =
 
 include src/core.am
+include bench/bench.am

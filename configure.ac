@@ -20,6 +20,10 @@ PKG_CHECK_MODULES([BLAS], [openblas], [],
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
+dnl Optional: the benchmarks race against it, and the stand-in's tests compare with it.
+PKG_CHECK_MODULES([SCALAPACK], [scalapack-openmpi], [have_scalapack=yes], [have_scalapack=no])
+AM_CONDITIONAL([HAVE_SCALAPACK], [test "$have_scalapack" = yes])
+
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 AC_CONFIG_FILES([Makefile plait.pc])
