@@ -27,8 +27,12 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 EXTRA_PROGRAMS =
 TESTS =
+LARGE_TESTS =
+EXAMPLES =
 CLEANFILES =
 EXTRA_DIST =
 
 include src/core.am
+include tests/tests.am
+include examples/examples.am
 include bench/bench.am
