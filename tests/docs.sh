@@ -6,8 +6,9 @@
 
 runs() {
     # shellcheck disable=SC2086 # these hold options
-    ./libtool --quiet --tag=CC --mode=link $CC $PROGRAM_FLAGS -no-install -o "${1%.c}" "$1" \
-        $PROGRAM_LIBS && launch -n 6 "${1%.c}"
+    ./libtool --quiet --tag=CC --mode=link $CC -std=c11 -Wall -Wextra -Werror -I"$srcdir/include" \
+        $BLAS_CFLAGS $CFLAGS $LDFLAGS -no-install -o "${1%.c}" "$1" libplait.la $BLAS_LIBS $LIBS &&
+        launch -n 6 "${1%.c}"
 }
 
 on_one_line() {
