@@ -24,7 +24,7 @@ int bench_rank(void);
 int bench_ranks(void);
 
 typedef struct bench_case {
-    const char *table; /* targets.tsv sets the targets for each table */
+    const char *table; /* report.py knows the targets for each table */
     const char *name;
     double size; /* bytes or flops, over all ranks */
 } bench_case;

@@ -1,0 +1,103 @@
+/* Fixed copies, transposes and adds, of the kinds that programs make. Mesh shapes in the names
+ * are those for two ranks. */
+#include "copy/contestants.h"
+
+static side blocks(mesh_form form, int64_t size)
+{
+    return (side){.mesh = form, .row_block = size, .col_block = size};
+}
+
+static side slabs(mesh_form form)
+{
+    return (side){.mesh = form, .kind = SLABS};
+}
+
+static side tiles(int64_t size)
+{
+    return (side){.mesh = WIDE, .row_block = size, .col_block = size, .kind = TILES};
+}
+
+static void race_all(const char *table, const shape *shapes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        race_shape(table, &shapes[i], WITH_PEERS);
+}
+
+static void race_copies(void)
+{
+    const shape shapes[] = {
+        {"6000 1x2 b32 to b128", 6000, 6000, .source = blocks(WIDE, 32),
+         .target = blocks(WIDE, 128)},
+        {"6000 2x1 b36 to b128", 6000, 6000, .source = blocks(TALL, 36),
+         .target = blocks(TALL, 128)},
+        {"6000 1x2 to 2x1 b64", 6000, 6000, .source = blocks(WIDE, 64), .target = blocks(TALL, 64)},
+        {"1000 1x2 to 2x1 b64", 1000, 1000, .source = blocks(WIDE, 64), .target = blocks(TALL, 64)},
+        {"128 1x2 to 2x1 b16", 128, 128, .source = blocks(WIDE, 16), .target = blocks(TALL, 16)},
+        {"1500 2x1 b1 to 1x2 b64", 1500, 1500, .source = blocks(TALL, 1),
+         .target = blocks(WIDE, 64)},
+        {"4000 2x1 b64 to one rank", 4000, 4000, .source = blocks(TALL, 64),
+         .target = blocks(SINGLE, 4000)},
+        {.name = "500000x64 row to column slabs",
+         .m = 500000,
+         .n = 64,
+         .source = {.mesh = TALL, .row_block = 250000, .col_block = 64},
+         .target = {.mesh = WIDE, .row_block = 500000, .col_block = 32}},
+        {"vector 8000000 b64 to b1000", 8000000, 1, .source = blocks(TALL, 64),
+         .target = blocks(TALL, 1000)},
+        {"vector 4096 b16 to b64", 4096, 1, .source = blocks(TALL, 16), .target = blocks(TALL, 64)},
+        {"transpose 6000 1x2 b64", 6000, 6000, .source = blocks(WIDE, 64),
+         .target = blocks(WIDE, 64), .transposed = true},
+        {"transpose 1000 1x2 b64", 1000, 1000, .source = blocks(WIDE, 64),
+         .target = blocks(WIDE, 64), .transposed = true},
+    };
+    race_all("copy", shapes, sizeof shapes / sizeof *shapes);
+}
+
+static void race_equal_layouts(void)
+{
+    const shape shapes[] = {
+        {"6000 1x2 b64", 6000, 6000, .source = blocks(WIDE, 64), .target = blocks(WIDE, 64)},
+    };
+    race_all("equal", shapes, sizeof shapes / sizeof *shapes);
+}
+
+static void race_adds(void)
+{
+    const shape shapes[] = {
+        {"3000 2x1 b32 to b100", 3000, 3000, .source = blocks(TALL, 32),
+         .target = blocks(TALL, 100), .scaled = true},
+        {"200 1x2 b8 to b32", 200, 200, .source = blocks(WIDE, 8), .target = blocks(WIDE, 32),
+         .scaled = true},
+        {"transposed 3000 2x1 b64", 3000, 3000, .source = blocks(TALL, 64),
+         .target = blocks(TALL, 64), .scaled = true, .transposed = true},
+        {"transposed 200 1x2 b32", 200, 200, .source = blocks(WIDE, 32), .target = blocks(WIDE, 32),
+         .scaled = true, .transposed = true},
+        {"transposed lower 2000 1x2 b64", 2000, 2000, .source = blocks(WIDE, 64),
+         .target = blocks(WIDE, 64), .scaled = true, .transposed = true, .part = LOWER},
+    };
+    race_all("add", shapes, sizeof shapes / sizeof *shapes);
+}
+
+static void race_irregular(void)
+{
+    const shape shapes[] = {
+        {"3000 row to column slabs", 3000, 3000, .source = slabs(TALL), .target = slabs(WIDE)},
+        {"3000 row slabs to 1x2 b64", 3000, 3000, .source = slabs(TALL),
+         .target = blocks(WIDE, 64)},
+        {"3000 tiles of 300 to 2x1 b128", 3000, 3000, .source = tiles(300),
+         .target = blocks(TALL, 128)},
+        {"1000 tiles of 40 to tiles of 100", 1000, 1000, .source = tiles(40), .target = tiles(100)},
+    };
+    race_all("irregular", shapes, sizeof shapes / sizeof *shapes);
+}
+
+int main(int argc, char **argv)
+{
+    load_costa();
+    bench_begin(argc, argv, NULL, 0);
+    race_copies();
+    race_equal_layouts();
+    race_adds();
+    race_irregular();
+    return bench_end();
+}

@@ -1,0 +1,99 @@
+/* Gathers the contestants for a shape, among them the memcpy that none can beat by much. */
+#include "contestants.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const problem *problem_of(const void *state)
+{
+    return *(const problem *const *)state;
+}
+
+static void reset_target(void *state)
+{
+    problem_reset(problem_of(state));
+}
+
+static bool check_target(void *state)
+{
+    return problem_is_solved(problem_of(state));
+}
+
+void field_add(field *f, bench_contestant contestant)
+{
+    if (!contestant.check) {
+        contestant.reset = reset_target;
+        contestant.check = check_target;
+    }
+    f->contestants[f->count++] = contestant;
+}
+
+plait_type type_for_peers(const problem *p)
+{
+    const plait_type type = p->source.side.type;
+    const bool plain = !p->shape.transposed && p->source.side.row_major == p->target.side.row_major;
+    if (type != p->target.side.type || type == PLAIT_BYTE)
+        return 0;
+    if (type == PLAIT_INT32)
+        return plain ? PLAIT_FLOAT : 0;
+    if (type == PLAIT_INT64)
+        return plain ? PLAIT_DOUBLE : 0;
+    return type;
+}
+
+static void copy_share(void *state)
+{
+    const problem *p = problem_of(state);
+    memcpy(p->target.data, p->source.data, p->share);
+}
+
+static bool check_share(void *state)
+{
+    const problem *p = problem_of(state);
+    return memcmp(p->target.data, p->source.data, p->share) == 0;
+}
+
+static void add_memcpy(field *f, const problem *p)
+{
+    const problem **state = bench_allocate(sizeof(const problem *));
+    *state = p;
+    field_add(f, (bench_contestant){.name = "memcpy",
+                                    .role = BENCH_LIMIT,
+                                    .state = (void *)state,
+                                    .reset = reset_target,
+                                    .run = copy_share,
+                                    .check = check_share});
+}
+
+static void note_scratch(bench_case which, const plait_move *move)
+{
+    plait_plan *plan = NULL;
+    plait_plan_info info;
+    bench_must(plait_plan_batch(1, move, &plan));
+    bench_must(plait_plan_get_info(plan, &info));
+    bench_note(which, "plan", "scratch", (double)info.scratch);
+    plait_plan_free(plan);
+}
+
+void race_shape(const char *table, const shape *s, peers company)
+{
+    const bench_case which = {table, s->name, shape_bytes(s)};
+    if (!bench_wanted(which))
+        return;
+    problem p = problem_create(s);
+    field f = {.count = 0};
+    described in_place = describe_in_place(&p);
+    add_plait(&f, &p, &in_place);
+    if (company == WITH_PEERS) {
+        add_scalapack(&f, &p);
+        add_costa(&f, &p);
+    }
+    add_memcpy(&f, &p);
+
+    bench_race(which, f.contestants, f.count);
+    note_scratch(which, &in_place.move);
+    for (int i = 0; i < f.count; i++)
+        free(f.contestants[i].state);
+    described_free(&in_place);
+    problem_free(&p);
+}

@@ -1,0 +1,153 @@
+/* A problem through ScaLAPACK's routines, and through the stand-in's routines of the same names.
+ * Both are found by dlsym, which lets one program call either. */
+#include "contestants.h"
+#include "scalapack/blacs.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+enum { DESCRIPTOR_LENGTH = 9, CONTEXT = 1 };
+
+typedef enum { REDISTRIBUTE, ADD, TRANSPOSE } routine_family;
+
+typedef struct placed {
+    int descriptor[DESCRIPTOR_LENGTH];
+    int first_row, first_col;
+} placed;
+
+typedef struct call {
+    const problem *problem;
+    routine_family family;
+    union {
+        void *address;
+        gemr2d_routine *gemr2d;
+        trmr2d_routine *trmr2d;
+        geadd_routine *geadd;
+        tradd_routine *tradd;
+        tran_routine *tran;
+    } routine;
+    int m, n, everyone;
+    placed a, b;
+    union {
+        float single[2];
+        double twice[2];
+    } alpha, beta;
+} call;
+
+/* Grids last as long as the program, as they do in most programs. */
+static int grid_for(mesh_form form)
+{
+    static int contexts[SINGLE + 1];
+    static bool made[SINGLE + 1];
+    if (!made[form]) {
+        Cblacs_get(-1, BLACS_DEFAULT_SYSTEM, &contexts[form]);
+        Cblacs_gridinit(&contexts[form], "Column", form == TALL ? bench_ranks() : 1,
+                        form == WIDE ? bench_ranks() : 1);
+        made[form] = true;
+    }
+    return contexts[form];
+}
+
+static placed place(const operand *o)
+{
+    return (placed){{1, grid_for(o->side.mesh), (int)o->rows, (int)o->cols, (int)o->side.row_block,
+                     (int)o->side.col_block, 0, 0, (int)o->patches->ld},
+                    (int)o->side.first_row + 1,
+                    (int)o->side.first_col + 1};
+}
+
+static void run(void *state)
+{
+    const call *c = state;
+    const shape *s = &c->problem->shape;
+    const void *a = c->problem->source.data;
+    void *b = c->problem->target.data;
+    const char *uplo = s->part == UPPER ? "U" : "L";
+    const char *trans = s->transposed ? "T" : "N";
+    const placed *from = &c->a;
+    const placed *to = &c->b;
+
+    if (c->family == REDISTRIBUTE && s->part == FULL)
+        c->routine.gemr2d(&c->m, &c->n, a, &from->first_row, &from->first_col, from->descriptor, b,
+                          &to->first_row, &to->first_col, to->descriptor, &c->everyone);
+    else if (c->family == REDISTRIBUTE)
+        c->routine.trmr2d(uplo, "N", &c->m, &c->n, a, &from->first_row, &from->first_col,
+                          from->descriptor, b, &to->first_row, &to->first_col, to->descriptor,
+                          &c->everyone);
+    else if (from->descriptor[CONTEXT] < 0)
+        return;
+    else if (c->family == TRANSPOSE)
+        c->routine.tran(&c->m, &c->n, &c->alpha, a, &from->first_row, &from->first_col,
+                        from->descriptor, &c->beta, b, &to->first_row, &to->first_col,
+                        to->descriptor);
+    else if (s->part == FULL)
+        c->routine.geadd(trans, &c->m, &c->n, &c->alpha, a, &from->first_row, &from->first_col,
+                         from->descriptor, &c->beta, b, &to->first_row, &to->first_col,
+                         to->descriptor);
+    else
+        c->routine.tradd(uplo, trans, &c->m, &c->n, &c->alpha, a, &from->first_row,
+                         &from->first_col, from->descriptor, &c->beta, b, &to->first_row,
+                         &to->first_col, to->descriptor);
+}
+
+static const char *stem_of(const problem *p, routine_family family)
+{
+    if (family == TRANSPOSE)
+        return p->source.side.type >= PLAIT_COMPLEX_FLOAT ? "p?tranu" : "p?tran";
+    if (family == ADD)
+        return p->shape.part == FULL ? "p?geadd" : "p?tradd";
+    return p->shape.part == FULL ? "p?gemr2d" : "p?trmr2d";
+}
+
+static void add_routine(field *f, const problem *p, routine_family family, void *library,
+                        bench_role role)
+{
+    const plait_type type = type_for_peers(p);
+    const char *stem = stem_of(p, family);
+    char symbol[16];
+    (void)snprintf(symbol, sizeof symbol, "p%c%s_", "sdcz"[type - PLAIT_FLOAT], stem + 2);
+
+    call *c = bench_allocate(sizeof *c);
+    *c = (call){.problem = p,
+                .family = family,
+                .routine.address = dlsym(library, symbol),
+                .m = (int)p->shape.m,
+                .n = (int)p->shape.n,
+                .everyone = grid_for(WIDE),
+                .a = place(&p->source),
+                .b = place(&p->target),
+                .alpha.twice = {p->alpha},
+                .beta.twice = {p->beta}};
+    if (type == PLAIT_FLOAT || type == PLAIT_COMPLEX_FLOAT) {
+        memcpy(c->alpha.single, (float[2]){(float)p->alpha}, sizeof c->alpha.single);
+        memcpy(c->beta.single, (float[2]){(float)p->beta}, sizeof c->beta.single);
+    }
+    field_add(f, (bench_contestant){.name = role == BENCH_PLAIT ? "stand-in" : stem,
+                                    .role = role,
+                                    .state = c,
+                                    .run = run});
+}
+
+static bool has_descriptor(side s)
+{
+    return s.kind == CYCLIC && !s.row_major;
+}
+
+void add_scalapack(field *f, const problem *p)
+{
+    const shape *s = &p->shape;
+    const bool redistributes = !s->transposed && !s->scaled;
+    const bool adds = s->source.mesh == s->target.mesh && type_for_peers(p) == p->source.side.type;
+    if (!type_for_peers(p) || !has_descriptor(s->source) || !has_descriptor(s->target) ||
+        !(redistributes || adds))
+        return;
+
+    const routine_family pblas = s->transposed && s->part == FULL ? TRANSPOSE : ADD;
+    void *stand_in = dlopen(BUILD_DIR "/.libs/libplait_scalapack.so", RTLD_NOW | RTLD_LOCAL);
+    if (stand_in)
+        add_routine(f, p, redistributes ? REDISTRIBUTE : pblas, stand_in, BENCH_PLAIT);
+    if (redistributes)
+        add_routine(f, p, REDISTRIBUTE, RTLD_DEFAULT, BENCH_PEER);
+    if (adds)
+        add_routine(f, p, pblas, RTLD_DEFAULT, BENCH_PEER);
+}

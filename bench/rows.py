@@ -1,0 +1,46 @@
+"""Reads the rows that the benchmarks write with --rows."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Case:
+    setting: str
+    table: str
+    name: str
+    size: float
+    roles: dict = field(default_factory=dict)  # of each contestant
+    figures: dict = field(default_factory=lambda: defaultdict(dict))  # [metric][contestant]
+
+    def seconds(self, contestant):
+        return self.figures["seconds"].get(contestant)
+
+    def fastest(self, role, among=None):
+        """The time and name of the best contestant in a role, or None."""
+        times = self.figures["seconds"].items()
+        return min(
+            ((t, c) for c, t in times if self.roles[c] == role and (not among or c in among)),
+            default=None,
+        )
+
+
+def read_cases(paths):
+    """Where a figure was measured twice, the later one holds."""
+    cases = {}
+    for path in paths:
+        with open(path, encoding="utf-8") as rows:
+            for row in rows:
+                setting, table, name, size, contestant, role, metric, value = row.split("\t")
+                key = (setting, table, name)
+                case = cases.setdefault(key, Case(*key, float(size)))
+                case.roles.setdefault(contestant, role)
+                case.figures[metric][contestant] = float(value)
+                if metric == "seconds":
+                    case.figures["wrong"].pop(contestant, None)
+    return list(cases.values())
+
+
+def geometric_mean(values):
+    return math.exp(sum(map(math.log, values)) / len(values))
