@@ -115,8 +115,8 @@ PLAIT_API void *plait_at(plait_array a, int64_t row, int64_t col);
 PLAIT_API plait_status plait_fill(plait_array a, plait_scalar value);
 
 /* Calls `set` for each of this rank's entries, with its global indices and its address. */
-typedef void plait_setter(int64_t row, int64_t col, void *entry, void *context);
-PLAIT_API plait_status plait_fill_with(plait_array a, plait_setter *set, void *context);
+typedef void plait_setter(int64_t row, int64_t col, void *entry, void *user);
+PLAIT_API plait_status plait_fill_with(plait_array a, plait_setter *set, void *user);
 
 /* Collective over the mesh. The rank at (0, 0) writes the array to its `stream`, a row a line,
  * with enough digits to read each value back and a dot for entries outside a trapezoid. */

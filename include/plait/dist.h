@@ -39,7 +39,7 @@ typedef struct plait_dist {
     plait_axis axis_[2];
     int owner_[2];
     const struct plait_tiling *tiling_;
-    bool swapped_, diagonal_;
+    bool swapped_, diagonal_, sideways_;
     plait_fault fault_;
     int64_t reserved_[2];
 } plait_dist;

@@ -25,8 +25,9 @@ PLAIT_API plait_status plait_copy(plait_array src, plait_array dst);
 PLAIT_API plait_status plait_add(plait_scalar alpha, plait_array src, plait_scalar beta,
                                  plait_array dst);
 
-/* dst = the sum, product, minimum or maximum of the duplicates of src. They are combined one by
- * one, in the order of PLAIT_OVER_ALL, so the bits are the same on every run and transport. */
+/* dst = the sum, product, minimum or maximum of the duplicates of src. They are combined in
+ * pairs, as a tree that their number alone fixes, so the bits are the same on every run, route
+ * and transport. */
 PLAIT_API plait_status plait_reduce(plait_array src, plait_op op, plait_array dst);
 
 /* dst = alpha * (the sum of the duplicates of src) + beta * dst. Unless beta is 0, the

@@ -1,0 +1,158 @@
+/* The ranks of a mesh: where they are, and their groups and communicators. */
+#include "mesh/mesh.h"
+
+int plait_mesh_rows(const plait_mesh *mesh)
+{
+    return mesh ? mesh->extent[MESH_ROW] : 0;
+}
+
+int plait_mesh_cols(const plait_mesh *mesh)
+{
+    return mesh ? mesh->extent[MESH_COL] : 0;
+}
+
+int plait_mesh_size(const plait_mesh *mesh)
+{
+    return mesh ? mesh_size(mesh) : 0;
+}
+
+plait_position plait_mesh_position(const plait_mesh *mesh)
+{
+    return mesh ? (plait_position){mesh->here.at[MESH_ROW], mesh->here.at[MESH_COL]}
+                : (plait_position){PLAIT_NONE, PLAIT_NONE};
+}
+
+plait_position plait_mesh_position_of(const plait_mesh *mesh, int comm_rank)
+{
+    if (!mesh || comm_rank < 0 || comm_rank >= mesh->comm_size)
+        return (plait_position){PLAIT_NONE, PLAIT_NONE};
+    const spot place = mesh_spot_of(mesh, comm_rank);
+    return (plait_position){place.at[MESH_ROW], place.at[MESH_COL]};
+}
+
+int plait_mesh_rank_at(const plait_mesh *mesh, int row, int col)
+{
+    if (row < 0 || row >= plait_mesh_rows(mesh) || col < 0 || col >= plait_mesh_cols(mesh))
+        return PLAIT_NONE;
+    return mesh_rank_at(mesh, (spot){{row, col}});
+}
+
+int plait_mesh_rank(const plait_mesh *mesh)
+{
+    const plait_position here = plait_mesh_position(mesh);
+    if (here.row == PLAIT_NONE)
+        return PLAIT_NONE;
+    return mesh->order == PLAIT_COL_MAJOR ? here.row + mesh->extent[MESH_ROW] * here.col
+                                          : here.row * mesh->extent[MESH_COL] + here.col;
+}
+
+int plait_mesh_machine_ranks(const plait_mesh *mesh)
+{
+    return mesh && mesh->context ? mesh->context->machine_ranks : 0;
+}
+
+plait_status plait_mesh_check(const plait_mesh *mesh)
+{
+    if (!mesh || !mesh->context)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "the mesh is NULL");
+    return plait_context_check(mesh->context);
+}
+
+static void unite(context *owner, int count, mesh_getter *get, const void *meshes)
+{
+    int *const ranks = owner->union_ranks;
+    memset(ranks, 0, (size_t)owner->size * sizeof *ranks);
+    for (int i = 0; i < count; i++) {
+        const plait_mesh *const mesh = get(meshes, i);
+        for (int number = 0; number < mesh_size(mesh); number++)
+            ranks[mesh->ranks[number]] = true;
+    }
+    int size = 0;
+    for (int rank = 0; rank < owner->size; rank++)
+        if (ranks[rank])
+            ranks[size++] = rank;
+    owner->last_union = plait_group_of(owner, size, ranks);
+}
+
+plait_status plait_mesh_union(int count, mesh_getter *get, const void *meshes, group *united)
+{
+    const plait_mesh *largest = get(meshes, 0);
+    bool all_one = true;
+    uint64_t key = 0;
+    for (int i = 0; i < count; i++) {
+        const plait_mesh *const mesh = get(meshes, i);
+        TRY(plait_mesh_check(mesh));
+        if (mesh->context != largest->context)
+            return plait_fail(PLAIT_ERR_ARGUMENT,
+                              "the meshes were made on different communicators; make them on one, "
+                              "or bring the inner mesh to the outer one with plait_mesh_lift");
+        all_one &= mesh == largest;
+        key = hash_step(key, (int64_t)mesh->key);
+        if (mesh_size(mesh) > mesh_size(largest))
+            largest = mesh;
+    }
+    context *const owner = largest->context;
+    if (all_one || mesh_size(largest) == owner->size) {
+        *united = largest->members;
+        return PLAIT_OK;
+    }
+    if (owner->union_key != key)
+        unite(owner, count, get, meshes);
+    owner->union_key = key;
+    *united = owner->last_union;
+    return PLAIT_OK;
+}
+
+/* Lists the line's ranks in mesh->spare, and returns how many there are. */
+static int list_line(plait_mesh *mesh, unsigned varying)
+{
+    const spot line = line_through(mesh->here, varying);
+    const int length = line_length(mesh, line);
+    for (int i = 0; i < length; i++)
+        mesh->spare[i] = mesh_rank_at(mesh, line_member(mesh, line, i));
+    return length;
+}
+
+plait_status plait_mesh_make_lines(plait_mesh *mesh, unsigned varying)
+{
+    const int length = list_line(mesh, varying);
+    return plait_comm_own(mesh->context, length, mesh->spare, &mesh->lines[varying]);
+}
+
+typedef struct comm_request {
+    const plait_mesh *mesh;
+    plait_scope scope;
+} comm_request;
+
+static void list_comm_request(ledger *facts, const void *arguments)
+{
+    const comm_request *const request = arguments;
+    plait_mesh_list(facts, request->mesh);
+    ledger_add(facts, "scope", request->scope);
+}
+
+plait_status plait_mesh_comm(plait_mesh *mesh, plait_scope scope, MPI_Comm *comm)
+{
+    if (comm)
+        *comm = MPI_COMM_NULL;
+    TRY(plait_blame(plait_mesh_check(mesh), __func__));
+    if (mesh->members.me == PLAIT_NONE)
+        return PLAIT_OK;
+    plait_status verdict = PLAIT_OK;
+    if (!comm)
+        verdict = plait_fail(PLAIT_ERR_ARGUMENT, "comm is NULL");
+    else if (scope < PLAIT_MY_ROW || scope > PLAIT_MY_MESH)
+        verdict = plait_fail(PLAIT_ERR_ARGUMENT, "scope is %d, which is not a plait_scope", scope);
+    const comm_request request = {mesh, scope};
+    TRY(plait_agree_on(&mesh->members, &(motion){__func__, verdict, list_comm_request, &request, 0},
+                       NULL));
+
+    const int length = scope == PLAIT_MY_MESH
+                           ? mesh_size(mesh)
+                           : list_line(mesh, scope == PLAIT_MY_ROW ? VARY_COL : VARY_ROW);
+    for (int i = 0; scope == PLAIT_MY_MESH && i < length; i++)
+        mesh->spare[i] = mesh_rank_at(mesh, mesh_spot_in_order(mesh, i));
+    TRY(plait_blame(plait_comm_of(mesh->context, length, mesh->spare, comm), __func__));
+    /* The user's communicator gets MPI's default, not plait's own handler. */
+    return plait_mpi_status(MPI_Comm_set_errhandler(*comm, MPI_ERRORS_ARE_FATAL));
+}

@@ -1,0 +1,188 @@
+/* Making and freeing meshes. */
+#include "mesh/mesh.h"
+
+#include <stdlib.h>
+
+plait_mesh *plait_mesh_sketch(int comm_size, int rank, int rows, int cols, plait_order order,
+                              const int *ranks)
+{
+    const int size = rows * cols;
+    plait_mesh *const mesh =
+        malloc(sizeof *mesh + (3 * (size_t)size + (size_t)comm_size) * sizeof(int));
+    if (!mesh)
+        return NULL;
+    int *const lists = (int *)(mesh + 1);
+    int *const increasing = lists + size;
+    *mesh = (plait_mesh){.extent = {rows, cols},
+                         .order = order,
+                         .key = hash_step(hash_step(hash_step(0, rows), cols), order),
+                         .comm_size = comm_size,
+                         .ranks = lists,
+                         .members = {.size = size, .ranks = increasing},
+                         .spare = increasing + size,
+                         .numbers = increasing + size + size,
+                         .users = 1};
+    for (int i = 0; i < comm_size; i++)
+        mesh->numbers[i] = PLAIT_NONE;
+    for (int i = 0; i < size; i++) {
+        const spot place = mesh_spot_in_order(mesh, i);
+        const int number = place.at[MESH_ROW] + rows * place.at[MESH_COL];
+        mesh->ranks[number] = ranks ? ranks[i] : i;
+        mesh->numbers[mesh->ranks[number]] = number;
+        mesh->key = hash_step(mesh->key, mesh->ranks[number]);
+    }
+    for (int i = 0, found = 0; i < comm_size; i++)
+        if (mesh->numbers[i] != PLAIT_NONE)
+            increasing[found++] = i;
+    mesh->here = mesh_spot_of(mesh, rank);
+    return mesh;
+}
+
+static plait_status check_arrangement(const context *owner, int rows, int cols, plait_order order,
+                                      const int *ranks)
+{
+    if (order != PLAIT_COL_MAJOR && order != PLAIT_ROW_MAJOR)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "order is %d, but must be PLAIT_COL_MAJOR or PLAIT_ROW_MAJOR", order);
+    if (rows < 1 || cols < 1 || (int64_t)rows * cols > owner->size)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "rows x cols is %d x %d, but must be at least 1 x 1 and fit %d ranks",
+                          rows, cols, owner->size);
+    for (int i = 0; ranks && i < rows * cols; i++)
+        if (ranks[i] < 0 || ranks[i] >= owner->size)
+            return plait_fail(PLAIT_ERR_ARGUMENT, "ranks[%d] is %d, but must be from 0 to %d", i,
+                              ranks[i], owner->size - 1);
+    return PLAIT_OK;
+}
+
+static plait_status check_distinct(const plait_mesh *mesh)
+{
+    for (int number = 0; number < mesh_size(mesh); number++)
+        if (mesh->numbers[mesh->ranks[number]] != number)
+            return plait_fail(PLAIT_ERR_ARGUMENT, "ranks names rank %d twice", mesh->ranks[number]);
+    return PLAIT_OK;
+}
+
+plait_status plait_mesh_intern(context *owner, int rows, int cols, plait_order order,
+                               const int *ranks, plait_mesh **mesh)
+{
+    TRY(check_arrangement(owner, rows, cols, order, ranks));
+    plait_mesh *const fresh = plait_mesh_sketch(owner->size, owner->rank, rows, cols, order, ranks);
+    if (!fresh)
+        return plait_no_memory("the mesh");
+    const plait_status status = check_distinct(fresh);
+    plait_mesh *known = owner->meshes;
+    while (known && known->key != fresh->key)
+        known = known->next;
+    if (known || status != PLAIT_OK) {
+        free(fresh);
+        TRY(status);
+        plait_mesh_retain(known);
+        *mesh = known;
+        return PLAIT_OK;
+    }
+    plait_context_retain(owner);
+    fresh->context = owner;
+    fresh->members = plait_group_of(owner, fresh->members.size, fresh->members.ranks);
+    fresh->next = owner->meshes;
+    owner->meshes = fresh;
+    *mesh = fresh;
+    return PLAIT_OK;
+}
+
+void plait_mesh_retain(plait_mesh *mesh)
+{
+    mesh->users++;
+}
+
+void plait_mesh_free(plait_mesh *mesh)
+{
+    if (!mesh || --mesh->users > 0)
+        return;
+    while (mesh->keepsakes) {
+        keepsake *const first = mesh->keepsakes;
+        mesh->keepsakes = first->next;
+        free(first);
+    }
+    if (mesh->context) {
+        plait_mesh **place = &mesh->context->meshes;
+        while (*place != mesh)
+            place = &(*place)->next;
+        *place = mesh->next;
+        for (unsigned varying = VARY_ROW; varying <= VARY_BOTH; varying++)
+            plait_comm_drop(mesh->context, &mesh->lines[varying]);
+        plait_context_release(mesh->context);
+    }
+    free(mesh);
+}
+
+void plait_mesh_list(ledger *facts, const plait_mesh *mesh)
+{
+    ledger_add(facts, "the mesh rows", mesh->extent[MESH_ROW]);
+    ledger_add(facts, "the mesh cols", mesh->extent[MESH_COL]);
+    ledger_add(facts, "the mesh order", mesh->order);
+    ledger_add(facts, "the mesh's ranks (as a hash)", (int64_t)mesh->key);
+}
+
+static void list_mesh(ledger *facts, const void *mesh)
+{
+    plait_mesh_list(facts, mesh);
+}
+
+/* Collective over the context, which it releases. */
+static plait_status create(const char *call, context *owner, plait_status verdict, int rows,
+                           int cols, plait_order order, const int *ranks, plait_mesh **mesh)
+{
+    plait_mesh *made = NULL;
+    if (verdict == PLAIT_OK)
+        verdict = mesh ? plait_mesh_intern(owner, rows, cols, order, ranks, &made)
+                       : plait_fail(PLAIT_ERR_ARGUMENT, "mesh is NULL");
+    const plait_status status =
+        plait_agree_on(&owner->everyone, &(motion){call, verdict, list_mesh, made, 0}, NULL);
+    if (status == PLAIT_OK && mesh)
+        *mesh = made;
+    else
+        plait_mesh_free(made);
+    plait_context_release(owner);
+    return status;
+}
+
+static plait_status choose_shape(int size, int *rows, int *cols)
+{
+    const int asked[] = {*rows, *cols};
+    if (*rows == 0 && *cols == 0)
+        for (int divisor = 1; divisor <= size / divisor; divisor++)
+            if (size % divisor == 0)
+                *rows = divisor;
+    if (*rows > 0 && *cols == 0)
+        *cols = size / *rows;
+    else if (*cols > 0 && *rows == 0)
+        *rows = size / *cols;
+    if (*rows < 1 || (int64_t)*rows * *cols != size)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "rows x cols is %d x %d, which does not make the %d ranks of comm",
+                          asked[0], asked[1], size);
+    return PLAIT_OK;
+}
+
+plait_status plait_mesh_create(MPI_Comm comm, int rows, int cols, plait_order order,
+                               plait_mesh **mesh)
+{
+    context *owner = NULL;
+    if (mesh)
+        *mesh = NULL;
+    TRY(plait_context_acquire(__func__, comm, &owner));
+    const plait_status verdict = choose_shape(owner->size, &rows, &cols);
+    return create(__func__, owner, verdict, rows, cols, order, NULL, mesh);
+}
+
+plait_status plait_mesh_create_on(MPI_Comm comm, int rows, int cols, plait_order order,
+                                  const int *ranks, plait_mesh **mesh)
+{
+    context *owner = NULL;
+    if (mesh)
+        *mesh = NULL;
+    TRY(plait_context_acquire(__func__, comm, &owner));
+    const plait_status verdict = ranks ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "ranks is NULL");
+    return create(__func__, owner, verdict, rows, cols, order, ranks, mesh);
+}

@@ -1,0 +1,12 @@
+/* The user's options for planning, which the ranks of a move must have in common. */
+#ifndef PLAIT_OPTIONS_H
+#define PLAIT_OPTIONS_H
+
+#include "mesh/agree.h"
+
+extern const plait_options plait_default_options;
+
+/* A lister for a plait_options. */
+void plait_options_list(ledger *facts, const void *options);
+
+#endif
