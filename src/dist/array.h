@@ -1,0 +1,39 @@
+/* Where an array's cells are stored. */
+#ifndef PLAIT_ARRAY_PRIVATE_H
+#define PLAIT_ARRAY_PRIVATE_H
+
+#include "dist/dist.h"
+#include "dist/types.h"
+
+#include <plait/array.h>
+
+/* The entries (i, j) with lowest <= j - i <= highest. */
+typedef struct band {
+    int64_t lowest, highest;
+} band;
+
+/* Beyond every j - i, with room to add an index. */
+#define NO_BOUND (2 * LARGEST_EXTENT)
+
+static inline band band_of(const plait_array *a)
+{
+    return (band){a->lowest_, a->highest_};
+}
+
+static inline bool band_leaves_out(band entries, int64_t rows, int64_t cols)
+{
+    return rows > 0 && cols > 0 && (entries.lowest > 1 - rows || entries.highest < cols - 1);
+}
+
+/* An array without storage yet. */
+plait_array plait_array_blank(plait_dist dist, plait_type type);
+
+/* Fails, naming the array, if it is faulty or cannot be used in this way. */
+plait_status plait_operand_check(const char *name, const plait_array *a, bool written);
+/* Lists what must be equal on all ranks. */
+void plait_array_list(ledger *facts, const char *name, const plait_array *a);
+
+/* The storage of a cell that this rank holds, from its first entry in the view. */
+plait_tile plait_cell_tile(const plait_array *a, cell held);
+
+#endif

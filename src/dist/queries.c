@@ -1,0 +1,137 @@
+/* Questions about a distribution. */
+#include "dist/dist.h"
+
+plait_status plait_dist_check(plait_dist dist)
+{
+    TRY(plait_fault_report(dist.fault_));
+    return dist.mesh ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "the mesh is NULL");
+}
+
+bool plait_dist_is_grid(plait_dist dist)
+{
+    return dist_is_sound(&dist) && dist_is_grid(&dist);
+}
+
+plait_position plait_dist_owners(plait_dist dist)
+{
+    return (plait_position){dist.owner_[MESH_ROW], dist.owner_[MESH_COL]};
+}
+
+void plait_dist_list(ledger *facts, const plait_dist *dist)
+{
+    static const char *const names[][4] = {
+        {"how the rows are dealt", "the row block", "the row alignment", "the row cuts"},
+        {"how the columns are dealt", "the column block", "the column alignment",
+         "the column cuts"}};
+    if (facts->page) /* the key covers all of these */
+        plait_mesh_list(facts, dist->mesh);
+    else
+        ledger_add(facts, "the mesh", (int64_t)dist->mesh->key);
+    ledger_add(facts, "the number of rows", dist->rows);
+    ledger_add(facts, "the number of columns", dist->cols);
+    for (int k = ROW; k <= COL; k++) {
+        const plait_axis *const axis = &dist->axis_[k];
+        ledger_add(facts, names[k][0], axis->over);
+        ledger_add(facts, names[k][1], axis->block);
+        ledger_add(facts, names[k][2], axis->align);
+        ledger_add(facts, names[k][3], axis->cuts_ ? (int64_t)axis->cuts_->kept.key : axis->lead_);
+    }
+    ledger_add(facts, "the owner row", dist->owner_[MESH_ROW]);
+    ledger_add(facts, "the owner column", dist->owner_[MESH_COL]);
+    const uint64_t form = dist->swapped_ + 2U * dist->diagonal_ + 4U * dist->sideways_;
+    ledger_add(facts, "the tiles or the diagonal",
+               (int64_t)(form + (dist->tiling_ ? dist->tiling_->kept.key : 0)));
+}
+
+/* The part along one axis that a position holds, or -1. */
+static int64_t part_held(const plait_dist *dist, int along, plait_position position)
+{
+    cell held;
+    if (!dist_is_sound(dist) || !dist_is_grid(dist) ||
+        plait_mesh_rank_at(dist->mesh, position.row, position.col) == PLAIT_NONE ||
+        !plait_cell_at(dist, (spot){{position.row, position.col}}, &held))
+        return -1;
+    return held.part[along];
+}
+
+static int64_t count_at(const plait_dist *dist, int along, plait_position position)
+{
+    const int64_t part = part_held(dist, along, position);
+    return part < 0 ? 0 : plait_axis_count(&dist->axis_[along], part);
+}
+
+static int64_t to_global(const plait_dist *dist, int along, int64_t local)
+{
+    const plait_axis *const axis = &dist->axis_[along];
+    const int64_t part = part_held(dist, along, plait_mesh_position(dist->mesh));
+    if (part < 0 || local < 0 || local >= axis->length)
+        return -1;
+    const int64_t global = plait_axis_global(axis, part, local);
+    return global < axis->length ? global : -1;
+}
+
+static int64_t to_local(const plait_dist *dist, int along, int64_t global)
+{
+    const plait_axis *const axis = &dist->axis_[along];
+    const int64_t part = part_held(dist, along, plait_mesh_position(dist->mesh));
+    if (part < 0 || global < 0 || global >= axis->length || plait_axis_part(axis, global) != part)
+        return -1;
+    return plait_axis_before(axis, part, global);
+}
+
+int64_t plait_rows_at(plait_dist dist, plait_position position)
+{
+    return count_at(&dist, ROW, position);
+}
+
+int64_t plait_cols_at(plait_dist dist, plait_position position)
+{
+    return count_at(&dist, COL, position);
+}
+
+int64_t plait_local_rows(plait_dist dist)
+{
+    return count_at(&dist, ROW, plait_mesh_position(dist.mesh));
+}
+
+int64_t plait_local_cols(plait_dist dist)
+{
+    return count_at(&dist, COL, plait_mesh_position(dist.mesh));
+}
+
+int64_t plait_global_row(plait_dist dist, int64_t local_row)
+{
+    return to_global(&dist, ROW, local_row);
+}
+
+int64_t plait_global_col(plait_dist dist, int64_t local_col)
+{
+    return to_global(&dist, COL, local_col);
+}
+
+int64_t plait_local_row(plait_dist dist, int64_t global_row)
+{
+    return to_local(&dist, ROW, global_row);
+}
+
+int64_t plait_local_col(plait_dist dist, int64_t global_col)
+{
+    return to_local(&dist, COL, global_col);
+}
+
+plait_location plait_locate(plait_dist dist, int64_t row, int64_t col)
+{
+    plait_location found = {{PLAIT_NONE, PLAIT_NONE}, -1, -1};
+    if (!dist_is_sound(&dist) || row < 0 || row >= dist.rows || col < 0 || col >= dist.cols)
+        return found;
+    if (dist.diagonal_)
+        row = col = row + col;
+    const cell stored = plait_stored_cell(&dist, row, col);
+    const spot holders = plait_stored_holders(&dist, stored);
+    found.owner = (plait_position){holders.at[MESH_ROW], holders.at[MESH_COL]};
+    if (dist_is_grid(&dist)) {
+        found.row = plait_axis_before(&dist.axis_[ROW], stored.part[ROW], row);
+        found.col = plait_axis_before(&dist.axis_[COL], stored.part[COL], col);
+    }
+    return found;
+}

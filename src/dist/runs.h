@@ -1,0 +1,64 @@
+/*
+ * The indices that a part of the source's axis shares with a part of the target's. All planning
+ * comes down to this. The list covers one period of the two axes, and repeats within it are kept
+ * as counts, so its size does not depend on the array's.
+ */
+#ifndef PLAIT_RUNS_H
+#define PLAIT_RUNS_H
+
+#include "dist/axis.h"
+#include "dist/pool.h"
+
+/* An index has four numbers: in the source's part, in the target's, in the whole axis, and
+ * among the shared indices, which is how it lies in a message. */
+typedef enum { SOURCE, TARGET, GLOBAL, PACKED, NUMBERINGS } numbering;
+
+/* `count` stretches of `length` indices. The first starts at `at`, and they are `step` apart. */
+typedef struct run {
+    int64_t length, count;
+    int64_t at[NUMBERINGS], step[NUMBERINGS];
+    int64_t part; /* of the other axis */
+} run;
+
+typedef struct run_list {
+    int64_t part; /* of the other axis */
+    int64_t size; /* indices in all */
+    const run *runs;
+    int64_t count;
+    int64_t period[NUMBERINGS]; /* all 0 if the runs do not repeat */
+    bool gapless[NUMBERINGS];
+} run_list;
+
+/* One list for each part of the other axis that shares an index, by increasing part. */
+typedef struct meeting {
+    const run_list *lists;
+    int64_t count;
+} meeting;
+
+/* Meets one part of axes[side] with all parts of the other. Returns false without memory. */
+bool plait_axes_meet(const plait_axis axes[2], numbering side, int64_t part, pool *memory,
+                     meeting *met);
+
+/* The indices 0 .. size, the same in every numbering. The list points to `only`. */
+run_list plait_runs_plain(int64_t size, run *only);
+
+/* A place in a list: an offset into one stretch of one run in one period. */
+typedef struct run_cursor {
+    int64_t period, run, stretch, offset;
+} run_cursor;
+
+run_cursor plait_runs_seek(const run_list *shared, int64_t packed);
+
+static inline int64_t cursor_number(const run_list *shared, run_cursor place, numbering wanted)
+{
+    const run *const current = &shared->runs[place.run];
+    return place.period * shared->period[wanted] + current->at[wanted] +
+           place.stretch * current->step[wanted] + place.offset;
+}
+
+/* Another number of the packed-th shared index. */
+int64_t plait_runs_number(const run_list *shared, int64_t packed, numbering wanted);
+/* How many shared indices have a number below `limit`. */
+int64_t plait_runs_below(const run_list *shared, numbering by, int64_t limit);
+
+#endif
