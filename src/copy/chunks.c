@@ -1,0 +1,210 @@
+/* What a piece moves in one round, how that lies in a parcel, and the sender's half of the work. */
+#include "copy/pieces.h"
+#include "copy/storage.h"
+
+/* Along the edge of a trapezoid, up to this many entries of a column travel in vain. */
+enum { STRIP_WIDTH = 32 };
+
+static const bound_move *move_of(const piece_stage *owner, const leg *self)
+{
+    return &(*owner->bound)->moves[self->move];
+}
+
+patch plait_piece_chunk(const piece *self, int64_t round)
+{
+    patch chunk = self->box;
+    const int64_t index = round - self->first_round;
+    if (round == ALL_ROUNDS || (index == 0 && piece_rounds(self) == 1))
+        return chunk;
+    if (index < 0 || index >= piece_rounds(self)) {
+        chunk.end[COL] = chunk.begin[COL];
+        return chunk;
+    }
+    const int64_t place[] = {index % self->chunks[ROW], index / self->chunks[ROW]};
+    for (int k = ROW; k <= COL; k++) {
+        const int64_t length = patch_extent(&self->box, k);
+        chunk.begin[k] += fraction(length, place[k], self->chunks[k]);
+        chunk.end[k] = self->box.begin[k] + fraction(length, place[k] + 1, self->chunks[k]);
+    }
+    return chunk;
+}
+
+strips plait_strips_of(const piece_stage *owner, const piece *of, int64_t round)
+{
+    const plait_array *const dst = &move_of(owner, of->leg)->move.dst;
+    const patch chunk = plait_piece_chunk(of, round);
+    strips made = {chunk, chunk, band_of(dst),
+                   band_leaves_out(band_of(dst), dst->dist.rows, dst->dist.cols)};
+    made.strip.end[COL] = chunk.begin[COL];
+    return made;
+}
+
+/* Cuts `within` down to the rows from the band's top in one column to its bottom in another. */
+static patch rows_between(patch within, band entries, int64_t for_top, int64_t for_bottom)
+{
+    const int64_t top = plait_runs_number(within.shared[COL], for_top, GLOBAL) - entries.highest;
+    const int64_t bottom =
+        plait_runs_number(within.shared[COL], for_bottom, GLOBAL) - entries.lowest;
+    const int64_t end = within.end[ROW];
+    within.begin[ROW] =
+        clamp64(plait_runs_below(within.shared[ROW], GLOBAL, top), within.begin[ROW], end);
+    if (entries.lowest != -NO_BOUND)
+        within.end[ROW] = clamp64(plait_runs_below(within.shared[ROW], GLOBAL, bottom + 1),
+                                  within.begin[ROW], end);
+    return within;
+}
+
+bool plait_strips_next(strips *self)
+{
+    while (self->strip.end[COL] < self->chunk.end[COL]) {
+        patch next = self->chunk;
+        if (self->banded) {
+            next.begin[COL] = self->strip.end[COL];
+            next.end[COL] = min64(next.end[COL], next.begin[COL] + STRIP_WIDTH);
+            next = rows_between(next, self->band, next.begin[COL], next.end[COL] - 1);
+        }
+        self->strip = next;
+        if (patch_extent(&next, ROW) > 0)
+            return true;
+    }
+    return false;
+}
+
+patch plait_strip_core(const strips *self, int64_t first, int64_t last)
+{
+    patch core = rows_between(self->strip, self->band, last, first);
+    core.begin[COL] = first;
+    core.end[COL] = last + 1;
+    return core;
+}
+
+region plait_piece_region(const piece_stage *owner, const tools *kit, const piece *of,
+                          numbering side)
+{
+    const store where = of->leg->stores[side];
+    if (where == IN_TEMPORARY) {
+        region made = of->leg->temporary;
+        made.data = kit->temporary;
+        return made;
+    }
+    region made = move_of(owner, of->leg)->regions[where == IN_TARGET][of->held[side]];
+    made.by[ROW] = made.by[COL] = side;
+    return made;
+}
+
+blend plait_leg_blend(const piece_stage *owner, const leg *self)
+{
+    const plait_move *const move = &move_of(owner, self)->move;
+    blend made = plain_blend(move->op);
+    if (self->scales)
+        made.by = (factors){move->alpha, move->beta, move->src.conjugated_};
+    made.stream = self->streams && made.by.beta == 0;
+    return made;
+}
+
+piece_list plait_flow_pieces(const piece_stage *owner, direction way, int index, int64_t round)
+{
+    const piece_list all = owner->of_flow[way][index];
+    if (round == ALL_ROUNDS || all.count == 1)
+        return all;
+    /* Those that start in this round, or else the last that started before it. */
+    int64_t last = 0;
+    for (int64_t span = all.count; span > 1; span -= span / 2)
+        if (all.pieces[last + span / 2]->first_round <= round)
+            last += span / 2;
+    int64_t first = last;
+    while (first > 0 && all.pieces[first - 1]->first_round == round)
+        first--;
+    return (piece_list){all.pieces + first, last - first + 1};
+}
+
+int64_t plait_piece_skip(const piece_stage *owner, const piece *of, int64_t round, int64_t *offset)
+{
+    const int64_t size = size_of(of->leg->wire);
+    int64_t bytes = 0;
+    for (strips each = plait_strips_of(owner, of, round); plait_strips_next(&each);)
+        bytes += patch_area(&each.strip) * size;
+    const int64_t start = bytes > 0 && *offset > 0 ? round_up(*offset, size) : *offset;
+    *offset = start + bytes;
+    return start;
+}
+
+static byte *find_in_place(const piece_stage *owner, const tools *kit, direction way,
+                           const piece *only, int64_t round)
+{
+    const strips all = plait_strips_of(owner, only, round);
+    const region local = plait_piece_region(owner, kit, only, way == SENT ? SOURCE : TARGET);
+    const blend how = plait_leg_blend(owner, only->leg);
+    const bool changed =
+        way == RECEIVED && (blend_scales(&how) || only->leg->roles[SOURCE] == CONTRIBUTIONS);
+    if (all.banded || changed || local.type != only->leg->wire)
+        return NULL;
+    return plait_patch_contiguous(&all.chunk, &local);
+}
+
+static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t round,
+                       byte **in_place)
+{
+    const piece_stage *const owner = (const piece_stage *)self;
+    const piece_list now = plait_flow_pieces(owner, way, index, round);
+    int64_t bytes = 0;
+    for (int64_t i = 0; i < now.count; i++)
+        plait_piece_skip(owner, now.pieces[i], round, &bytes);
+    if (in_place && now.count == 1 && bytes > 0)
+        *in_place = find_in_place(owner, kit, way, now.pieces[0], round);
+    return bytes;
+}
+
+static void push(const piece_stage *owner, const tools *kit, const piece *only, int64_t round)
+{
+    const region from = plait_piece_region(owner, kit, only, SOURCE);
+    const blend how = plait_leg_blend(owner, only->leg);
+    region to = only->flow->remote;
+    to.by[ROW] = to.by[COL] = TARGET;
+    to.type = move_of(owner, only->leg)->move.dst.type;
+    for (strips each = plait_strips_of(owner, only, round); plait_strips_next(&each);)
+        plait_strip_write(kit, &each, 1, &from, &how, &to);
+}
+
+static void pack(stage *self, const tools *kit, int index, int64_t round, byte *buffer)
+{
+    const piece_stage *const owner = (const piece_stage *)self;
+    const piece_list now = plait_flow_pieces(owner, SENT, index, round);
+    if (!buffer) {
+        push(owner, kit, now.pieces[0], round);
+        return;
+    }
+    blend how = plain_blend(PLAIT_REPLACE);
+    int64_t offset = 0;
+    for (int64_t i = 0; i < now.count; i++) {
+        const piece *const of = now.pieces[i];
+        const region from = plait_piece_region(owner, kit, of, SOURCE);
+        byte *next = buffer + plait_piece_skip(owner, of, round, &offset);
+        how.stream = round == ALL_ROUNDS && of->leg->streams;
+        for (strips each = plait_strips_of(owner, of, round); plait_strips_next(&each);) {
+            const region to = packed_region(&each.strip, next, of->leg->wire, ROW);
+            plait_patch_blend(kit, &each.strip, 1, &from, &how, &to);
+            next += patch_area(&each.strip) * size_of(of->leg->wire);
+        }
+    }
+}
+
+static exposure expose(const stage *self, direction way)
+{
+    const piece_stage *const owner = (const piece_stage *)self;
+    const leg *const only = owner->of_flow[way][0].pieces[0]->leg;
+    const bound_move *const bound = move_of(owner, only);
+    const store where = only->stores[way == SENT ? SOURCE : TARGET];
+    const plait_storage *const storage =
+        where == IN_TARGET ? bound->move.dst.storage_ : bound->move.src.storage_;
+    if (where == IN_TEMPORARY || (where == IN_SOURCE && bound->snapshot) || !storage ||
+        storage->memory.offset < 0)
+        return (exposure){0};
+    const region *const local = bound->regions[where == IN_TARGET];
+    return (exposure){storage->memory.offset,
+                      storage->memory.bytes,
+                      local->data - storage->memory.data,
+                      {local->stride[ROW], local->stride[COL]}};
+}
+
+const cargo plait_piece_cargo = {measure, pack, plait_pieces_deliver, expose};

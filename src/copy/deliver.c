@@ -1,0 +1,244 @@
+/*
+ * The receiver's half of the work. Pieces that interleave in the same columns of the target are
+ * put together in a tile first. The target is then written once, in order and in whole cache
+ * lines, instead of once in strides for each piece.
+ */
+#include "copy/pieces.h"
+
+typedef struct delivery {
+    piece_stage *owner;
+    const tools *kit;
+    int64_t round;
+} delivery;
+
+void plait_strip_write(const tools *kit, const strips *self, int count, const region *from,
+                       const blend *how, const region *to)
+{
+    const int64_t first = self->strip.begin[COL];
+    const int64_t end = self->strip.end[COL];
+    const patch core = self->banded ? plait_strip_core(self, first, end - 1) : self->strip;
+    const bool has_core = patch_extent(&core, ROW) > 0;
+    if (has_core)
+        plait_patch_blend(kit, &core, count, from, how, to);
+    if (patch_extent(&core, ROW) == patch_extent(&self->strip, ROW))
+        return;
+    blend cached = *how;
+    cached.stream = false;
+    for (int64_t col = first; col < end; col++) {
+        patch above = plait_strip_core(self, col, col);
+        patch below = above;
+        above.end[ROW] = has_core ? core.begin[ROW] : above.end[ROW];
+        below.begin[ROW] = has_core ? core.end[ROW] : below.end[ROW];
+        if (patch_extent(&above, ROW) > 0)
+            plait_patch_blend(kit, &above, count, from, &cached, to);
+        if (patch_extent(&below, ROW) > 0)
+            plait_patch_blend(kit, &below, count, from, &cached, to);
+    }
+}
+
+/* Points owner->sources at a strip of the pieces that are combined. The strip starts `skipped`
+ * entries into their chunks. */
+static void find_sources(const delivery *self, piece *const *pieces, const patch *strip,
+                         int64_t skipped)
+{
+    for (int i = 0; i < pieces[0]->contributions; i++) {
+        const piece *const each = pieces[i];
+        region *const source = &self->owner->sources[i];
+        if (!each->flow) {
+            *source = plait_piece_region(self->owner, self->kit, each, SOURCE);
+        } else if (each->flow->path == PULLED) {
+            const plait_move *const move = &(*self->owner->bound)->moves[each->leg->move].move;
+            *source = each->flow->remote;
+            source->by[ROW] = source->by[COL] = SOURCE;
+            source->type = each->leg->stores[SOURCE] == IN_SOURCE ? move->src.type : move->dst.type;
+        } else {
+            *source = packed_region(strip, each->arrived + skipped * size_of(each->leg->wire),
+                                    each->leg->wire, ROW);
+        }
+    }
+}
+
+static bool is_stored(const delivery *self, const piece *of)
+{
+    return of->flow && parcel_of(of->flow, self->round)->in_place;
+}
+
+static void deliver_alone(const delivery *self, piece *const *pieces, const blend *how,
+                          const region *to)
+{
+    int64_t skipped = 0;
+    for (strips each = plait_strips_of(self->owner, pieces[0], self->round);
+         plait_strips_next(&each); skipped += patch_area(&each.strip)) {
+        find_sources(self, pieces, &each.strip, skipped);
+        plait_strip_write(self->kit, &each, pieces[0]->contributions, self->owner->sources, how,
+                          to);
+    }
+}
+
+/* ---- Pieces that share their columns ---- */
+
+typedef struct span {
+    int64_t begin, end;
+} span;
+
+/* The part of a chunk in some rows of the target. */
+static patch chunk_within(patch chunk, span rows)
+{
+    const int64_t begin = chunk.begin[ROW];
+    const int64_t end = chunk.end[ROW];
+    chunk.begin[ROW] = clamp64(plait_runs_below(chunk.shared[ROW], TARGET, rows.begin), begin, end);
+    chunk.end[ROW] = clamp64(plait_runs_below(chunk.shared[ROW], TARGET, rows.end), begin, end);
+    return chunk;
+}
+
+/* The rows of the target that the chunks fill without a gap; none if there are gaps. */
+static span filled_rows(const delivery *self, piece_list siblings)
+{
+    const patch first = plait_piece_chunk(siblings.pieces[0], self->round);
+    span hull = {INT64_MAX, 0};
+    span common = {0, INT64_MAX}; /* where no piece has rows in its other chunks */
+    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
+        const patch chunk = plait_piece_chunk(siblings.pieces[i], self->round);
+        const run_list *const rows = chunk.shared[ROW];
+        if (is_stored(self, siblings.pieces[i]) || chunk.begin[COL] != first.begin[COL] ||
+            chunk.end[COL] != first.end[COL])
+            return (span){0, 0};
+        hull.begin = min64(hull.begin, plait_runs_number(rows, chunk.begin[ROW], TARGET));
+        hull.end = max64(hull.end, plait_runs_number(rows, chunk.end[ROW] - 1, TARGET) + 1);
+        if (chunk.begin[ROW] > 0)
+            common.begin =
+                max64(common.begin, plait_runs_number(rows, chunk.begin[ROW] - 1, TARGET) + 1);
+        if (chunk.end[ROW] < rows->size)
+            common.end = min64(common.end, plait_runs_number(rows, chunk.end[ROW], TARGET));
+    }
+    const span filled = {max64(hull.begin, common.begin), min64(hull.end, common.end)};
+    int64_t count = 0;
+    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
+        const patch part = chunk_within(plait_piece_chunk(siblings.pieces[i], self->round), filled);
+        count += patch_extent(&part, ROW);
+    }
+    return count > 0 && count == filled.end - filled.begin ? filled : (span){0, 0};
+}
+
+/* Moves what the chunks have in some rows of the target and some of their columns. */
+static void deliver_part(const delivery *self, piece_list siblings, span rows, span cols,
+                         const blend *how, const region *to)
+{
+    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
+        const patch chunk = plait_piece_chunk(siblings.pieces[i], self->round);
+        patch part = chunk_within(chunk, rows);
+        part.begin[COL] = cols.begin;
+        part.end[COL] = cols.end;
+        if (patch_extent(&part, ROW) <= 0)
+            continue;
+        find_sources(self, siblings.pieces + i, &chunk, 0);
+        plait_patch_blend(self->kit, &part, siblings.pieces[i]->contributions, self->owner->sources,
+                          how, to);
+    }
+}
+
+static void deliver_together(const delivery *self, piece_list siblings, span filled,
+                             const blend *how, const region *to)
+{
+    const tools *const kit = self->kit;
+    const patch chunk = plait_piece_chunk(siblings.pieces[0], self->round);
+    const span cols = {chunk.begin[COL], chunk.end[COL]};
+    const int64_t area = kit->tile_bytes / size_of(to->type);
+    const int64_t least_width =
+        siblings.pieces[0]->leg->crosswise ? min64(64, cols.end - cols.begin) : 1;
+    const int64_t height = min64(filled.end - filled.begin, area / least_width);
+    const blend assembling = plain_blend(how->op);
+    run only;
+    const run_list target_rows = plait_runs_plain(filled.end, &only);
+
+    deliver_part(self, siblings, (span){0, filled.begin}, cols, how, to);
+    for (int64_t left = cols.begin; left < cols.end; left += area / height)
+        for (int64_t top = filled.begin; top < filled.end; top += height) {
+            const patch tile = {
+                {&target_rows, chunk.shared[COL]},
+                {top, left},
+                {min64(filled.end, top + height), min64(cols.end, left + area / height)}};
+            region room = packed_region(&tile, kit->tiles + (TILE_COUNT - 1) * kit->tile_bytes,
+                                        to->type, ROW);
+            room.by[ROW] = TARGET;
+            deliver_part(self, siblings, (span){top, tile.end[ROW]}, (span){left, tile.end[COL]},
+                         &assembling, &room);
+            plait_patch_blend(kit, &tile, 1, &room, how, to);
+        }
+    deliver_part(self, siblings, (span){filled.end, LARGEST_EXTENT}, cols, how, to);
+}
+
+static void deliver_siblings(const delivery *self, piece_list siblings)
+{
+    const piece *const first = siblings.pieces[0];
+    const blend how = plait_leg_blend(self->owner, first->leg);
+    const region to = plait_piece_region(self->owner, self->kit, first, TARGET);
+    const bool interleaved =
+        siblings.count > first->contributions && !first->box.shared[ROW]->gapless[TARGET];
+    if (interleaved && (how.stream || blend_scales(&how)) &&
+        !plait_strips_of(self->owner, first, self->round).banded) {
+        const span filled = filled_rows(self, siblings);
+        if (filled.end > 0) {
+            deliver_together(self, siblings, filled, &how, &to);
+            return;
+        }
+    }
+    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions)
+        if (!is_stored(self, siblings.pieces[i]))
+            deliver_alone(self, siblings.pieces + i, &how, &to);
+}
+
+/* ---- A round ---- */
+
+static void find_arrivals(const delivery *self)
+{
+    stage *const all = &self->owner->stage;
+    for (int index = 0; index < all->flow_count[RECEIVED]; index++) {
+        const parcel *const arrived = parcel_of(&all->flows[RECEIVED][index], self->round);
+        if (!arrived->data)
+            continue;
+        const piece_list now = plait_flow_pieces(self->owner, RECEIVED, index, self->round);
+        int64_t offset = 0;
+        for (int64_t i = 0; i < now.count; i++)
+            now.pieces[i]->arrived =
+                arrived->data + (now.count == 1 ? 0
+                                                : plait_piece_skip(self->owner, now.pieces[i],
+                                                                   self->round, &offset));
+    }
+}
+
+static piece_list pieces_under_way(piece_stage *self, int64_t round)
+{
+    if (round == ALL_ROUNDS)
+        return self->deliveries;
+    piece_list *const now = &self->under_way;
+    if (round == 0)
+        now->count = self->begun = 0;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < now->count; i++)
+        if (round < now->pieces[i]->first_round + piece_rounds(now->pieces[i]))
+            now->pieces[kept++] = now->pieces[i];
+    while (self->begun < self->deliveries.count &&
+           self->deliveries.pieces[self->begun]->first_round == round)
+        now->pieces[kept++] = self->deliveries.pieces[self->begun++];
+    now->count = kept;
+    return *now;
+}
+
+static bool are_siblings(const piece *a, const piece *b)
+{
+    return a->leg == b->leg && a->held[TARGET] == b->held[TARGET] &&
+           a->box.shared[COL] == b->box.shared[COL];
+}
+
+void plait_pieces_deliver(stage *self, const tools *kit, int64_t round)
+{
+    const delivery now = {(piece_stage *)self, kit, round};
+    find_arrivals(&now);
+    const piece_list all = pieces_under_way(now.owner, round);
+    for (int64_t first = 0, end = 0; first < all.count; first = end) {
+        while (end < all.count && are_siblings(all.pieces[first], all.pieces[end]))
+            end++;
+        deliver_siblings(&now, (piece_list){all.pieces + first, end - first});
+    }
+}

@@ -1,0 +1,93 @@
+/* A plan's account of itself. */
+#include "copy/plan.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct traffic {
+    int64_t bytes, messages;
+} traffic;
+
+static traffic traffic_of(const stage *self, direction way, int index)
+{
+    const bool by_mpi = self->flows[way][index].neighbour == NOT_A_NEIGHBOUR;
+    traffic sum = {0, 0};
+    for (int64_t round = 0; round < self->rounds; round++) {
+        const int64_t bytes = self->cargo->measure(self, NULL, way, index, round, NULL);
+        sum.bytes += bytes;
+        sum.messages += by_mpi ? ceil_div(bytes, self->message_limit) : bytes > 0;
+    }
+    return sum;
+}
+
+/* Whether an earlier stage has a flow with the same peer. */
+static bool met_before(const plait_plan *plan, int64_t stage_index, direction way, int peer)
+{
+    stage *const *const stages = plan->stages.items;
+    for (int64_t s = 0; s < stage_index; s++)
+        for (int i = 0; i < stages[s]->flow_count[way]; i++)
+            if (stages[s]->flows[way][i].peer == peer)
+                return true;
+    return false;
+}
+
+static plait_plan_info info_of(const plait_plan *plan)
+{
+    stage *const *const stages = plan->stages.items;
+    const int64_t shared =
+        plan->extra_bytes + (plan->stages.count ? TILE_COUNT * plan->tile_bytes : 0);
+    plait_plan_info info = {.route = plan->route,
+                            .runs = plan->runs,
+                            .total_bytes_sent = plan->moved[SENT],
+                            .total_bytes_received = plan->moved[RECEIVED],
+                            .seconds_waiting = plan->seconds_waiting};
+    int64_t slots = 0;
+    for (int64_t s = 0; s < plan->stages.count; s++) {
+        for (direction way = SENT; way <= RECEIVED; way++)
+            for (int i = 0; i < stages[s]->flow_count[way]; i++) {
+                const traffic sum = traffic_of(stages[s], way, i);
+                const bool is_new = !met_before(plan, s, way, stages[s]->flows[way][i].peer);
+                *(way == SENT ? &info.bytes_sent : &info.bytes_received) += sum.bytes;
+                *(way == SENT ? &info.send_peers : &info.receive_peers) += is_new && sum.bytes > 0;
+                info.messages += way == SENT ? sum.messages : 0;
+            }
+        info.bytes_kept += stages[s]->bytes_kept;
+        slots = max64(slots, NODE_SLOTS * stages[s]->slot_bytes);
+    }
+    info.scratch = shared + plan->temporary_bytes + plan->buffer_bytes + slots;
+    info.started_scratch = shared + (plan->single ? plait_stage_started_buffer(plan->single) : 0);
+    return info;
+}
+
+plait_status plait_plan_get_info(const plait_plan *plan, plait_plan_info *info)
+{
+    if (!plan || !info)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "%s: %s is NULL", __func__, plan ? "info" : "plan");
+    *info = info_of(plan);
+    return PLAIT_OK;
+}
+
+int plait_plan_describe(const plait_plan *plan, char *text, size_t size)
+{
+    if (!text)
+        size = 0;
+    if (!plan)
+        return snprintf(text, size, "no plan");
+    const plait_plan_info info = info_of(plan);
+    return snprintf(text, size,
+                    "%s: sends %" PRId64 " bytes in %" PRId64
+                    " messages to %d peers, receives %" PRId64 " bytes from %d, keeps %" PRId64
+                    ", scratch %" PRId64,
+                    info.route, info.bytes_sent, info.messages, info.send_peers,
+                    info.bytes_received, info.receive_peers, info.bytes_kept, info.scratch);
+}
+
+void plait_plan_trace(const plait_plan *self, const group *takers, const char *call)
+{
+    if (takers->context->settings.silent || takers->me != 0)
+        return;
+    char text[256];
+    plait_plan_describe(self, text, sizeof text);
+    (void)fprintf(stderr, "plait: %s on %d ranks, rank %d: %s\n", call, takers->size,
+                  takers->context->rank, text);
+}

@@ -1,0 +1,74 @@
+/* The kernels for AVX2. */
+#include "copy/kernels/common.h"
+
+#include <immintrin.h>
+
+enum { VECTOR_BYTES = 32 };
+typedef __m256i vector;
+
+ALWAYS_INLINE vector load(const byte *from)
+{
+    return _mm256_loadu_si256((const void *)from);
+}
+
+ALWAYS_INLINE void store(byte *to, vector value)
+{
+    _mm256_storeu_si256((void *)to, value);
+}
+
+ALWAYS_INLINE void store_past_cache(byte *to, vector value)
+{
+    _mm256_stream_si256((void *)to, value);
+}
+
+ALWAYS_INLINE void fence(void)
+{
+    _mm_sfence();
+}
+
+ALWAYS_INLINE void move_short(const byte *from, byte *to, int64_t bytes)
+{
+    move_by_ends(from, to, bytes);
+}
+
+ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
+{
+    /* The unpacking instructions work within 16-byte halves, which are then put in order. */
+    const vector low = size == 4   ? _mm256_unpacklo_epi32(a, b)
+                       : size == 8 ? _mm256_unpacklo_epi64(a, b)
+                                   : a;
+    const vector high = size == 4   ? _mm256_unpackhi_epi32(a, b)
+                        : size == 8 ? _mm256_unpackhi_epi64(a, b)
+                                    : b;
+    return upper ? _mm256_permute2x128_si256(low, high, 0x31)
+                 : _mm256_permute2x128_si256(low, high, 0x20);
+}
+
+/* Masked stores are slow here, so a shuffle must replace several moves. */
+#define WEAVE_FROM 4
+
+typedef struct weaver {
+    vector origins, read, written;
+} weaver;
+
+static weaver weaver_make(const int32_t *origins)
+{
+    int32_t read[8] = {0};
+    for (int i = 0; i < 8; i++)
+        if (origins[i] >= 0)
+            read[origins[i]] = -1;
+    const vector order = load((const byte *)origins);
+    return (weaver){order, load((const byte *)read),
+                    _mm256_cmpgt_epi32(order, _mm256_set1_epi32(-1))};
+}
+
+ALWAYS_INLINE void weave(const weaver *self, const byte *from, byte *to)
+{
+    const vector words = _mm256_maskload_epi32((const void *)from, self->read);
+    _mm256_maskstore_epi32((void *)to, self->written,
+                           _mm256_permutevar8x32_epi32(words, self->origins));
+}
+
+#define KERNEL_SET plait_kernels_avx2
+#define KERNEL_SET_NAME "avx2"
+#include "copy/kernels/set.inc"

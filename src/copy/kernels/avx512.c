@@ -1,0 +1,73 @@
+/* The kernels for AVX-512 (F, BW, DQ and VL). */
+#include "copy/kernels/common.h"
+
+#include <immintrin.h>
+
+enum { VECTOR_BYTES = 64 };
+typedef __m512i vector;
+
+ALWAYS_INLINE vector load(const byte *from)
+{
+    return _mm512_loadu_si512(from);
+}
+
+ALWAYS_INLINE void store(byte *to, vector value)
+{
+    _mm512_storeu_si512(to, value);
+}
+
+ALWAYS_INLINE void store_past_cache(byte *to, vector value)
+{
+    _mm512_stream_si512((void *)to, value);
+}
+
+ALWAYS_INLINE void fence(void)
+{
+    _mm_sfence();
+}
+
+ALWAYS_INLINE void move_short(const byte *from, byte *to, int64_t bytes)
+{
+    const __mmask64 mask = UINT64_MAX >> (uint64_t)(VECTOR_BYTES - bytes);
+    _mm512_mask_storeu_epi8(to, mask, _mm512_maskz_loadu_epi8(mask, from));
+}
+
+ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
+{
+    if (size == 4) {
+        const vector lower =
+            _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+        return _mm512_permutex2var_epi32(a, _mm512_add_epi32(lower, _mm512_set1_epi32(8 * upper)),
+                                         b);
+    }
+    const vector lower = size == 8 ? _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11)
+                                   : _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11);
+    return _mm512_permutex2var_epi64(a, _mm512_add_epi64(lower, _mm512_set1_epi64(4L * upper)), b);
+}
+
+#define WEAVE_FROM 3
+
+typedef struct weaver {
+    vector origins;
+    __mmask16 read, written;
+} weaver;
+
+static weaver weaver_make(const int32_t *origins)
+{
+    unsigned read = 0;
+    for (int i = 0; i < 16; i++)
+        if (origins[i] >= 0)
+            read |= 1U << (unsigned)origins[i];
+    const vector order = load((const byte *)origins);
+    return (weaver){order, (__mmask16)read, _mm512_cmpge_epi32_mask(order, _mm512_setzero_si512())};
+}
+
+ALWAYS_INLINE void weave(const weaver *self, const byte *from, byte *to)
+{
+    const vector words = _mm512_maskz_loadu_epi32(self->read, from);
+    _mm512_mask_storeu_epi32(to, self->written, _mm512_permutexvar_epi32(self->origins, words));
+}
+
+#define KERNEL_SET plait_kernels_avx512
+#define KERNEL_SET_NAME "avx512"
+#include "copy/kernels/set.inc"

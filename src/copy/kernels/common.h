@@ -1,0 +1,33 @@
+/* What the kernels of all instruction sets start from. */
+#ifndef PLAIT_KERNELS_COMMON_H
+#define PLAIT_KERNELS_COMMON_H
+
+#include "copy/kernels/kernels.h"
+
+#include <string.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* Two moves of `size` bytes, which may overlap, cover any length from size to 2 * size. */
+ALWAYS_INLINE void move_ends(const byte *from, byte *to, int64_t bytes, int64_t size)
+{
+    memmove(to, from, (size_t)size);
+    memmove(to + bytes - size, from + bytes - size, (size_t)size);
+}
+
+/* 1 to 32 bytes, without masks. */
+ALWAYS_INLINE void move_by_ends(const byte *from, byte *to, int64_t bytes)
+{
+    if (bytes >= 16) {
+        move_ends(from, to, bytes, 16);
+    } else if (bytes >= 8) {
+        move_ends(from, to, bytes, 8);
+    } else if (bytes >= 4) {
+        move_ends(from, to, bytes, 4);
+    } else {
+        to[bytes / 2] = from[bytes / 2];
+        move_ends(from, to, bytes, 1);
+    }
+}
+
+#endif

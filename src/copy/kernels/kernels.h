@@ -1,0 +1,60 @@
+/*
+ * The loops that touch the data, once for each instruction set. Moves know only bytes; arithmetic
+ * works on contiguous elements. All sets give the same bits.
+ */
+#ifndef PLAIT_KERNELS_H
+#define PLAIT_KERNELS_H
+
+#include "dist/types.h"
+#include "mesh/settings.h"
+
+/* `count` stretches of `bytes` bytes, at offsets into a line of the source and of the target. */
+typedef struct segment {
+    int64_t from, to, bytes, count, from_step, to_step;
+} segment;
+
+/* `count` pairs of lines, such as the columns of two matrices. Steps are in bytes. */
+typedef struct lines {
+    const byte *from;
+    byte *to;
+    int64_t count, from_step, to_step;
+} lines;
+
+/* y = alpha * x + beta * y, with x conjugated first if asked. An operand whose factor is 0 is not
+ * read. If alpha is 0, beta must be too. */
+typedef struct factors {
+    plait_scalar alpha, beta;
+    bool conjugate;
+} factors;
+
+/* An output may be one of the inputs, but may not overlap it otherwise. */
+typedef struct arithmetic {
+    void (*combine)(plait_op op, int64_t n, const void *left, const void *right, void *out);
+    void (*scale)(const factors *by, int64_t n, const void *x, void *y);
+    void (*convert)(plait_type from, int64_t n, const void *x, void *out);
+} arithmetic;
+
+typedef void copier(const lines *job, const segment *segments, int count);
+
+typedef struct kernel_set {
+    const char *name;
+    /* Applies all segments to each pair of lines. */
+    copier *copy;
+    /* The same, writing long stretches past the caches. It ends with a fence. */
+    copier *stream;
+    /* Element j of source line i becomes element i of target line j, for j < length. */
+    void (*transpose)(const lines *job, int64_t length, int64_t element_size);
+    arithmetic numbers[TYPE_COUNT - 1]; /* bytes have none */
+} kernel_set;
+
+extern const kernel_set plait_kernels_portable, plait_kernels_avx2, plait_kernels_avx512;
+
+/* The widest set that is allowed and that this CPU can run. */
+const kernel_set *plait_kernels_select(simd_level widest);
+
+static inline const arithmetic *numbers_of(const kernel_set *kernels, plait_type type)
+{
+    return &kernels->numbers[type - PLAIT_FLOAT];
+}
+
+#endif

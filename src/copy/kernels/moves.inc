@@ -1,0 +1,230 @@
+/*
+ * The moving kernels, written once. The including file defines:
+ *
+ *   vector, VECTOR_BYTES, load(), store(), store_past_cache(), fence()
+ *   move_short()  for 1 .. VECTOR_BYTES bytes
+ *   zip()  to interleave the lower or upper halves of two vectors
+ *
+ * and, if it has masked loads and stores, weaver, weaver_make() and weave(), which move WEAVE_FROM
+ * or more short stretches with one shuffle.
+ */
+
+enum { WORD = 4, WORDS = VECTOR_BYTES / WORD, STREAM_FROM = 512, ALIGN_FROM = 8 * VECTOR_BYTES };
+
+ALWAYS_INLINE void move_bytes(const byte *from, byte *to, int64_t bytes)
+{
+    if (bytes <= VECTOR_BYTES) {
+        move_short(from, to, bytes);
+        return;
+    }
+    int64_t done = 0;
+    if (bytes >= ALIGN_FROM) {
+        store(to, load(from));
+        done = VECTOR_BYTES - (int64_t)((uintptr_t)to % VECTOR_BYTES);
+        for (; done + 4L * VECTOR_BYTES < bytes; done += 4L * VECTOR_BYTES)
+#pragma GCC unroll 4
+            for (int64_t i = 0; i < 4L * VECTOR_BYTES; i += VECTOR_BYTES)
+                store(to + done + i, load(from + done + i));
+    }
+    for (; done + VECTOR_BYTES < bytes; done += VECTOR_BYTES)
+        store(to + done, load(from + done));
+    store(to + bytes - VECTOR_BYTES, load(from + bytes - VECTOR_BYTES));
+}
+
+/* Only whole cache lines gain from bypassing the cache, so the two ends go through it. */
+ALWAYS_INLINE void stream_bytes(const byte *from, byte *to, int64_t bytes)
+{
+    int64_t done = (int64_t)(-(uintptr_t)to % CACHE_LINE);
+    if (done > 0)
+        move_bytes(from, to, done);
+    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE)
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < CACHE_LINE; i += VECTOR_BYTES)
+            store_past_cache(to + done + i, load(from + done + i));
+    if (done < bytes)
+        move_bytes(from + done, to + done, bytes - done);
+}
+
+/* With a constant `bytes`, each stretch is one load and one store. */
+ALWAYS_INLINE void move_fixed(const byte *from, byte *to, const segment *part, int64_t count,
+                              size_t bytes)
+{
+    const int64_t from_step = part->from_step;
+    const int64_t to_step = part->to_step;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+        memmove(to + i * to_step, from + i * from_step, bytes);
+}
+
+/* The shuffle for the latest shape of segment, which the next one is likely to have too. */
+typedef struct loom {
+    int64_t bytes, from_step, to_step;
+    int64_t at_once; /* stretches in a shuffle; 0 if it does not pay */
+#ifdef WEAVE_FROM
+    weaver shuffle;
+#endif
+} loom;
+
+#ifdef WEAVE_FROM
+static void set_up_loom(loom *self, const segment *part)
+{
+    const int64_t widest = max64(part->from_step, part->to_step);
+    const bool in_words = part->bytes % WORD + part->from_step % WORD + part->to_step % WORD == 0;
+    self->bytes = part->bytes;
+    self->from_step = part->from_step;
+    self->to_step = part->to_step;
+    self->at_once = in_words ? 1 + (VECTOR_BYTES - part->bytes) / widest : 0;
+    if (self->at_once < WEAVE_FROM) {
+        self->at_once = 0;
+        return;
+    }
+    int32_t origins[WORDS]; /* for each word of the target, the word of the source, or -1 */
+    memset(origins, -1, sizeof origins);
+    for (int64_t i = 0; i < self->at_once; i++)
+        for (int64_t word = 0; word < part->bytes / WORD; word++)
+            origins[i * part->to_step / WORD + word] = (int32_t)(i * part->from_step / WORD + word);
+    self->shuffle = weaver_make(origins);
+}
+
+/* Moves what fills whole shuffles, and returns how many stretches that was. */
+ALWAYS_INLINE int64_t weave_most(const byte *from, byte *to, const segment *part, loom *last)
+{
+    if (part->count < WORDS)
+        return 0;
+    if (last->bytes != part->bytes || last->from_step != part->from_step ||
+        last->to_step != part->to_step)
+        set_up_loom(last, part);
+    const loom now = *last;
+    const int64_t count = now.at_once > 0 ? part->count : -1;
+    int64_t done = 0;
+    for (; done + now.at_once <= count; done += now.at_once)
+        weave(&now.shuffle, from + done * now.from_step, to + done * now.to_step);
+    return done;
+}
+#endif
+
+/* Many short stretches, as small blocks make them: interleaving and its inverse. */
+static void move_comb(const byte *from, byte *to, const segment *part, loom *last)
+{
+    int64_t left = part->count;
+#ifdef WEAVE_FROM
+    const int64_t woven = weave_most(from, to, part, last);
+    from += woven * part->from_step;
+    to += woven * part->to_step;
+    left -= woven;
+#else
+    (void)last;
+#endif
+    switch (part->bytes) {
+    case 1:
+        move_fixed(from, to, part, left, 1);
+        break;
+    case 4:
+        move_fixed(from, to, part, left, 4);
+        break;
+    case 8:
+        move_fixed(from, to, part, left, 8);
+        break;
+    case 16:
+        move_fixed(from, to, part, left, 16);
+        break;
+    default:
+        for (int64_t i = 0; i < left; i++)
+            move_bytes(from + i * part->from_step, to + i * part->to_step, part->bytes);
+    }
+}
+
+ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count, bool streaming)
+{
+    loom last = {0};
+    const lines all = *job;
+    for (int64_t line = 0; line < all.count; line++)
+        for (const segment *part = segments; part < segments + count; part++) {
+            const byte *from = all.from + line * all.from_step + part->from;
+            byte *to = all.to + line * all.to_step + part->to;
+            const int64_t bytes = part->bytes;
+            if (bytes <= LARGEST_ELEMENT && part->count > 1) {
+                move_comb(from, to, part, &last);
+                continue;
+            }
+            for (int64_t i = part->count; i > 0; i--, from += part->from_step, to += part->to_step)
+                if (streaming && bytes >= STREAM_FROM)
+                    stream_bytes(from, to, bytes);
+                else
+                    move_bytes(from, to, bytes);
+        }
+}
+
+static void copy(const lines *job, const segment *segments, int count)
+{
+    move_lines(job, segments, count, false);
+}
+
+static void stream(const lines *job, const segment *segments, int count)
+{
+    move_lines(job, segments, count, true);
+    fence();
+}
+
+/* A square with one vector a line. Zipping line i with line i + side / 2, log2(side) times over,
+ * transposes it. */
+ALWAYS_INLINE void transpose_square(const byte *from, int64_t from_step, byte *to, int64_t to_step,
+                                    const int size)
+{
+    const int side = VECTOR_BYTES / size;
+    vector rows[WORDS];
+    vector zipped[WORDS];
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        rows[i] = load(from + i * from_step);
+#pragma GCC unroll 4
+    for (int pass = 0; pass < __builtin_ctz((unsigned)side); pass++) {
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            zipped[i] = zip(rows[i / 2], rows[i / 2 + side / 2], size, i % 2);
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            rows[i] = zipped[i];
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        store(to + i * to_step, rows[i]);
+}
+
+ALWAYS_INLINE void transpose_sized(const lines *job, int64_t length, const int size)
+{
+    const lines all = *job;
+    const int64_t side = VECTOR_BYTES / size;
+    if (size < WORD || all.count < side || length < side) {
+        for (int64_t j = 0; j < length; j++)
+            for (int64_t i = 0; i < all.count; i++)
+                memcpy(all.to + j * all.to_step + i * size, all.from + i * all.from_step + j * size,
+                       (size_t)size);
+        return;
+    }
+    /* The last squares step back to fit, and write a few elements twice. */
+    for (int64_t next_i = 0; next_i < all.count; next_i += side)
+        for (int64_t next_j = 0; next_j < length; next_j += side) {
+            const int64_t i = min64(next_i, all.count - side);
+            const int64_t j = min64(next_j, length - side);
+            transpose_square(all.from + i * all.from_step + j * size, all.from_step,
+                             all.to + j * all.to_step + i * size, all.to_step, size);
+        }
+}
+
+static void transpose(const lines *job, int64_t length, int64_t element_size)
+{
+    switch (element_size) {
+    case 1:
+        transpose_sized(job, length, 1);
+        break;
+    case 4:
+        transpose_sized(job, length, 4);
+        break;
+    case 8:
+        transpose_sized(job, length, 8);
+        break;
+    default:
+        transpose_sized(job, length, 16);
+    }
+}

@@ -1,0 +1,80 @@
+/* What makes a move wrong on one rank, and what must be equal on all. */
+#include "copy/move_plan.h"
+
+#include <complex.h>
+#include <inttypes.h>
+
+static plait_status check_types(plait_type from, plait_type to)
+{
+    const bool mixes_bytes = (from == PLAIT_BYTE) != (to == PLAIT_BYTE);
+    if (!mixes_bytes && kind_of(from) <= kind_of(to))
+        return PLAIT_OK;
+    return plait_fail(PLAIT_ERR_ARGUMENT, "src has type %s and dst has type %s, but %s",
+                      plait_type_name(from), plait_type_name(to),
+                      mixes_bytes                     ? "bytes and numbers do not convert"
+                      : kind_of(from) == KIND_COMPLEX ? "complex numbers do not become real"
+                                                      : "fractions do not become integers");
+}
+
+static plait_status check_arithmetic(const plait_move *move)
+{
+    const plait_type type = move->dst.type;
+    if (move->op < PLAIT_REPLACE || move->op > PLAIT_MAX)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "op is %d, which is not a plait_op", move->op);
+    if (move->op == PLAIT_REPLACE && move->alpha == 1 && move->beta == 0)
+        return PLAIT_OK;
+    if (type == PLAIT_BYTE)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "bytes can be copied, but not scaled or combined");
+    if (kind_of(type) == KIND_COMPLEX && (move->op == PLAIT_MIN || move->op == PLAIT_MAX))
+        return plait_fail(PLAIT_ERR_ARGUMENT, "op is %s, but complex numbers have no order",
+                          move->op == PLAIT_MIN ? "PLAIT_MIN" : "PLAIT_MAX");
+    TRY(plait_scalar_check("alpha", move->alpha, type));
+    return plait_scalar_check("beta", move->beta, type);
+}
+
+static plait_status check_move(const plait_move *move)
+{
+    const plait_dist *const src = &move->src.dist;
+    const plait_dist *const dst = &move->dst.dist;
+    TRY(plait_operand_check("src", &move->src, false));
+    TRY(plait_operand_check("dst", &move->dst, true));
+    if (src->rows != dst->rows || src->cols != dst->cols)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "the shapes differ: src is %" PRId64 " x %" PRId64 ", but dst is %" PRId64
+                          " x %" PRId64,
+                          src->rows, src->cols, dst->rows, dst->cols);
+    TRY(check_types(move->src.type, move->dst.type));
+    return check_arithmetic(move);
+}
+
+plait_status plait_moves_check(int count, const plait_move *moves)
+{
+    for (int i = 0; i < count; i++) {
+        const plait_status status = check_move(&moves[i]);
+        if (status != PLAIT_OK)
+            return count == 1 ? status : plait_fail(status, "move %d: %s", i, plait_last_error());
+    }
+    return PLAIT_OK;
+}
+
+void plait_moves_list_layouts(ledger *facts, int count, const plait_move *moves)
+{
+    ledger_add(facts, "the number of moves", count);
+    for (const plait_move *move = moves; move < moves + count; move++) {
+        plait_array_list(facts, "src", &move->src);
+        plait_array_list(facts, "dst", &move->dst);
+        ledger_add(facts, "op", move->op);
+        ledger_add(facts, "whether alpha is 0", move->alpha == 0);
+        ledger_add(facts, "whether beta is 0", move->beta == 0);
+    }
+}
+
+void plait_moves_list_factors(ledger *facts, int count, const plait_move *moves)
+{
+    for (const plait_move *move = moves; move < moves + count; move++) {
+        ledger_add_real(facts, "alpha", creal(move->alpha));
+        ledger_add_real(facts, "the imaginary part of alpha", cimag(move->alpha));
+        ledger_add_real(facts, "beta", creal(move->beta));
+        ledger_add_real(facts, "the imaginary part of beta", cimag(move->beta));
+    }
+}

@@ -1,0 +1,197 @@
+/* Turns a route into legs, and those into stages. */
+#include "copy/move_plan.h"
+
+enum { TEMPORARY_SHARE = 4 }; /* of the scratch limit */
+
+static void prepare(plait_plan *plan, const tools *kit)
+{
+    const binding *const bound = ((move_plan *)plan)->bound;
+    if (bound->snapshots.data)
+        plait_binding_take_snapshots(bound, kit);
+}
+
+static void release(plait_plan *plan)
+{
+    move_plan *const self = (move_plan *)plan;
+    plait_binding_release(self->bound);
+    for (int i = 0; plan->enlisted && i < self->bound->count; i++) {
+        plait_mesh_free(self->given[i].src.dist.mesh);
+        plait_mesh_free(self->given[i].dst.dist.mesh);
+    }
+}
+
+const plan_kind plait_move_plan_kind = {prepare, release};
+
+typedef struct builder {
+    move_plan *self;
+    const move_request *request;
+    planner with;
+} builder;
+
+/* The leg that does all of a move. */
+static leg whole_leg(const builder *at, int index)
+{
+    const plait_move *const move = &at->self->bound->moves[index].move;
+    return (leg){.move = index,
+                 .stores = {IN_SOURCE, IN_TARGET},
+                 .roles = {move->op == PLAIT_REPLACE ? COPIES : CONTRIBUTIONS, COPIES},
+                 .scales = true,
+                 .slices = 1,
+                 .crosswise = at->request->by_storage_order && move->src.row_major_};
+}
+
+static stage *plan_exchange(const builder *at)
+{
+    const int count = at->request->count;
+    leg *const legs = plait_pool_take(at->with.memory, count, sizeof *legs);
+    for (int i = 0; legs && i < count; i++)
+        legs[i] = whole_leg(at, i);
+    return legs ? (stage *)plait_plan_legs(&at->with, count, legs) : NULL;
+}
+
+static bool add_leg(const builder *at, leg wanted)
+{
+    leg *const kept = plait_pool_take(at->with.memory, 1, sizeof *kept);
+    if (!kept)
+        return false;
+    *kept = wanted;
+    return plait_plan_add_stage(&at->self->plan, (stage *)plait_plan_legs(&at->with, 1, kept));
+}
+
+static leg onward_leg(store from, duplicate_role role)
+{
+    return (leg){.stores = {from, IN_TARGET},
+                 .roles = {role, COPIES},
+                 .scales = from == IN_TEMPORARY,
+                 .slices = 1};
+}
+
+/* The duplicates of the target each fill a slab of it, and then pass that on to the others. */
+static bool plan_by_target_slabs(const builder *at)
+{
+    leg first = whole_leg(at, 0);
+    first.roles[TARGET] = SLABS;
+    return add_leg(at, first) && add_leg(at, onward_leg(IN_TARGET, SLABS));
+}
+
+/* The contributors each sum a slab, in as many slices as the scratch limit takes. */
+static bool plan_by_source_slabs(const builder *at)
+{
+    leg sum = whole_leg(at, 0);
+    sum.stores[TARGET] = IN_TEMPORARY;
+    sum.roles[TARGET] = SLABS;
+    sum.scales = false;
+    const int64_t room = at->request->terms.options.scratch_limit / TEMPORARY_SHARE;
+    const int64_t most = plait_dist_largest_share(&at->self->bound->moves->move.src.dist);
+    while (plait_leg_temporary(&at->with, &sum) > room && sum.slices < most)
+        sum.slices *= 2;
+    at->self->plan.temporary_bytes = plait_leg_temporary(&at->with, &sum);
+    leg onward = onward_leg(IN_TEMPORARY, SLABS);
+    onward.slices = sum.slices;
+    for (; sum.slice < sum.slices; sum.slice++, onward.slice++)
+        if (!add_leg(at, sum) || !add_leg(at, onward))
+            return false;
+    return true;
+}
+
+static bool plan_doubling(const builder *at)
+{
+    const leg load = {.stores = {IN_SOURCE, IN_TEMPORARY}, .roles = {COPIES, COPIES}, .slices = 1};
+    at->self->plan.temporary_bytes = plait_leg_temporary(&at->with, &load);
+    return add_leg(at, load) && plait_plan_doubling(&at->with, &at->self->plan.stages) &&
+           add_leg(at, onward_leg(IN_TEMPORARY, COPIES));
+}
+
+/* Between nodes, the last stage of some routes is an MPI collective. */
+static void use_collective(const builder *at)
+{
+    move_plan *const self = at->self;
+    const terms *const given = &at->request->terms;
+    const collective_kind kind = plait_route_facts[self->route.kind].collective;
+    const plait_move *const move = &self->bound->moves->move;
+    const int64_t longest = min64(
+        3 * at->with.round_bytes,
+        capped_product(capped_product(move->dst.dist.rows, move->dst.dist.cols), LARGEST_ELEMENT));
+    if (!kind || given->one_node || given->options.message_limit < longest)
+        return;
+    self->lines_needed = self->route.varying;
+
+    const plait_mesh *const mesh = move->dst.dist.mesh;
+    const spot here = mesh_spot_of(mesh, at->with.rank);
+    spot active = self->route.root; /* all ranks whose line holds a part of the target */
+    for (unsigned d = 0; d < 2; d++)
+        if (self->route.varying & (1U << d))
+            active.at[d] = PLAIT_ALL;
+    if (!line_has(active, here))
+        return;
+    stage *const last = ((stage *const *)self->plan.stages.items)[self->plan.stages.count - 1];
+    last->may_pull = last->may_push = false;
+    last->collective = (collective){
+        .kind = kind,
+        .mesh = &self->bindings[0].moves->move.dst.dist.mesh,
+        .varying = self->route.varying,
+        .root = line_index(mesh, line_through(here, self->route.varying), self->route.root)};
+}
+
+static bool plan_stages(const builder *at)
+{
+    plait_plan *const plan = &at->self->plan;
+    bool planned = false;
+    switch (at->self->route.kind) {
+    case ROUTE_SPREAD:
+    case ROUTE_ALLREDUCE_BY_SLABS:
+        planned = plan_by_target_slabs(at);
+        break;
+    case ROUTE_REDUCE_BY_SLABS:
+        planned = plan_by_source_slabs(at);
+        break;
+    case ROUTE_DOUBLING:
+        planned = plan_doubling(at);
+        break;
+    default:
+        plan->single = plan_exchange(at);
+        planned = plait_plan_add_stage(plan, plan->single);
+    }
+    if (!planned)
+        return false;
+    use_collective(at);
+    /* A second stage would need the ranks to come back, so a started plan is always one. */
+    if (at->request->startable && !plan->single)
+        plan->single = plan_exchange(at);
+    return !at->request->startable || plan->single;
+}
+
+static plait_status build(move_plan *self, const move_request *request)
+{
+    pool *const memory = &self->plan.memory;
+    self->given =
+        plait_pool_take(memory, request->startable ? request->count : 0, sizeof(plait_move));
+    if (!self->given || !plait_binding_init(self->bound, request->count, request->moves,
+                                            request->by_storage_order, request->rank, memory))
+        return plait_no_memory("the plan");
+    self->route = request->count == 1 ? plait_route_of(&self->bound->moves->move, &request->terms)
+                                      : (route){.kind = ROUTE_EXCHANGE};
+    self->plan.route = plait_route_facts[self->route.kind].name;
+
+    /* What stays on its rank needs no buffers, and so no rounds. */
+    const int64_t round_bytes =
+        self->route.kind == ROUTE_LOCAL ? LARGEST_EXTENT : plait_round_bytes(&request->terms);
+    if (!plan_stages(&(builder){self, request, {&self->bound, request->rank, round_bytes, memory}}))
+        return plait_no_memory("the plan");
+    return plait_plan_equip(&self->plan, &request->terms, request->startable);
+}
+
+plait_status plait_move_plan_make(context *owner, const move_request *request, move_plan **made)
+{
+    *made = NULL;
+    move_plan *const self = plait_plan_new(sizeof *self, &plait_move_plan_kind, owner);
+    if (!self)
+        return plait_no_memory("the plan");
+    self->bound = &self->bindings[0];
+    const plait_status status = build(self, request);
+    if (status == PLAIT_OK)
+        *made = self;
+    else
+        plait_plan_free(&self->plan);
+    return status;
+}

@@ -1,0 +1,67 @@
+/* The agreement step, for routines that users build on plait. */
+#include "dist/array.h"
+
+#include <plait/move.h>
+
+enum { MOST_OPERANDS = 8, MOST_VALUES = 16 };
+
+typedef struct arguments {
+    int operand_count, value_count;
+    const plait_operand *operands;
+    const plait_value *values;
+} arguments;
+
+static const char *or_else(const char *name, const char *otherwise)
+{
+    return name ? name : otherwise;
+}
+
+static const plait_mesh *mesh_of_operand(const void *operands, int index)
+{
+    return ((const plait_operand *)operands)[index].array.dist.mesh;
+}
+
+static plait_status check(const arguments *given)
+{
+    for (const plait_operand *each = given->operands; each < given->operands + given->operand_count;
+         each++)
+        TRY(plait_operand_check(or_else(each->name, "an operand"), &each->array, each->written));
+    if (given->value_count < 0 || given->value_count > MOST_VALUES ||
+        (given->value_count > 0 && !given->values))
+        return plait_fail(PLAIT_ERR_ARGUMENT, "values must list from 0 to %d values", MOST_VALUES);
+    return PLAIT_OK;
+}
+
+static void list_arguments(ledger *facts, const void *listed)
+{
+    const arguments *const given = listed;
+    ledger_add(facts, "the number of operands", given->operand_count);
+    ledger_add(facts, "the number of values", given->value_count);
+    for (int i = 0; i < given->operand_count; i++)
+        plait_array_list(facts, given->operands[i].name, &given->operands[i].array);
+    for (int i = 0; i < given->value_count; i++)
+        ledger_add_real(facts, or_else(given->values[i].name, "a value"), given->values[i].value);
+}
+
+plait_status plait_agree(const char *call, int operand_count, const plait_operand *operands,
+                         int value_count, const plait_value *values, plait_status verdict,
+                         bool *taking_part)
+{
+    call = or_else(call, __func__);
+    if (taking_part)
+        *taking_part = false;
+    if (operand_count < 1 || operand_count > MOST_OPERANDS || !operands)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "%s: operands must list from 1 to %d arrays", call,
+                          MOST_OPERANDS);
+    group takers;
+    TRY(plait_blame(plait_mesh_union(operand_count, mesh_of_operand, operands, &takers), call));
+    if (takers.me == PLAIT_NONE)
+        return PLAIT_OK;
+    if (taking_part)
+        *taking_part = true;
+    /* A faulty operand is the cause of whatever the caller found wrong with it. */
+    const arguments given = {operand_count, value_count, operands, values};
+    const plait_status own = check(&given);
+    return plait_agree_on(
+        &takers, &(motion){call, own != PLAIT_OK ? own : verdict, list_arguments, &given, 0}, NULL);
+}

@@ -1,0 +1,99 @@
+/*
+ * Moving a patch, which is some shared rows by some shared columns, from one region of memory to
+ * another. A message is a region too, so packing, unpacking and copying are the same code.
+ */
+#ifndef PLAIT_PATCH_H
+#define PLAIT_PATCH_H
+
+#include "copy/kernels/kernels.h"
+#include "dist/array.h"
+#include "dist/runs.h"
+
+/* On each axis, the shared indices begin .. end, in their PACKED numbering. */
+typedef struct patch {
+    const run_list *shared[2];
+    int64_t begin[2], end[2];
+} patch;
+
+/* A local matrix. On each axis, the index whose number `by` is `origin` lies at `data`. */
+typedef struct region {
+    byte *data;
+    int64_t stride[2]; /* in bytes */
+    int64_t origin[2];
+    numbering by[2];
+    plait_type type;
+} region;
+
+/* What a rank works with while it runs a plan. */
+typedef struct tools {
+    const kernel_set *kernels;
+    byte *tiles; /* TILE_COUNT of tile_bytes each; the last is not used by patch_blend */
+    int64_t tile_bytes;
+    byte *temporary; /* the plan's array between two stages */
+} tools;
+
+enum { TILE_COUNT = 3 };
+
+/* What happens on the way: the sources are converted to the target's type, combined by `op` if
+ * there are several, and then scaled into the target. */
+typedef struct blend {
+    plait_op op;
+    factors by;
+    bool stream; /* the target is too large to stay in the cache */
+} blend;
+
+/* The height of the largest perfect tree with at most `count` leaves. */
+static inline int tree_height(int count)
+{
+    return 31 - __builtin_clz((unsigned)count);
+}
+
+static inline blend plain_blend(plait_op op)
+{
+    return (blend){op, {1, 0, false}, false};
+}
+
+static inline bool blend_scales(const blend *how)
+{
+    return how->by.alpha != 1 || how->by.beta != 0 || how->by.conjugate;
+}
+
+static inline int64_t patch_extent(const patch *self, int axis)
+{
+    return self->end[axis] - self->begin[axis];
+}
+
+static inline int64_t patch_area(const patch *self)
+{
+    return patch_extent(self, ROW) * patch_extent(self, COL);
+}
+
+/* The region that holds just this patch, without gaps, contiguous along `inner`. */
+static inline region packed_region(const patch *self, byte *data, plait_type type, int inner)
+{
+    region made = {data, {0, 0}, {self->begin[ROW], self->begin[COL]}, {PACKED, PACKED}, type};
+    made.stride[inner] = size_of(type);
+    made.stride[!inner] = size_of(type) * patch_extent(self, inner);
+    return made;
+}
+
+/* Whether the region can be read along the axis as lines of adjacent elements. */
+static inline bool runs_along(const patch *self, const region *where, int axis)
+{
+    return where->stride[axis] == size_of(where->type) || patch_extent(self, axis) == 1;
+}
+
+/* The address of the patch if it is a submatrix of the region, and else NULL. */
+byte *plait_patch_submatrix(const patch *self, const region *where);
+/* The same if it lies there just as in a message. */
+byte *plait_patch_contiguous(const patch *self, const region *where);
+
+/* Copies bytes. Both regions must run along `inner`. In patch.c. */
+void plait_patch_copy(copier *kernel, const patch *self, int inner, const region *from,
+                      const region *to);
+
+/* The general move, from `count` sources. The patch is not empty. In blend.c. */
+void plait_patch_blend(const tools *kit, const patch *self, int count, const region *from,
+                       const blend *how, const region *to);
+
+#endif

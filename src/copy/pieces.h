@@ -1,0 +1,124 @@
+/*
+ * The cargo of copies and reductions. A leg is one move, or one half of a two-stage route. It
+ * falls into pieces: what one cell owes another. The pieces for one peer make a flow, and each
+ * piece is cut into chunks, one a round.
+ */
+#ifndef PLAIT_PIECES_H
+#define PLAIT_PIECES_H
+
+#include "copy/binding.h"
+#include "copy/stage.h"
+
+/* The temporary has the source's layout and the target's type. */
+typedef enum { IN_SOURCE, IN_TARGET, IN_TEMPORARY } store;
+
+/* What the duplicates of a cell are to a leg. */
+typedef enum {
+    COPIES,        /* equal: one is read, all are written */
+    CONTRIBUTIONS, /* all are read, and combined */
+    SLABS          /* each has, or gets, only its own slab of the cell */
+} duplicate_role;
+
+typedef struct leg {
+    int move;
+    store stores[2]; /* by SOURCE and TARGET, as is the next */
+    duplicate_role roles[2];
+    bool scales;           /* applies the move's factors */
+    int64_t slice, slices; /* of each slab, to bound the temporary */
+    bool crosswise;        /* the source is row-major, so chunks should be squarish */
+
+    /* Worked out by the planner. */
+    plait_type wire;
+    int slab_axis;
+    region temporary; /* without its data */
+    int64_t first_round, rounds;
+    bool streams;
+} leg;
+
+typedef struct piece {
+    const leg *leg;
+    patch box;
+    int peer;
+    cell cells[2];
+    int64_t held[2];   /* the cells' indices in the binding, where they are local */
+    int64_t order;     /* in which pieces were found */
+    int contributions; /* how many pieces from this one on are combined; 0 for all but the first */
+    int64_t first_round, chunks[2];
+    flow *flow;    /* NULL if it stays on this rank */
+    byte *arrived; /* in the round that is being delivered */
+} piece;
+
+typedef struct piece_list {
+    piece **pieces;
+    int64_t count;
+} piece_list;
+
+typedef struct piece_stage {
+    stage stage;
+    binding *const *bound;
+    piece_list *of_flow[2]; /* by direction and flow, in the order of the rounds */
+    piece_list deliveries;  /* those received or kept, by first round */
+    piece_list under_way;   /* those of them with a chunk in this round */
+    int64_t begun;
+    region *sources; /* room for the most contributions */
+} piece_stage;
+
+extern const cargo plait_piece_cargo;
+
+static inline int64_t piece_rounds(const piece *self)
+{
+    return self->chunks[ROW] * self->chunks[COL];
+}
+
+typedef struct planner {
+    binding *const *bound;
+    int rank;
+    int64_t round_bytes; /* about what a rank should send or receive in a round */
+    pool *memory;
+} planner;
+
+/* Plans the legs as one stage. They must outlive it. Returns NULL without memory. */
+piece_stage *plait_plan_legs(const planner *with, int count, leg *legs);
+/* The bytes of the temporary that a leg fills, at most. */
+int64_t plait_leg_temporary(const planner *with, const leg *self);
+
+/* Puts found pieces into flows and rounds. In schedule.c. */
+bool plait_schedule(piece_stage *self, const list found[2], bool one_each, int rank, pool *memory);
+
+/* Appends the stages that sum the temporary over the source's duplicates. In doubling.c. */
+bool plait_plan_doubling(const planner *with, list *stages);
+
+/* ---- Running pieces: in chunks.c ---- */
+
+/* The piece's chunk in a round; it may be empty. */
+patch plait_piece_chunk(const piece *self, int64_t round);
+
+/* A chunk travels as strips of columns, each cut down to the rows that meet the band. Without a
+ * band, it is one strip. */
+typedef struct strips {
+    patch chunk, strip;
+    band band;
+    bool banded;
+} strips;
+
+strips plait_strips_of(const piece_stage *owner, const piece *of, int64_t round);
+bool plait_strips_next(strips *self);
+/* The rows of the strip whose entries in columns first .. last all lie in the band. */
+patch plait_strip_core(const strips *self, int64_t first, int64_t last);
+
+/* The local region that a piece is read from or written to. */
+region plait_piece_region(const piece_stage *owner, const tools *kit, const piece *of,
+                          numbering side);
+blend plait_leg_blend(const piece_stage *owner, const leg *self);
+/* The pieces of a flow that may have a chunk in the round. */
+piece_list plait_flow_pieces(const piece_stage *owner, direction way, int index, int64_t round);
+/* Moves `offset` past a piece's chunk in its parcel, and returns where the chunk starts. */
+int64_t plait_piece_skip(const piece_stage *owner, const piece *of, int64_t round, int64_t *offset);
+
+/* In deliver.c. */
+void plait_pieces_deliver(stage *self, const tools *kit, int64_t round);
+/* Writes the entries of a strip that lie in its band. */
+void plait_strip_write(const tools *kit, const strips *self, int count, const region *from,
+                       const blend *how, const region *to);
+
+#endif

@@ -1,0 +1,193 @@
+#include "copy/route.h"
+
+/* Reductions of this many bytes a rank cost latency rather than bandwidth. Among a few ranks, one
+ * round of messages still beats doubling. */
+enum { SMALL_REDUCTION = 16 * KIB, FEW_RANKS = 4 };
+
+const route_facts plait_route_facts[ROUTE_COUNT] = {
+    {"local", "every rank already holds what it needs", NO_COLLECTIVE},
+    {"broadcast", "the target only adds duplicates", BROADCAST},
+    {"allgather", "each share of the target is the union of a line's shares", ALLGATHER},
+    {"gather", "each share of the target is the union of a line's shares", GATHER},
+    {"scatter", "each share of the source divides among a line of ranks", SCATTER},
+    {"shift", "the layouts differ only in alignment or owner", NO_COLLECTIVE},
+    {"exchange", "no shortcut fits, so each entry goes straight to its holders", NO_COLLECTIVE},
+    {"exchange+allgather", "the target is duplicated, but not aligned", ALLGATHER},
+    {"reduce-scatter", "the target spreads the sums over the ranks", NO_COLLECTIVE},
+    {"reduce", "the sums are too few or too small to share out", NO_COLLECTIVE},
+    {"allreduce", "the sums are too few or too small to share out", NO_COLLECTIVE},
+    {"allreduce", "the duplicates each sum a slab, and then allgather", ALLGATHER},
+    {"reduce", "the contributors each sum a slab, and then hand it over", NO_COLLECTIVE},
+    {"doubling", "the sums are small, and the ranks many", NO_COLLECTIVE}};
+
+/* A layout without what does not matter: mesh dimensions of extent 1, and if `tight`, axes that
+ * lie in one block. Along each dimension it is dealt, pinned to one owner, or duplicated. */
+typedef struct placement {
+    plait_axis axis[2];
+    spot owner;
+    unsigned dealt, pinned;
+} placement;
+
+static placement placement_of(const plait_dist *dist, bool tight)
+{
+    const plait_mesh *const mesh = dist->mesh;
+    const unsigned real =
+        (mesh->extent[MESH_ROW] > 1 ? VARY_ROW : 0U) | (mesh->extent[MESH_COL] > 1 ? VARY_COL : 0U);
+    placement made = {.owner = plait_stored_holders(dist, plait_stored_cell(dist, 0, 0))};
+    for (int k = ROW; k <= COL; k++) {
+        plait_axis axis = dist->axis_[k];
+        unsigned used = plait_over_uses(axis.over) & real;
+        if (tight && plait_axis_block_end(&axis, 0) == axis.length)
+            used = 0;
+        if (used != VARY_BOTH)
+            axis.over = used == 0          ? PLAIT_WHOLE
+                        : used == VARY_ROW ? PLAIT_OVER_ROWS
+                                           : PLAIT_OVER_COLS;
+        made.axis[k] = axis;
+        made.dealt |= used;
+    }
+    for (unsigned d = 0; d < 2; d++)
+        if (made.owner.at[d] != PLAIT_ALL)
+            made.pinned |= (1U << d) & real & ~made.dealt;
+    return made;
+}
+
+static bool dealt_alike(const plait_axis *a, const plait_axis *b)
+{
+    return a->over == b->over &&
+           (a->over == PLAIT_WHOLE || (a->block == b->block && a->cuts_ == b->cuts_));
+}
+
+/* Whether every rank's indices of `fine` are among its indices of `coarse`. */
+static bool axis_refines(const plait_mesh *mesh, const plait_axis *fine, const plait_axis *coarse)
+{
+    if (coarse->over == PLAIT_WHOLE)
+        return true;
+    if (fine->lead_ != coarse->lead_ || (fine->align - coarse->align) % plait_axis_period(coarse))
+        return false;
+    if (dealt_alike(fine, coarse))
+        return true;
+    if (plait_over_uses(fine->over) != VARY_BOTH || plait_over_uses(coarse->over) == VARY_BOTH ||
+        fine->cuts_ || coarse->cuts_)
+        return false;
+    /* Dealing over all ranks steps through one dimension block by block, and through the other
+     * once for each pass. */
+    const int fast = fine->over == PLAIT_OVER_ALL ? MESH_ROW : MESH_COL;
+    const bool is_fast = (coarse->over == PLAIT_OVER_ROWS) == (fast == MESH_ROW);
+    return coarse->block == capped_product(fine->block, is_fast ? 1 : mesh->extent[fast]);
+}
+
+static bool refines(const plait_mesh *mesh, const placement *fine, const placement *coarse)
+{
+    return axis_refines(mesh, &fine->axis[ROW], &coarse->axis[ROW]) &&
+           axis_refines(mesh, &fine->axis[COL], &coarse->axis[COL]);
+}
+
+/* The route, if outside its lines the target is only where the source is. */
+static route within_lines(route_kind kind, unsigned varying, const placement *from,
+                          const placement *to)
+{
+    route made = {kind, varying, {{PLAIT_ALL, PLAIT_ALL}}};
+    for (unsigned d = 0; d < 2; d++) {
+        const unsigned bit = 1U << d;
+        if (from->pinned & ~varying & bit &&
+            (!(to->pinned & bit) || to->owner.at[d] != from->owner.at[d]))
+            return (route){.kind = ROUTE_EXCHANGE};
+        if ((from->pinned | to->pinned) & bit)
+            made.root.at[d] = (to->pinned & bit ? to : from)->owner.at[d];
+    }
+    return made;
+}
+
+static route compare(const plait_mesh *mesh, const placement *from, const placement *to)
+{
+    const bool narrows = refines(mesh, to, from);
+    const bool widens = refines(mesh, from, to);
+    const unsigned lost = from->dealt & ~to->dealt;
+    const unsigned gained = to->dealt & ~from->dealt;
+    const unsigned copied = from->pinned & ~to->pinned & ~to->dealt;
+    route found = {.kind = ROUTE_EXCHANGE};
+    if (narrows)
+        found = within_lines(ROUTE_LOCAL, 0, from, to);
+    if (found.kind == ROUTE_LOCAL)
+        return found;
+    if (narrows && widens && copied)
+        found = within_lines(ROUTE_BROADCAST, copied, from, to);
+    else if (widens && lost && (to->pinned & lost) == 0)
+        found = within_lines(ROUTE_ALLGATHER, lost, from, to);
+    else if (widens && lost && (to->pinned & lost) == lost)
+        found = within_lines(ROUTE_GATHER, lost, from, to);
+    else if (narrows && gained && (from->pinned & gained) == gained)
+        found = within_lines(ROUTE_SCATTER, gained, from, to);
+    if (found.kind == ROUTE_EXCHANGE && !copied && dealt_alike(&from->axis[ROW], &to->axis[ROW]) &&
+        dealt_alike(&from->axis[COL], &to->axis[COL]))
+        found.kind = ROUTE_SHIFT;
+    return found;
+}
+
+/* The route that ends in an allgather among the target's duplicates. */
+static route among_duplicates(route_kind kind, const plait_dist *dst)
+{
+    route made = {kind, 0, plait_stored_holders(dst, (cell){{0, 0}})};
+    for (unsigned d = 0; d < 2; d++) {
+        if (made.root.at[d] == PLAIT_ALL)
+            made.varying |= 1U << d;
+        made.root.at[d] = dst->owner_[d];
+    }
+    return made;
+}
+
+static route route_of_copy(const plait_move *move, const terms *given)
+{
+    const plait_dist *const src = &move->src.dist;
+    const plait_dist *const dst = &move->dst.dist;
+    route best = {.kind = ROUTE_EXCHANGE};
+    if (src->mesh->key == dst->mesh->key && dist_is_grid(src) && dist_is_grid(dst)) {
+        const placement from[] = {placement_of(src, false), placement_of(src, true)};
+        const placement to[] = {placement_of(dst, false), placement_of(dst, true)};
+        for (int i = 0; i < 4 && best.kind != ROUTE_LOCAL; i++) {
+            const route found = compare(src->mesh, &from[i / 2], &to[i % 2]);
+            if (found.kind < best.kind)
+                best = found;
+        }
+    }
+    /* On one node, all duplicates read the same packed bytes, which beats a second stage. */
+    if (best.kind == ROUTE_EXCHANGE && !given->one_node && move->beta == 0 && dist_is_grid(dst) &&
+        plait_dist_duplicates(dst) > 1)
+        return among_duplicates(ROUTE_SPREAD, dst);
+    return best;
+}
+
+static route route_of_reduction(const plait_move *move, const terms *given)
+{
+    const plait_dist *const src = &move->src.dist;
+    const plait_dist *const dst = &move->dst.dist;
+    const int contributions = plait_dist_duplicates(src);
+    const bool duplicated = plait_dist_duplicates(dst) > 1;
+    const int64_t given_share = plait_dist_largest_share(src);
+    const int64_t taken_share = plait_dist_largest_share(dst);
+    const int64_t small = min64(SMALL_REDUCTION, given->options.scratch_limit / 32);
+    const bool is_small = capped_product(given_share, size_of(move->dst.type)) <= small;
+
+    if (is_small && contributions > FEW_RANKS && dist_is_grid(src))
+        return (route){.kind = ROUTE_DOUBLING};
+    /* Slabs pay when ranks would otherwise receive more than a source's and a target's share. */
+    if (!is_small && capped_product(taken_share, contributions - 2) > given_share / 2 * 3) {
+        if (duplicated && dist_is_grid(dst))
+            return among_duplicates(ROUTE_ALLREDUCE_BY_SLABS, dst);
+        if (dist_is_grid(src))
+            return (route){.kind = ROUTE_REDUCE_BY_SLABS};
+    }
+    return (route){.kind = duplicated                  ? ROUTE_ALLREDUCE
+                           : taken_share < given_share ? ROUTE_REDUCE_SCATTER
+                                                       : ROUTE_REDUCE};
+}
+
+route plait_route_of(const plait_move *move, const terms *given)
+{
+    if (move->dst.dist.rows == 0 || move->dst.dist.cols == 0)
+        return (route){.kind = ROUTE_LOCAL};
+    if (given->options.exchange_only)
+        return (route){.kind = ROUTE_EXCHANGE};
+    return move->op == PLAIT_REPLACE ? route_of_copy(move, given) : route_of_reduction(move, given);
+}

@@ -1,0 +1,152 @@
+/*
+ * A stage is one rank's share of an exchange, as data: whom it sends to and receives from, in how
+ * many rounds. One executor runs all stages, on both transports. What the bytes mean is left to
+ * the stage's cargo.
+ *
+ * Every flow moves a part of its data in each round, and both of its ends know how much. So the
+ * buffers are bounded, all peers are kept busy, and a rank walks its memory once, in order.
+ */
+#ifndef PLAIT_STAGE_H
+#define PLAIT_STAGE_H
+
+#include "copy/patch.h"
+#include "mesh/mesh.h"
+
+typedef enum { SENT, RECEIVED } direction;
+
+/* As a round: all of them at once, which is how a started plan moves. */
+enum { ALL_ROUNDS = -1 };
+
+typedef enum {
+    BY_MPI,
+    BY_SLOT, /* through the sender's shared buffers */
+    PULLED,  /* the receiver reads the sender's array */
+    PUSHED   /* the sender writes the receiver's array */
+} path;
+
+/* What one flow moves in one round. */
+typedef struct parcel {
+    byte *data;
+    int64_t bytes;
+    bool in_place; /* data is in the array itself, so there is nothing to pack or deliver */
+} parcel;
+
+/* All that goes to, or comes from, one peer. The planner fills in the first four fields. */
+typedef struct flow {
+    int peer;
+    int64_t largest; /* no round has more bytes */
+    int64_t total;   /* nor have all together */
+    bool twin;       /* it sends the same bytes as the flow before it */
+
+    int neighbour;
+    int started_peer; /* its rank in the communicator that the stage is started on */
+    path path;
+    parcel parcels[2]; /* two rounds are under way at a time */
+    region remote;     /* the peer's array, if PULLED or PUSHED: its data and strides */
+} flow;
+
+static inline parcel *parcel_of(flow *self, int64_t round)
+{
+    return &self->parcels[(uint64_t)round % 2];
+}
+
+/* A rank's source or target, as it tells its neighbours of it. */
+typedef struct exposure {
+    int64_t offset, bytes; /* of its extent in the rank's file; no bytes if it is not shared */
+    int64_t start, stride[2];
+} exposure;
+
+typedef struct stage stage;
+
+typedef struct cargo {
+    /* The bytes of a flow in a round. If they lie in the array just as in a message, it may set
+     * *in_place, unless that is NULL. */
+    int64_t (*measure)(const stage *self, const tools *kit, direction way, int index, int64_t round,
+                       byte **in_place);
+    /* Fills a buffer, or with a PUSHED flow, writes to the peer's array. */
+    void (*pack)(stage *self, const tools *kit, int index, int64_t round, byte *buffer);
+    /* Stores what arrived or can be pulled, and what stays on this rank. Rounds come in order. */
+    void (*deliver)(stage *self, const tools *kit, int64_t round);
+    /* Needed only if the stage may be direct. */
+    exposure (*expose)(const stage *self, direction way);
+} cargo;
+
+typedef enum { NO_COLLECTIVE, GATHER, SCATTER, ALLGATHER, BROADCAST } collective_kind;
+
+/* The flows are those of an MPI collective within this rank's line of a mesh. */
+typedef struct collective {
+    collective_kind kind;
+    plait_mesh *const *mesh;
+    unsigned varying;
+    int root;
+    int *counts; /* for each of two rounds, counts and then displacements */
+} collective;
+
+typedef struct request_set {
+    MPI_Request *requests;
+    int count;
+} request_set;
+
+/* All of a stage's ranks must have the same `rounds` and the same flags. */
+struct stage {
+    const cargo *cargo;
+    int64_t rounds;
+    flow *flows[2]; /* by direction */
+    int flow_count[2];
+    collective collective;
+    bool may_pull, may_push, prefers_push;
+    int64_t bytes_kept;
+
+    /* Set by plait_stage_equip. */
+    int64_t buffer_bytes[2]; /* of one round, for MPI, by direction */
+    int64_t slot_bytes;      /* of one round, for neighbours */
+    int64_t message_limit;
+    request_set pending[2][2]; /* by round and direction */
+};
+
+/* Where a stage runs. */
+typedef struct venue {
+    context *context;
+    MPI_Comm comm;
+    int tag;
+    const tools *kit;
+    byte *buffer;
+    int64_t moved[2]; /* bytes so far, by direction */
+} venue;
+
+/* Chooses transports and allocates what the executor needs. What all flows to neighbours send in
+ * a round must fit a slot. `owner` may be NULL, to plan as if between nodes. */
+bool plait_stage_equip(stage *self, const context *owner, int64_t message_limit, bool startable,
+                       pool *memory);
+
+/* The bytes that `buffer` needs for a blocking run, and when started. */
+int64_t plait_stage_buffer(const stage *self);
+int64_t plait_stage_started_buffer(const stage *self);
+
+plait_status plait_stage_run(stage *self, venue *at);
+/* A started stage uses MPI alone, which makes progress inside the user's own MPI calls. */
+plait_status plait_stage_start(stage *self, venue *at);
+/* Completes a started stage if it can, or with `block`, in any case. */
+plait_status plait_stage_finish(stage *self, venue *at, bool block, bool *delivered, bool *done);
+
+/* ---- The transports, for the executor ---- */
+
+/* Posts the round's receives, then packs and sends, for the flows BY_MPI. */
+plait_status plait_mpi_launch(stage *self, venue *at, int64_t round);
+
+/* Settles the path of each flow between neighbours. */
+plait_status plait_node_begin(stage *self, venue *at);
+plait_status plait_node_launch(stage *self, venue *at, int64_t round);
+/* Waits for the round's parcels, and after their delivery, gives them back. */
+plait_status plait_node_collect(stage *self, venue *at, int64_t round);
+void plait_node_give_back(stage *self, venue *at, int64_t round);
+/* Returns once no neighbour touches this rank's arrays any more. */
+plait_status plait_node_end(stage *self, venue *at);
+
+/* Measures a flow's parcel, and counts it as moved. */
+parcel *plait_flow_measure(stage *self, venue *at, direction way, int index, int64_t round,
+                           bool allow_in_place);
+/* Packs a measured parcel at *free_space, unless its twin has been packed on the same path. */
+void plait_flow_pack(stage *self, venue *at, int index, int64_t round, byte **free_space);
+
+#endif

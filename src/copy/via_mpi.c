@@ -1,0 +1,126 @@
+/* The MPI transport: messages, straight from and to the arrays where they are contiguous, or one
+ * collective a round. A round's buffer holds what it receives, followed by what it sends. */
+#include "copy/stage.h"
+
+static plait_status post(stage *self, venue *at, direction way, flow *with, int64_t round)
+{
+    const parcel *const next = parcel_of(with, round);
+    request_set *const set = &self->pending[(uint64_t)round % 2][way];
+    const int peer = round == ALL_ROUNDS ? with->started_peer : with->peer;
+    for (int64_t done = 0; done < next->bytes; done += self->message_limit) {
+        const int count = (int)min64(self->message_limit, next->bytes - done);
+        byte *const data = next->data + done;
+        MPI_Request *const request = &set->requests[set->count++];
+        TRY(plait_mpi_status(
+            way == SENT ? MPI_Isend(data, count, MPI_BYTE, peer, at->tag, at->comm, request)
+                        : MPI_Irecv(data, count, MPI_BYTE, peer, at->tag, at->comm, request)));
+    }
+    return PLAIT_OK;
+}
+
+/* Finds a place for each parcel of one direction, packs it if it is sent, and maybe posts it. */
+static plait_status prepare(stage *self, venue *at, direction way, int64_t round, bool in_place,
+                            bool posting, byte **free_space)
+{
+    for (int i = 0; i < self->flow_count[way]; i++) {
+        flow *const each = &self->flows[way][i];
+        if (each->path != BY_MPI)
+            continue;
+        parcel *const next = plait_flow_measure(self, at, way, i, round, in_place);
+        if (way == SENT) {
+            plait_flow_pack(self, at, i, round, free_space);
+        } else if (!next->in_place && next->bytes > 0) {
+            next->data = *free_space;
+            *free_space += round_up(next->bytes, CACHE_LINE);
+        }
+        if (posting)
+            TRY(post(self, at, way, each, round));
+    }
+    return PLAIT_OK;
+}
+
+/* The arguments of a collective for this rank's line. */
+typedef struct call {
+    const plait_mesh *mesh;
+    spot line;
+    byte *buffer;
+    int *counts, *offsets;
+} call;
+
+static void list_parcel(const call *made, spot member, const parcel *of_member)
+{
+    const int index = line_index(made->mesh, made->line, member);
+    made->counts[index] = (int)of_member->bytes;
+    made->offsets[index] = of_member->bytes > 0 ? (int)(of_member->data - made->buffer) : 0;
+}
+
+static void list_parcels(stage *self, const call *made, direction way, int64_t round)
+{
+    for (int i = 0; i < self->flow_count[way]; i++) {
+        flow *const each = &self->flows[way][i];
+        list_parcel(made, mesh_spot_of(made->mesh, each->peer), parcel_of(each, round));
+    }
+}
+
+/* The one parcel of a direction that has one at most, or whose parcels are all twins. */
+static parcel only_parcel(stage *self, direction way, int64_t round, byte *buffer)
+{
+    const parcel none = {buffer, 0, false};
+    const parcel only = self->flow_count[way] > 0 ? *parcel_of(self->flows[way], round) : none;
+    return only.bytes > 0 ? only : none;
+}
+
+static int call_collective(stage *self, int64_t round, byte *buffer, MPI_Request *request)
+{
+    const collective *const which = &self->collective;
+    const plait_mesh *const mesh = *which->mesh;
+    const MPI_Comm comm = mesh->lines[which->varying].comm;
+    const spot line = line_through(mesh->here, which->varying);
+    const int64_t length = line_length(mesh, line);
+    int *const counts = which->counts + round % 2 * 2 * length;
+    const call made = {mesh, line, buffer, counts, counts + length};
+    const bool is_root = line_index(mesh, line, mesh->here) == which->root;
+    const parcel out = only_parcel(self, SENT, round, buffer);
+    const parcel in = only_parcel(self, RECEIVED, round, buffer);
+
+    switch (which->kind) {
+    case GATHER:
+        if (is_root)
+            list_parcels(self, &made, RECEIVED, round);
+        return MPI_Igatherv(is_root ? MPI_IN_PLACE : out.data, (int)out.bytes, MPI_BYTE, buffer,
+                            made.counts, made.offsets, MPI_BYTE, which->root, comm, request);
+    case SCATTER:
+        if (is_root)
+            list_parcels(self, &made, SENT, round);
+        return MPI_Iscatterv(buffer, made.counts, made.offsets, MPI_BYTE,
+                             is_root ? MPI_IN_PLACE : in.data, (int)in.bytes, MPI_BYTE, which->root,
+                             comm, request);
+    case ALLGATHER:
+        list_parcels(self, &made, RECEIVED, round);
+        list_parcel(&made, mesh->here, &out);
+        return MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_BYTE, buffer, made.counts, made.offsets,
+                               MPI_BYTE, comm, request);
+    default:
+        return MPI_Ibcast(is_root ? out.data : in.data, (int)(out.bytes + in.bytes), MPI_BYTE,
+                          which->root, comm, request);
+    }
+}
+
+plait_status plait_mpi_launch(stage *self, venue *at, int64_t round)
+{
+    const bool all = round == ALL_ROUNDS;
+    const collective_kind kind = all ? NO_COLLECTIVE : self->collective.kind;
+    byte *const buffer =
+        at->buffer +
+        (all ? 0 : round % 2 * (self->buffer_bytes[SENT] + self->buffer_bytes[RECEIVED]));
+    byte *free_space = buffer;
+    /* A collective finds several parcels by their offsets, so those must be in the buffer. */
+    TRY(prepare(self, at, RECEIVED, round, kind != GATHER && kind != ALLGATHER, !kind,
+                &free_space));
+    TRY(prepare(self, at, SENT, round, kind != SCATTER && kind != ALLGATHER, !kind, &free_space));
+    if (!kind)
+        return PLAIT_OK;
+    request_set *const set = &self->pending[round % 2][RECEIVED];
+    set->count = 1;
+    return plait_mpi_status(call_collective(self, round, buffer, set->requests));
+}
