@@ -10,9 +10,12 @@ static void TYPED(combine_complex)(plait_op op, int64_t n, const void *left, con
     const NUMBER *const a = left;
     const NUMBER *const b = right;
     NUMBER *const c = out;
+    /* GCC 12 fuses a product whose shape it knows, despite -ffp-contract=off. */
+    static const volatile NUMBER hidden_minus = -1;
+    const NUMBER minus = hidden_minus;
 #pragma omp simd
     for (int64_t i = 0; i < n; i++) {
-        const NUMBER re = a[2 * i] * b[2 * i] - a[2 * i + 1] * b[2 * i + 1];
+        const NUMBER re = a[2 * i] * b[2 * i] + minus * (a[2 * i + 1] * b[2 * i + 1]);
         const NUMBER im = a[2 * i] * b[2 * i + 1] + a[2 * i + 1] * b[2 * i];
         c[2 * i] = re;
         c[2 * i + 1] = im;
