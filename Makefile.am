@@ -34,5 +34,6 @@ EXTRA_DIST =
 
 include src/core.am
 include tests/tests.am
+include tests/core/core.am
 include examples/examples.am
 include bench/bench.am

@@ -1,0 +1,84 @@
+/* Every operation on every kind of layout, against the oracle. oracle/seeds.h reruns one case. */
+#include "oracle/scenes.h"
+
+static void every_pair(MPI_Comm comm)
+{
+    check_scenes(comm, EVERY_PAIR, (recipe){.smallest = 1, .largest = 20, .every_pair = true});
+}
+
+static void any_meshes_and_views(MPI_Comm comm)
+{
+    check_scenes(comm, 500, (recipe){.largest = 24});
+}
+
+static void overlapping_operands(MPI_Comm comm)
+{
+    check_scenes(comm, 200, (recipe){.largest = 24, .overlapping = true});
+}
+
+static void batches(MPI_Comm comm)
+{
+    check_scenes(comm, 150, (recipe){.largest = 16, .batches = true});
+    check_scenes(comm, 50, (recipe){.largest = 16, .batches = true, .overlapping = true});
+}
+
+static void small_reductions(MPI_Comm comm)
+{
+    check_scenes(comm, 100, (recipe){.largest = 6, .many_duplicates = true});
+}
+
+static void split_messages(MPI_Comm comm)
+{
+    check_scenes(comm, 100, (recipe){.largest = 14, .many_rounds = true});
+}
+
+static void many_rounds(MPI_Comm comm)
+{
+    recipe wanted = {.smallest = 120, .largest = 300, .many_rounds = true};
+    check_scenes(comm, 20, wanted);
+    wanted.every_pair = true;
+    check_scenes(comm, 20, wanted);
+    wanted.every_pair = false;
+    wanted.batches = true;
+    check_scenes(comm, 5, wanted);
+    wanted.overlapping = true;
+    check_scenes(comm, 5, wanted);
+}
+
+/* Runs long enough for whole vectors and tiles of vectors, with ragged ends. */
+static void long_runs(MPI_Comm comm)
+{
+    check_scenes(comm, 600, (recipe){.smallest = 20, .largest = 100});
+}
+
+/* Shares that are large enough to be copied directly between ranks. */
+static void large_shares(MPI_Comm comm)
+{
+    check_scenes(comm, 10, (recipe){.smallest = 450, .largest = 650, .bulky = true});
+}
+
+/* Shares of many megabytes, which are written past the cache. */
+static void huge_shares(MPI_Comm comm)
+{
+    check_scenes(comm, 5, (recipe){.smallest = 1400, .largest = 1700, .bulky = true});
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const uneven_nodes[] = {"PLAIT_NODE_SIZE=1", "PLAIT_NODE_SIZE=4", NULL};
+    const test tests[] = {
+        TEST(every_pair, USUAL_RANKS, every_transport),
+        TEST(any_meshes_and_views, USUAL_RANKS, every_transport),
+        TEST(any_meshes_and_views, RANKS(6), uneven_nodes),
+        TEST(overlapping_operands, USUAL_RANKS, every_transport),
+        TEST(batches, USUAL_RANKS, every_transport),
+        TEST(small_reductions, RANKS(5) | RANKS(6), every_transport),
+        TEST(split_messages, USUAL_RANKS, every_transport),
+        TEST(many_rounds, RANKS(2) | RANKS(3) | RANKS(6), every_transport),
+        TEST(long_runs, RANKS(1) | RANKS(2), every_kernel_set),
+        TEST(large_shares, RANKS(2) | RANKS(3) | RANKS(4), every_transport),
+        TEST(huge_shares, RANKS(2), every_kernel_set),
+        TEST(huge_shares, RANKS(2), without_shared_memory),
+    };
+    return test_main(argc, argv, tests, COUNT(tests));
+}
