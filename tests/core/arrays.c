@@ -24,6 +24,7 @@ static void set_mark(int64_t row, int64_t col, void *entry, void *type)
 static void expect_addresses_and_fills(store *s, const model_view *view)
 {
     plait_array a = view_of(s->array, view);
+    model_view untrimmed = plain_view(view->rows, view->cols);
     for (int by_function = 0; by_function < 2; by_function++) {
         int64_t held = 0;
         for (int64_t j = 0; j < s->cols.count; j++)
@@ -40,7 +41,8 @@ static void expect_addresses_and_fills(store *s, const model_view *view)
             }
         for (indices seen = {-1, 0}; seen.row <= view->rows; seen.row++)
             for (seen.col = -1; seen.col <= view->cols; seen.col++)
-                held -= plait_at(a, seen.row, seen.col) != NULL;
+                if (view_has(view, seen) || !view_has(&untrimmed, seen))
+                    held -= plait_at(a, seen.row, seen.col) != NULL;
         expect_equal(held, 0);
         expect_ok(by_function ? plait_fill_with(a, set_mark, &s->type) : plait_fill(a, 42));
         expect_image(s, false);

@@ -148,7 +148,7 @@ static void meaningless_moves(MPI_Comm comm)
     const plait_move clashing[] = {plait_move_copy(plait_rows(a, 0, 9), plait_rows(b, 0, 9)),
                                    plait_move_copy(plait_rows(a, 0, 9), plait_rows(b, 8, 9))};
     expect_refused(&f, plait_batch(2, clashing), wrong, "overlap");
-    expect_error(plait_batch(0, clashing), wrong, "count");
+    expect_error(plait_batch(0, clashing), wrong, "not 0");
     tear_down(&f);
 }
 

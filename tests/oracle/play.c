@@ -197,12 +197,20 @@ static void execute(plait_plan *plan, bool started, uint64_t *own_random)
         expect_ok(plait_wait(plan));
 }
 
+static bool takes_part(const scene *s)
+{
+    for (int i = 0; i < s->store_count; i++)
+        if (s->layouts[i].mesh->me.row != PLAIT_NONE)
+            return true;
+    return false;
+}
+
 /* Returns the bytes that this rank's plan sends, less those that it receives. */
 static int64_t check_figures(const scene *s, const manner *how, const plait_plan *plan)
 {
     plait_plan_info info = {0};
     expect_ok(plait_plan_get_info(plan, &info));
-    expect_equal(info.runs, how->executions);
+    expect_equal(info.runs, takes_part(s) ? how->executions : 0);
     expect_that(s->wanted.overlapping || s->wanted.batches ||
                     info.scratch <= how->options.scratch_limit,
                 "route %s takes %" PRId64 " bytes of scratch", info.route, info.scratch);
@@ -247,14 +255,6 @@ static int64_t perform(const scene *s, const manner *how, uint64_t own_random)
         store_close(&stores[i]);
     free(stores);
     return surplus;
-}
-
-static bool takes_part(const scene *s)
-{
-    for (int i = 0; i < s->store_count; i++)
-        if (s->layouts[i].mesh->me.row != PLAIT_NONE)
-            return true;
-    return false;
 }
 
 typedef struct stage {
