@@ -42,14 +42,14 @@ typedef enum {
 typedef struct bench_contestant {
     const char *name;
     bench_role role;
+    bool consumes_input; /* needs a reset before every run */
     void *state;
     bool (*set_up)(void *state); /* timed once; false if it cannot do this case */
     void (*reset)(void *state);  /* untimed: restores the input, or spoils the output */
     void (*run)(void *state);
     bool (*check)(void *state); /* whether this rank's result is right, after reset and run */
     void (*tear_down)(void *state);
-    bool consumes_input; /* needs a reset before every run */
-    double seconds;      /* the outcome; 0 if it did not take part or was wrong */
+    double seconds; /* the outcome; 0 if it did not take part or was wrong */
 } bench_contestant;
 
 enum { BENCH_MOST_CONTESTANTS = 16 };

@@ -15,9 +15,9 @@ static const double cached_call = 5e-3;
 typedef struct lane {
     bench_contestant *contestant;
     bool right;
+    int turns;
     double set_up, first, memory;
     double estimate, spent;
-    int turns;
     double times[MOST_TURNS];
 } lane;
 
