@@ -33,6 +33,7 @@ CLEANFILES =
 EXTRA_DIST =
 
 include src/core.am
+include src/scalapack/scalapack.am
 include tests/tests.am
 include tests/core/core.am
 include examples/examples.am

@@ -26,5 +26,5 @@ AM_CONDITIONAL([HAVE_SCALAPACK], [test "$have_scalapack" = yes])
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
-AC_CONFIG_FILES([Makefile plait.pc])
+AC_CONFIG_FILES([Makefile plait.pc src/scalapack/plait-scalapack.pc])
 AC_OUTPUT

@@ -16,6 +16,11 @@ void Cblacs_gridmap(int *context, const int *ranks, int ld, int rows, int cols);
 void Cblacs_gridinfo(int context, int *rows, int *cols, int *my_row, int *my_col);
 void Cblacs_gridexit(int context);
 void Cblacs_exit(int keep_mpi);
+void blacs_get_(const int *context, const int *what, int *value);
+
+/* How the PBLAS report a bad argument. A program may replace both. */
+void PB_Cwarn(int context, int line, const char *routine, const char *format, ...);
+void PB_Cabort(int context, const char *routine, int info);
 
 /* The routines that move matrices, by their Fortran interface and for any element type. */
 typedef void gemr2d_routine(const int *m, const int *n, const void *a, const int *ia, const int *ja,
@@ -35,5 +40,12 @@ typedef void tradd_routine(const char *uplo, const char *trans, const int *m, co
 typedef void tran_routine(const int *m, const int *n, const void *alpha, const void *a,
                           const int *ia, const int *ja, const int *desca, const void *beta, void *c,
                           const int *ic, const int *jc, const int *descc);
+
+/* The two that also have a C interface. */
+typedef void c_gemr2d_routine(int m, int n, const void *a, int ia, int ja, const int *desca,
+                              void *b, int ib, int jb, const int *descb, int context);
+typedef void c_trmr2d_routine(const char *uplo, const char *diag, int m, int n, const void *a,
+                              int ia, int ja, const int *desca, void *b, int ib, int jb,
+                              const int *descb, int context);
 
 #endif

@@ -1,0 +1,263 @@
+/*
+ * The BLACS reuse context numbers, so nothing here is filed under one. What is known about a grid
+ * hangs on its communicator as an attribute, and goes when blacs_gridexit frees that.
+ *
+ * A move's meshes are made on the communicator of the grid whose ranks all call: its host. Those
+ * outside an inner grid never hear of its end, so a host keeps only the meshes used last. All its
+ * ranks see the same calls, and so agree on hits and misses without a word.
+ */
+#include "grids.h"
+
+#include "blacs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { RECENT_MESHES = 16, MOST_MATRICES = 2, EVERY_RANK = -1 };
+
+/* A grid is named by one of its ranks and that rank's serial number for it. One that fills its
+ * host needs no spokesman: each rank uses its own number. */
+typedef struct grid_name {
+    int64_t spokesman, serial;
+} grid_name;
+
+typedef struct lasting_mesh {
+    plait_mesh *mesh;
+    struct lasting_mesh *next;
+} lasting_mesh;
+
+typedef struct recent_mesh {
+    grid_name name;
+    plait_mesh *mesh;
+} recent_mesh;
+
+typedef struct record {
+    MPI_Comm comm;
+    int64_t serial;
+    recent_mesh recent[RECENT_MESHES]; /* the latest first */
+    lasting_mesh *lasting;
+} record;
+
+static int forget(MPI_Comm comm, int key, void *value, void *unused)
+{
+    (void)comm, (void)key, (void)unused;
+    record *r = value;
+    for (int i = 0; i < RECENT_MESHES; i++)
+        plait_mesh_free(r->recent[i].mesh);
+    while (r->lasting) {
+        lasting_mesh *first = r->lasting;
+        r->lasting = first->next;
+        plait_mesh_free(first->mesh);
+        free(first);
+    }
+    free(r);
+    return MPI_SUCCESS;
+}
+
+/* NULL if memory runs out. Like the BLACS, this is for one thread at a time. */
+static record *record_on(MPI_Comm comm)
+{
+    static int key = MPI_KEYVAL_INVALID;
+    static int64_t records_made;
+    if (key == MPI_KEYVAL_INVALID)
+        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &key, NULL);
+    record *r = NULL;
+    int found = 0;
+    MPI_Comm_get_attr(comm, key, &r, &found);
+    if (found)
+        return r;
+    r = malloc(sizeof *r);
+    if (r) {
+        *r = (record){.comm = comm, .serial = ++records_made};
+        MPI_Comm_set_attr(comm, key, r);
+    }
+    return r;
+}
+
+/* The Fortran interface names the communicator itself. The C one would enter it in a table that
+ * the program shares, from which it could never safely be taken again. */
+static record *record_of(grid g)
+{
+    const int what = BLACS_SYSTEM_OF_GRID;
+    int handle = 0;
+    blacs_get_(&g.context, &what, &handle);
+    return record_on(MPI_Comm_f2c(handle));
+}
+
+static plait_status out_of_memory(void)
+{
+    return plait_fail(PLAIT_ERR_MEMORY, "no memory is left to describe a BLACS grid");
+}
+
+static bool on_all_ranks(MPI_Comm comm, bool holds)
+{
+    int all = holds;
+    MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, comm);
+    return all;
+}
+
+/* ---- Telling those outside a grid ---- */
+
+typedef struct announcement {
+    grid_name name;
+    int grid_rows, grid_cols;
+    dimension rows, cols;
+} announcement;
+
+/* The rank at (0, 0) of each grid speaks for it, and all others add zeros. */
+static void announce(MPI_Comm comm, int count, matrix *matrices, grid_name *names)
+{
+    announcement news[MOST_MATRICES];
+    memset(news, 0, sizeof news);
+    int rank = 0;
+    MPI_Comm_rank(comm, &rank);
+    for (int i = 0; i < count; i++) {
+        const matrix *a = &matrices[i];
+        if (a->grid.my_row == 0 && a->grid.my_col == 0)
+            news[i] = (announcement){
+                {rank, names[i].serial}, a->grid.rows, a->grid.cols, a->rows, a->cols};
+    }
+    MPI_Allreduce(MPI_IN_PLACE, news, count * (int)sizeof *news, MPI_BYTE, MPI_BOR, comm);
+    for (int i = 0; i < count; i++) {
+        matrix *a = &matrices[i];
+        names[i] = news[i].name;
+        if (!is_member(a->grid)) {
+            a->rows = news[i].rows;
+            a->cols = news[i].cols;
+            a->grid.my_row = a->grid.my_col = -1;
+        }
+        a->grid.rows = news[i].grid_rows;
+        a->grid.cols = news[i].grid_cols;
+    }
+}
+
+/* ---- Making meshes ---- */
+
+/* Turns each rank's place in the grid, or -1, into the rank at each place. */
+static bool invert(const int *places, int size, int64_t grid_size, int *ranks)
+{
+    int members = 0;
+    for (int place = 0; place < size; place++)
+        ranks[place] = -1;
+    for (int rank = 0; rank < size; rank++) {
+        const int place = places[rank];
+        if (place < 0)
+            continue;
+        if (place >= size || place >= grid_size || ranks[place] >= 0)
+            return false;
+        ranks[place] = rank;
+        members++;
+    }
+    return members > 0 && members == grid_size;
+}
+
+static plait_status create_mesh(MPI_Comm comm, grid g, plait_mesh **mesh)
+{
+    int size = 0;
+    MPI_Comm_size(comm, &size);
+    int *places = malloc(2 * (size_t)size * sizeof *places);
+    if (!on_all_ranks(comm, places != NULL) || !places) {
+        free(places);
+        return out_of_memory();
+    }
+    int *ranks = places + size;
+    const int place = g.my_row < 0 ? -1 : g.my_row * g.cols + g.my_col;
+    MPI_Allgather(&place, 1, MPI_INT, places, 1, MPI_INT, comm);
+    const plait_status status =
+        invert(places, size, (int64_t)g.rows * g.cols, ranks)
+            ? plait_mesh_create_on(comm, g.rows, g.cols, PLAIT_ROW_MAJOR, ranks, mesh)
+            : plait_fail(PLAIT_ERR_ARGUMENT,
+                         "a descriptor's contexts do not make one whole grid: all its ranks must "
+                         "call and name it, and any other must give the context -1");
+    free(places);
+    return status;
+}
+
+static bool is_named(recent_mesh entry, grid_name name)
+{
+    return entry.mesh && entry.name.serial == name.serial && entry.name.spokesman == name.spokesman;
+}
+
+static plait_status recall_or_create(record *host, grid_name name, grid g, plait_mesh **mesh)
+{
+    recent_mesh *recent = host->recent;
+    size_t at = 0;
+    while (at < RECENT_MESHES - 1 && !is_named(recent[at], name))
+        at++;
+    recent_mesh entry = recent[at];
+    if (!is_named(entry, name)) {
+        entry.name = name;
+        const plait_status status = create_mesh(host->comm, g, &entry.mesh);
+        if (status != PLAIT_OK)
+            return status;
+        plait_mesh_free(recent[at].mesh);
+    }
+    memmove(recent + 1, recent, at * sizeof *recent);
+    recent[0] = entry;
+    *mesh = entry.mesh;
+    return PLAIT_OK;
+}
+
+plait_status plait_meshes_within(grid host, int count, matrix *matrices, plait_mesh **meshes)
+{
+    record *keeper = record_of(host);
+    if (!keeper)
+        return out_of_memory();
+
+    /* If the grids fill the host, every rank can tell so, and knows all that it needs. */
+    grid_name names[MOST_MATRICES] = {{0}};
+    bool known_to_all = true;
+    for (int i = 0; i < count; i++) {
+        const grid g = matrices[i].grid;
+        known_to_all &= is_member(g) && g.rows * g.cols == host.rows * host.cols;
+        if (!is_member(g))
+            continue;
+        const record *own = g.context == host.context ? keeper : record_of(g);
+        if (!own)
+            return out_of_memory();
+        names[i] = (grid_name){EVERY_RANK, own->serial};
+    }
+    if (!known_to_all)
+        announce(keeper->comm, count, matrices, names);
+
+    plait_status status = PLAIT_OK;
+    for (int i = 0; i < count && status == PLAIT_OK; i++)
+        status = recall_or_create(keeper, names[i], matrices[i].grid, &meshes[i]);
+    return status;
+}
+
+static bool same_places(const plait_mesh *a, const plait_mesh *b)
+{
+    bool same =
+        plait_mesh_rows(a) == plait_mesh_rows(b) && plait_mesh_cols(a) == plait_mesh_cols(b);
+    for (int row = 0; same && row < plait_mesh_rows(a); row++)
+        for (int col = 0; same && col < plait_mesh_cols(a); col++)
+            same = plait_mesh_rank_at(a, row, col) == plait_mesh_rank_at(b, row, col);
+    return same;
+}
+
+plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a, plait_mesh **mesh)
+{
+    record *keeper = record_on(comm);
+    lasting_mesh *fresh = malloc(sizeof *fresh);
+    if (!on_all_ranks(comm, keeper && fresh) || !keeper || !fresh) {
+        free(fresh);
+        return out_of_memory();
+    }
+    grid_name name = {0};
+    announce(comm, 1, a, &name);
+    *fresh = (lasting_mesh){.next = keeper->lasting};
+    const plait_status status = create_mesh(comm, a->grid, &fresh->mesh);
+
+    const lasting_mesh *known = keeper->lasting;
+    while (known && !same_places(known->mesh, fresh->mesh))
+        known = known->next;
+    *mesh = known ? known->mesh : fresh->mesh;
+    if (status == PLAIT_OK && !known) {
+        keeper->lasting = fresh;
+    } else {
+        plait_mesh_free(fresh->mesh);
+        free(fresh);
+    }
+    return status;
+}
