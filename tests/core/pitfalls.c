@@ -25,12 +25,6 @@ static void expect_counting_from(plait_array a, int first)
     expect_share(a, values, COUNT(values));
 }
 
-static void expect_entry(plait_array a, int64_t row, int64_t col, double value)
-{
-    const double *entry = plait_at(a, row, col);
-    expect(!entry || *entry == value);
-}
-
 /* Copies into a new array, and checks all of it. */
 static plait_array copied(plait_array src, plait_dist to)
 {

@@ -89,6 +89,13 @@ int64_t local_size(plait_array a)
     return take_census(a, 0).entries;
 }
 
+void expect_entry(plait_array a, int64_t row, int64_t col, double value)
+{
+    const double *entry = plait_at(a, row, col);
+    if (entry)
+        expect_that(*entry == value, "(%d,%d) is %g, not %g", (int)row, (int)col, *entry, value);
+}
+
 void free_arrays(plait_array *const *arrays)
 {
     for (; *arrays; arrays++)

@@ -22,6 +22,8 @@ void number_entries(plait_array a);
 int64_t misnumbered(plait_array a);
 int64_t count_of(plait_array a, double value);
 int64_t local_size(plait_array a);
+/* Checked by the ranks that hold the entry. */
+void expect_entry(plait_array a, int64_t row, int64_t col, double value);
 
 /* Frees the arrays whose addresses are listed. */
 #define FREE_ARRAYS(...) free_arrays((plait_array *const[]){__VA_ARGS__, NULL})
