@@ -33,8 +33,10 @@ CLEANFILES =
 EXTRA_DIST =
 
 include src/core.am
+include src/groups/groups.am
 include src/scalapack/scalapack.am
 include tests/tests.am
+include tests/groups/groups.am
 include tests/core/core.am
 include examples/examples.am
 include bench/bench.am
