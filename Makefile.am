@@ -37,6 +37,10 @@ include src/groups/groups.am
 include src/scalapack/scalapack.am
 include tests/tests.am
 include tests/groups/groups.am
+include src/map/map.am
+include src/scalapack/scalapack.am
+include tests/tests.am
+include tests/map/map.am
 include tests/core/core.am
 include examples/examples.am
 include bench/bench.am

@@ -11,6 +11,7 @@
 #include <plait/array.h>
 #include <plait/base.h>
 #include <plait/dist.h>
+#include <plait/exchange.h>
 #include <plait/groups.h>
 #include <plait/mesh.h>
 #include <plait/move.h>

@@ -20,6 +20,13 @@ typedef struct lines {
     int64_t count, from_step, to_step;
 } lines;
 
+/* Slots of `bytes` bytes in a line, at indices[k] * step for k < count. The other line of the pair
+ * has them without gaps. NULL indices stand for 0, 1, 2 ... */
+typedef struct picks {
+    const uint32_t *indices;
+    int64_t count, step, bytes;
+} picks;
+
 /* y = alpha * x + beta * y, with x conjugated first if asked. An operand whose factor is 0 is not
  * read. If alpha is 0, beta must be too. */
 typedef struct factors {
@@ -44,6 +51,10 @@ typedef struct kernel_set {
     copier *stream;
     /* Element j of source line i becomes element i of target line j, for j < length. */
     void (*transpose)(const lines *job, int64_t length, int64_t element_size);
+    /* `take` picks in the source, the others in the target, one slot after the other. */
+    void (*take)(const lines *job, const picks *which);
+    void (*put)(const lines *job, const picks *which);
+    void (*put_combined)(const lines *job, const picks *which, plait_type type, plait_op op);
     arithmetic numbers[TYPE_COUNT - 1]; /* bytes have none */
 } kernel_set;
 

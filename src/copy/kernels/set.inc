@@ -26,11 +26,16 @@
 #define WITH_COMPLEX
 #include "copy/kernels/real.inc"
 
+#include "copy/kernels/indexed.inc"
+
 const kernel_set KERNEL_SET = {
     KERNEL_SET_NAME,
     copy,
     stream,
     transpose,
+    take,
+    put,
+    put_combined,
     {{combine_float, scale_float, convert_float},
      {combine_double, scale_double, convert_double},
      {combine_complex_float, scale_complex_float, convert_complex_float},

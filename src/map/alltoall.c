@@ -1,0 +1,177 @@
+/* All-to-all, as a sparse exchange of the parts that are not empty. The announcement tells each
+ * rank what it will get, which it checks or adopts before anything moves. */
+#include "copy/stage.h"
+#include "map/exchange.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* One rank's send or receive arguments. */
+typedef struct parts {
+    const char *name;
+    const byte *data;
+    const int64_t *counts, *offsets;
+    /* Set by list_parts. */
+    plait_message *messages;
+    int count;
+    uintptr_t begin, end; /* of all of them */
+} parts;
+
+static plait_status list_parts(parts *self, int ranks, plait_type type)
+{
+    if (!is_type(type))
+        return plait_fail(PLAIT_ERR_ARGUMENT, "type is %d, which is not a plait_type", type);
+    if (!self->counts)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "%s_counts is NULL", self->name);
+    self->messages = calloc((size_t)ranks, sizeof *self->messages);
+    if (!self->messages)
+        return plait_no_memory("the list of parts");
+    const int64_t size = size_of(type);
+    int64_t next = 0;
+    self->begin = UINTPTR_MAX;
+    for (int rank = 0; rank < ranks; rank++) {
+        const int64_t count = self->counts[rank];
+        const int64_t offset = self->offsets ? self->offsets[rank] : next;
+        if (count == 0)
+            continue;
+        if (count < 0 || offset < 0 || capped_sum(offset, count) > LARGEST_MESSAGE / size)
+            return plait_fail(PLAIT_ERR_ARGUMENT,
+                              "the %s part for rank %d has count %" PRId64 " and offset %" PRId64
+                              ", but must lie between 0 and 2^60 bytes",
+                              self->name, rank, count, offset);
+        if (!self->data)
+            return plait_fail(PLAIT_ERR_ARGUMENT, "%s is NULL", self->name);
+        next = offset + count;
+        const byte *const data = self->data + offset * size;
+        self->messages[self->count++] = (plait_message){rank, count * size, data};
+        if ((uintptr_t)data < self->begin)
+            self->begin = (uintptr_t)data;
+        if ((uintptr_t)(self->data + next * size) > self->end)
+            self->end = (uintptr_t)(self->data + next * size);
+    }
+    return PLAIT_OK;
+}
+
+static int by_address(const void *a, const void *b)
+{
+    const byte *const first = ((const plait_message *)a)->data;
+    const byte *const second = ((const plait_message *)b)->data;
+    return (first > second) - (first < second);
+}
+
+/* Gives the announced messages their places, which must suit them and lie apart. */
+static plait_status place_as_told(postbag *bag, parts *in, int64_t size)
+{
+    for (int rank = 0, i = 0; rank < bag->takers->size; rank++) {
+        const bool sends = i < bag->count[RECEIVED] && bag->in[i].rank == rank;
+        const int64_t count = sends ? bag->in[i].bytes / size : 0;
+        if (count != in->counts[rank])
+            return plait_fail(PLAIT_ERR_MISMATCH,
+                              "receive_counts[%d] is %" PRId64 ", but rank %d sends %" PRId64, rank,
+                              in->counts[rank], rank, count);
+        if (sends)
+            bag->in[i].data = in->messages[i].data;
+        i += sends;
+    }
+    qsort(in->messages, (size_t)in->count, sizeof *in->messages, by_address);
+    for (const plait_message *each = in->messages + 1; each < in->messages + in->count; each++)
+        if ((const byte *)each[-1].data + each[-1].bytes > (const byte *)each->data)
+            return plait_fail(PLAIT_ERR_ARGUMENT, "the receive regions for ranks %d and %d overlap",
+                              each[-1].rank, each->rank);
+    return PLAIT_OK;
+}
+
+/* Lays messages out one after the other in new memory, with their contents if they have any. */
+static plait_status place_in_a_row(int count, plait_message *messages, byte **block, int64_t *bytes)
+{
+    *bytes = 0;
+    for (int i = 0; i < count; i++)
+        *bytes = capped_sum(*bytes, messages[i].bytes);
+    *block = malloc((size_t)max64(1, *bytes));
+    if (!*block)
+        return plait_no_memory("the parts");
+    byte *next = *block;
+    for (plait_message *each = messages; each < messages + count; next += each++->bytes) {
+        if (each->data)
+            memcpy(next, each->data, (size_t)each->bytes);
+        each->data = next;
+    }
+    return PLAIT_OK;
+}
+
+static void list_type(ledger *facts, const void *type)
+{
+    ledger_add(facts, "the type", *(const plait_type *)type);
+}
+
+static plait_status announce(const char *call, const context *owner, plait_type type, parts *out,
+                             plait_status verdict, postbag *bag)
+{
+    if (verdict == PLAIT_OK)
+        verdict = list_parts(out, owner->size, type);
+    return plait_post_announce(&owner->everyone, &(motion){call, verdict, list_type, &type, 0},
+                               out->count, out->messages, bag);
+}
+
+plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
+                            const int64_t *send_counts, const int64_t *send_offsets, void *receive,
+                            const int64_t *receive_counts, const int64_t *receive_offsets)
+{
+    context *owner = NULL;
+    TRY(plait_context_acquire(__func__, comm, &owner));
+    parts out = {.name = "send", .data = send, .counts = send_counts, .offsets = send_offsets};
+    parts in = {
+        .name = "receive", .data = receive, .counts = receive_counts, .offsets = receive_offsets};
+    postbag bag;
+    byte *snapshot = NULL;
+    const plait_status listed = list_parts(&in, owner->size, type);
+    plait_status status = announce(__func__, owner, type, &out, listed, &bag);
+    if (status == PLAIT_OK && in.messages) {
+        int64_t bytes = 0;
+        plait_status verdict = place_as_told(&bag, &in, size_of(type));
+        if (verdict == PLAIT_OK && out.begin < in.end && in.begin < out.end)
+            verdict = place_in_a_row(out.count, out.messages, &snapshot, &bytes);
+        status = plait_post_deliver(&bag, verdict);
+    }
+    free(snapshot);
+    free(bag.in);
+    free(in.messages);
+    free(out.messages);
+    plait_context_release(owner);
+    return status;
+}
+
+plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void *send,
+                                     const int64_t *send_counts, const int64_t *send_offsets,
+                                     void **received, int64_t *receive_counts, int64_t *total)
+{
+    if (received)
+        *received = NULL;
+    context *owner = NULL;
+    TRY(plait_context_acquire(__func__, comm, &owner));
+    parts out = {.name = "send", .data = send, .counts = send_counts, .offsets = send_offsets};
+    postbag bag;
+    byte *block = NULL;
+    int64_t bytes = 0;
+    const plait_status verdict =
+        received ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "received is NULL");
+    plait_status status = announce(__func__, owner, type, &out, verdict, &bag);
+    if (status == PLAIT_OK)
+        status =
+            plait_post_deliver(&bag, place_in_a_row(bag.count[RECEIVED], bag.in, &block, &bytes));
+    if (status == PLAIT_OK && received) {
+        *received = block;
+        if (total)
+            *total = bytes / size_of(type);
+        if (receive_counts)
+            memset(receive_counts, 0, (size_t)owner->size * sizeof *receive_counts);
+        for (int i = 0; receive_counts && i < bag.count[RECEIVED]; i++)
+            receive_counts[bag.in[i].rank] = bag.in[i].bytes / size_of(type);
+    } else {
+        free(block);
+    }
+    free(bag.in);
+    free(out.messages);
+    plait_context_release(owner);
+    return status;
+}

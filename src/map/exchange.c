@@ -1,0 +1,238 @@
+/*
+ * The sparse exchange. Receivers learn of their messages from small notices, which travel as in
+ * Bruck's all-to-all: step k moves a notice 2^k ranks on if that bit of its distance is set. That
+ * takes log2(p) messages a rank, needs no wildcard receive, and never leaves a rank with more than
+ * one notice for each distance. The messages themselves then go straight to their receivers.
+ */
+#include "map/exchange.h"
+
+#include "map/transfer.h"
+#include "mesh/options.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct notice {
+    int sender;        /* as a rank of the context */
+    unsigned distance; /* to the receiver, in the group */
+    int64_t bytes;
+} notice;
+
+/* Notices as they travel. */
+typedef struct bundle {
+    int64_t count;
+    notice notices[];
+} bundle;
+
+enum { HELD, LEAVING, ARRIVING, BUNDLES };
+
+static size_t bundle_bytes(int64_t count)
+{
+    return sizeof(bundle) + (size_t)count * sizeof(notice);
+}
+
+static int by_distance(const void *a, const void *b)
+{
+    return compare64(((const notice *)a)->distance, ((const notice *)b)->distance);
+}
+
+static int by_sender(const void *a, const void *b)
+{
+    return compare64(((const notice *)a)->sender, ((const notice *)b)->sender);
+}
+
+static int rank_after(const group *takers, int64_t steps)
+{
+    return group_rank(takers, (int)((takers->me + steps) % takers->size));
+}
+
+static plait_status write_notices(const group *takers, int count, const plait_message *messages,
+                                  bundle *held)
+{
+    if (count < 0 || count > takers->size)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "count is %d, but must be from 0 to %d: one message for each rank", count,
+                          takers->size);
+    if (count > 0 && !messages)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "messages is NULL");
+    for (int i = 0; i < count; i++) {
+        const plait_message each = messages[i];
+        const int64_t index = plait_group_index(takers, each.rank);
+        if (group_rank(takers, (int)index) != each.rank)
+            return plait_fail(PLAIT_ERR_ARGUMENT,
+                              "message %d is for rank %d, which is not one of the %d ranks", i,
+                              each.rank, takers->size);
+        if (each.bytes < 0 || each.bytes > LARGEST_MESSAGE || (each.bytes > 0 && !each.data))
+            return plait_fail(PLAIT_ERR_ARGUMENT, "message %d has %" PRId64 " bytes%s", i,
+                              each.bytes, each.data ? "" : " and its data is NULL");
+        const int64_t distance = (index - takers->me + takers->size) % takers->size;
+        held->notices[i] = (notice){takers->context->rank, (unsigned)distance, each.bytes};
+    }
+    held->count = count;
+    qsort(held->notices, (size_t)count, sizeof(notice), by_distance);
+    for (int i = 1; i < count; i++)
+        if (held->notices[i].distance == held->notices[i - 1].distance)
+            return plait_fail(PLAIT_ERR_ARGUMENT, "there are two messages for rank %d",
+                              rank_after(takers, held->notices[i].distance));
+    return PLAIT_OK;
+}
+
+static plait_status forward(const group *takers, unsigned steps, bundle *const *bundles)
+{
+    context *const owner = takers->context;
+    bundle *const held = bundles[HELD];
+    bundle *const leaving = bundles[LEAVING];
+    const int64_t count = held->count;
+    held->count = leaving->count = 0;
+    for (int64_t i = 0; i < count; i++) {
+        bundle *const next = held->notices[i].distance & steps ? leaving : held;
+        next->notices[next->count++] = held->notices[i];
+    }
+    MPI_Request requests[2];
+    TRY(plait_mpi_status(MPI_Irecv(bundles[ARRIVING], (int)bundle_bytes(takers->size), MPI_BYTE,
+                                   rank_after(takers, takers->size - (int64_t)steps), TAG_SPARSE,
+                                   owner->comm, &requests[0])));
+    TRY(plait_mpi_status(MPI_Isend(leaving, (int)bundle_bytes(leaving->count), MPI_BYTE,
+                                   rank_after(takers, steps), TAG_SPARSE, owner->comm,
+                                   &requests[1])));
+    TRY(plait_wait_requests(&owner->waiter, 2, requests));
+    for (int64_t i = 0; i < bundles[ARRIVING]->count; i++)
+        held->notices[held->count++] = bundles[ARRIVING]->notices[i];
+    return PLAIT_OK;
+}
+
+static plait_status spread_notices(postbag *bag, bundle *const *bundles)
+{
+    bundle *const held = bundles[HELD];
+    for (unsigned steps = 1; steps < (unsigned)bag->takers->size; steps *= 2)
+        TRY(plait_blame(forward(bag->takers, steps, bundles), bag->call));
+    qsort(held->notices, (size_t)held->count, sizeof(notice), by_sender);
+    bag->count[RECEIVED] = (int)held->count;
+    for (int i = 0; i < held->count; i++)
+        bag->in[i] = (plait_message){held->notices[i].sender, held->notices[i].bytes, NULL};
+    return PLAIT_OK;
+}
+
+plait_status plait_post_announce(const group *takers, const motion *proposed, int count,
+                                 const plait_message *messages, postbag *bag)
+{
+    *bag = (postbag){takers,
+                     proposed->call,
+                     {count, 0},
+                     messages,
+                     malloc((size_t)takers->size * sizeof(plait_message))};
+    bundle *bundles[BUNDLES];
+    bool allocated = bag->in != NULL;
+    for (int i = 0; i < BUNDLES; i++) {
+        bundles[i] = malloc(bundle_bytes(takers->size));
+        allocated &= bundles[i] != NULL;
+    }
+    motion checked = *proposed;
+    if (checked.verdict == PLAIT_OK)
+        checked.verdict = allocated ? write_notices(takers, count, messages, bundles[HELD])
+                                    : plait_no_memory("the list of senders");
+    plait_status status = plait_agree_on(takers, &checked, NULL);
+    if (status == PLAIT_OK && allocated && checked.verdict == PLAIT_OK)
+        status = spread_notices(bag, bundles);
+    for (int i = 0; i < BUNDLES; i++)
+        free(bundles[i]);
+    return status;
+}
+
+static plait_status plan_delivery(const postbag *bag, transfer **plan)
+{
+    static const plan_kind plain = {0};
+    *plan = plait_transfer_new(sizeof **plan, &plain, bag->takers->context, bag->count[SENT],
+                               bag->count[RECEIVED]);
+    if (!*plan)
+        return plait_no_memory("the plan");
+    for (direction way = SENT; way <= RECEIVED; way++)
+        for (int i = 0; i < bag->count[way]; i++) {
+            const plait_message each = way == SENT ? bag->out[i] : bag->in[i];
+            plait_transfer_add(*plan, way, each.rank, plain_strand(each.data, each.bytes));
+        }
+    return plait_transfer_equip(*plan, bag->takers, false);
+}
+
+plait_status plait_post_deliver(const postbag *bag, plait_status verdict)
+{
+    transfer *plan = NULL;
+    if (verdict == PLAIT_OK)
+        verdict = plan_delivery(bag, &plan);
+    tally rounds = {.largest = plan ? plan->least_rounds : 0};
+    const motion proposed = {bag->call, verdict, plait_options_list, &bag->takers->context->options,
+                             0};
+    plait_status status = plait_agree_on(bag->takers, &proposed, &rounds);
+    if (!plan)
+        return status;
+    if (status == PLAIT_OK) {
+        plan->stage.rounds = rounds.largest;
+        plait_plan_trace(&plan->plan, bag->takers, bag->call);
+        status = plait_blame(plait_run(&plan->plan), bag->call);
+    }
+    plait_plan_free(&plan->plan);
+    return status;
+}
+
+/* One block holds the list of messages, and then their data. */
+static plait_status make_mail(postbag *bag, plait_mail *mail)
+{
+    const int count = bag->count[RECEIVED];
+    const int64_t list_bytes = round_up(count * (int64_t)sizeof(plait_message), CACHE_LINE);
+    int64_t bytes = list_bytes;
+    for (int i = 0; i < count; i++)
+        bytes = capped_sum(bytes, round_up(bag->in[i].bytes, CACHE_LINE));
+    const extent block = plait_extent_private(bytes);
+    if (!block.data)
+        return plait_no_memory("the messages that arrive");
+    byte *next = block.data + list_bytes;
+    for (int i = 0; i < count; i++) {
+        bag->in[i].data = next;
+        next += round_up(bag->in[i].bytes, CACHE_LINE);
+    }
+    *mail = (plait_mail){.count = count,
+                         .messages = memcpy(block.data, bag->in, (size_t)count * sizeof *bag->in),
+                         .bytes_ = block.bytes};
+    return PLAIT_OK;
+}
+
+plait_status plait_group_exchange(const group *takers, const motion *proposed, int count,
+                                  const plait_message *messages, plait_mail *mail)
+{
+    postbag bag;
+    plait_mail made = {0};
+    plait_status status = plait_post_announce(takers, proposed, count, messages, &bag);
+    if (status == PLAIT_OK)
+        status = plait_post_deliver(&bag, make_mail(&bag, &made));
+    free(bag.in);
+    if (status != PLAIT_OK)
+        plait_mail_free(&made);
+    *mail = made;
+    return status;
+}
+
+plait_status plait_exchange(MPI_Comm comm, int count, const plait_message *messages,
+                            plait_mail *mail)
+{
+    plait_mail made = {0};
+    context *owner = NULL;
+    plait_status status = plait_context_acquire(__func__, comm, &owner);
+    if (status == PLAIT_OK) {
+        const motion proposed = {.call = __func__,
+                                 .verdict = mail ? PLAIT_OK
+                                                 : plait_fail(PLAIT_ERR_ARGUMENT, "mail is NULL")};
+        status = plait_group_exchange(&owner->everyone, &proposed, count, messages, &made);
+        plait_context_release(owner);
+    }
+    if (mail)
+        *mail = made;
+    return status;
+}
+
+void plait_mail_free(plait_mail *mail)
+{
+    if (!mail)
+        return;
+    plait_extent_release(&(extent){(byte *)mail->messages, -1, mail->bytes_});
+    *mail = (plait_mail){0};
+}

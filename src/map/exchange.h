@@ -1,0 +1,32 @@
+/* The sparse exchange among any group of a context. Ranks in messages are the context's. */
+#ifndef PLAIT_EXCHANGE_PRIVATE_H
+#define PLAIT_EXCHANGE_PRIVATE_H
+
+#include "mesh/agree.h"
+
+#include <plait/exchange.h>
+
+/* Far beyond any memory, but small enough for arithmetic. */
+#define LARGEST_MESSAGE (INT64_C(1) << 60)
+
+/* Collective over the takers, and plait_exchange in all else. It starts by agreeing on `proposed`,
+ * so the caller's verdict and facts cost no step of their own; the messages are not read unless
+ * the verdict is PLAIT_OK. Errors carry proposed->call. */
+plait_status plait_group_exchange(const group *takers, const motion *proposed, int count,
+                                  const plait_message *messages, plait_mail *mail);
+
+/* Its two halves, both collective, for callers who place what arrives themselves. */
+typedef struct postbag {
+    const group *takers;
+    const char *call;
+    int count[2];             /* sent and received */
+    const plait_message *out; /* the caller's */
+    plait_message *in;        /* by increasing sender, without data yet; release it with free() */
+} postbag;
+
+plait_status plait_post_announce(const group *takers, const motion *proposed, int count,
+                                 const plait_message *messages, postbag *bag);
+/* Agrees on the verdict, and moves the messages to where bag->in now points. */
+plait_status plait_post_deliver(const postbag *bag, plait_status verdict);
+
+#endif

@@ -1,0 +1,52 @@
+/*
+ * A list of indices, classed once and stored in the smallest form that suits it. It is one block
+ * without pointers, so it travels as it is.
+ */
+#ifndef PLAIT_INDEX_LIST_H
+#define PLAIT_INDEX_LIST_H
+
+#include "mesh/shared_file.h"
+
+typedef enum { CONTIGUOUS, STRIDED, RUNS, GENERAL } list_class;
+
+/* Consecutive indices from `offset` on. They last until the next run's position. */
+typedef struct index_run {
+    int64_t position, offset;
+} index_run;
+
+/* The indices are lowest + offset, with offsets from 0 to span - 1. */
+typedef struct index_list {
+    int64_t form; /* a list_class */
+    int64_t count, lowest, span;
+    int64_t length, stride; /* STRIDED: runs of one length, whose starts rise evenly */
+    int64_t run_count;
+    /* RUNS: run_count runs and an empty one follow. GENERAL: count offsets of 32 bits. */
+} index_list;
+
+/* With shorter runs than this on average, an offset for each entry is faster. */
+enum { SHORTEST_RUNS = 8 };
+
+static inline const index_run *runs_of(const index_list *self)
+{
+    return (const index_run *)(self + 1);
+}
+
+static inline const uint32_t *offsets_of(const index_list *self)
+{
+    return (const uint32_t *)(self + 1);
+}
+
+/* The list lies at the start of the extent, which is all of it. Without memory, data is NULL. */
+extent plait_index_list_make(int64_t count, const int64_t *indices);
+
+static inline index_list *list_in(extent block)
+{
+    return (index_list *)(void *)block.data;
+}
+
+/* The run that has this position, in a list of RUNS. */
+const index_run *plait_index_list_find(const index_list *self, int64_t position);
+
+void plait_index_list_expand(const index_list *self, int64_t *indices);
+
+#endif

@@ -1,0 +1,161 @@
+#include "map/transfer.h"
+
+/* Flows are divided among the rounds in grains. Between nodes these are large, so that a long
+ * transfer of other ranks does not break this one's into tiny messages. */
+enum { NODE_GRAIN = CACHE_LINE, MPI_GRAIN = 32 * KIB };
+
+/* What stays on a rank passes through a piece of this size, unless one end is contiguous. */
+enum { KEPT_PIECE = 16 * KIB };
+
+/* From this size on, a target would only push other data out of the caches. */
+enum { STREAMED_FROM = 8 * MIB };
+
+typedef struct stretch {
+    int64_t begin, end;
+} stretch;
+
+static int64_t grain_of(int neighbour_number)
+{
+    return neighbour_number == NOT_A_NEIGHBOUR ? MPI_GRAIN : NODE_GRAIN;
+}
+
+static stretch part_of(int64_t total, int64_t grain, int64_t round, int64_t rounds)
+{
+    if (round == ALL_ROUNDS || rounds == 1)
+        return (stretch){0, total};
+    const int64_t grains = ceil_div(total, grain);
+    return (stretch){min64(total, grain * fraction(grains, round, rounds)),
+                     min64(total, grain * fraction(grains, round + 1, rounds))};
+}
+
+static stretch flow_part(const stage *self, direction way, int index, int64_t round)
+{
+    const flow *const each = &self->flows[way][index];
+    return part_of(each->total, grain_of(each->neighbour), round, self->rounds);
+}
+
+static transfer *transfer_of(const stage *self)
+{
+    return (transfer *)(void *)((byte *)self - offsetof(transfer, stage));
+}
+
+static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t round,
+                       byte **in_place)
+{
+    (void)kit;
+    const transfer *const whole = transfer_of(self);
+    const stretch part = flow_part(self, way, index, round);
+    if (in_place && (way == SENT ? whole->source_lasts : whole->how.op == PLAIT_REPLACE)) {
+        byte *const start = plait_strand_in_place(&whole->strands[way][index]);
+        *in_place = start ? start + part.begin : NULL;
+    }
+    return part.end - part.begin;
+}
+
+static void pack(stage *self, const tools *kit, int index, int64_t round, byte *buffer)
+{
+    const stretch part = flow_part(self, SENT, index, round);
+    plait_strand_read(kit->kernels, &transfer_of(self)->strands[SENT][index], part.begin, part.end,
+                      false, buffer);
+}
+
+static void move_kept(const transfer *self, const tools *kit, stretch part)
+{
+    const strand *const source = &self->kept[SENT];
+    const strand *const target = &self->kept[RECEIVED];
+    const byte *const from = plait_strand_in_place(source);
+    byte *const to = self->how.op == PLAIT_REPLACE ? plait_strand_in_place(target) : NULL;
+    if (from) {
+        plait_strand_write(kit->kernels, target, part.begin, part.end, self->how,
+                           from + part.begin);
+    } else if (to) {
+        plait_strand_read(kit->kernels, source, part.begin, part.end, self->how.streaming,
+                          to + part.begin);
+    } else {
+        const int64_t piece = min64(KEPT_PIECE, kit->tile_bytes);
+        for (int64_t at = part.begin; at < part.end; at += piece) {
+            const int64_t end = min64(at + piece, part.end);
+            plait_strand_read(kit->kernels, source, at, end, false, kit->tiles);
+            plait_strand_write(kit->kernels, target, at, end, self->how, kit->tiles);
+        }
+    }
+}
+
+static void deliver(stage *self, const tools *kit, int64_t round)
+{
+    transfer *const whole = transfer_of(self);
+    if (self->bytes_kept > 0)
+        move_kept(whole, kit, part_of(self->bytes_kept, NODE_GRAIN, round, self->rounds));
+    for (int i = 0; i < self->flow_count[RECEIVED]; i++) {
+        const parcel *const arrived = parcel_of(&self->flows[RECEIVED][i], round);
+        if (arrived->in_place || arrived->bytes == 0)
+            continue;
+        const stretch part = flow_part(self, RECEIVED, i, round);
+        plait_strand_write(kit->kernels, &whole->strands[RECEIVED][i], part.begin, part.end,
+                           whole->how, arrived->data);
+    }
+    if (whole->finish && (round == ALL_ROUNDS || round == self->rounds - 1))
+        whole->finish(whole, kit);
+}
+
+static const cargo strand_cargo = {.measure = measure, .pack = pack, .deliver = deliver};
+
+void *plait_transfer_new(size_t size, const plan_kind *kind, context *owner, int sent, int received)
+{
+    transfer *const self = plait_plan_new(size, kind, owner);
+    if (!self)
+        return NULL;
+    self->plan.route = "exchange";
+    self->plan.single = &self->stage;
+    self->stage.cargo = &strand_cargo;
+    self->how = (writing){PLAIT_REPLACE, PLAIT_BYTE, false};
+    self->source_lasts = true;
+    bool allocated = plait_plan_add_stage(&self->plan, &self->stage);
+    for (direction way = SENT; way <= RECEIVED; way++) {
+        const int count = way == SENT ? sent : received;
+        self->stage.flows[way] = plait_pool_take(&self->plan.memory, count, sizeof(flow));
+        self->strands[way] = plait_pool_take(&self->plan.memory, count, sizeof(strand));
+        allocated &= self->stage.flows[way] && self->strands[way];
+    }
+    if (allocated)
+        return self;
+    plait_plan_free(&self->plan);
+    return NULL;
+}
+
+strand *plait_transfer_add(transfer *self, direction way, int peer, strand added)
+{
+    strand *place = &self->kept[way];
+    if (peer != self->plan.context->rank) {
+        const int index = self->stage.flow_count[way]++;
+        self->stage.flows[way][index] = (flow){.peer = peer, .total = strand_bytes(&added)};
+        place = &self->strands[way][index];
+    }
+    *place = added;
+    return place;
+}
+
+plait_status plait_transfer_equip(transfer *self, const group *takers, bool startable)
+{
+    stage *const only = &self->stage;
+    const terms given = plait_terms_of(takers);
+    int64_t bytes[2] = {0, 0};
+    for (direction way = SENT; way <= RECEIVED; way++)
+        for (int i = 0; i < only->flow_count[way]; i++)
+            bytes[way] = capped_sum(bytes[way], only->flows[way][i].total);
+    only->bytes_kept = strand_bytes(&self->kept[SENT]);
+    self->how.streaming = capped_sum(bytes[RECEIVED], only->bytes_kept) >= STREAMED_FROM;
+    self->least_rounds =
+        max64(1, ceil_div(max64(bytes[SENT], bytes[RECEIVED]), plait_round_bytes(&given)));
+
+    /* Other ranks may need more rounds. Those are no larger, but two are then under way. */
+    for (direction way = SENT; way <= RECEIVED; way++)
+        for (int i = 0; i < only->flow_count[way]; i++) {
+            flow *const each = &only->flows[way][i];
+            const int64_t grain = grain_of(neighbour_of(takers->context, each->peer));
+            each->largest = min64(
+                each->total, grain * ceil_div(ceil_div(each->total, grain), self->least_rounds));
+        }
+    only->rounds = max64(2, self->least_rounds);
+    return plait_plan_equip(&self->plan, &given, startable);
+}
