@@ -33,13 +33,11 @@ CLEANFILES =
 EXTRA_DIST =
 
 include src/core.am
+include src/map/map.am
 include src/groups/groups.am
 include src/scalapack/scalapack.am
 include tests/tests.am
 include tests/groups/groups.am
-include src/map/map.am
-include src/scalapack/scalapack.am
-include tests/tests.am
 include tests/map/map.am
 include tests/core/core.am
 include examples/examples.am
