@@ -41,4 +41,5 @@ include tests/groups/groups.am
 include tests/map/map.am
 include tests/core/core.am
 include examples/examples.am
+include tests/scalapack/scalapack.am
 include bench/bench.am

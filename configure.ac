@@ -23,6 +23,7 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 dnl Optional: the benchmarks race against it, and the stand-in's tests compare with it.
 PKG_CHECK_MODULES([SCALAPACK], [scalapack-openmpi], [have_scalapack=yes], [have_scalapack=no])
 AM_CONDITIONAL([HAVE_SCALAPACK], [test "$have_scalapack" = yes])
+AM_CONDITIONAL([TEST_STAND_IN], [test "$have_scalapack,$enable_shared" = yes,yes])
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
