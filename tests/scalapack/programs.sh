@@ -69,9 +69,10 @@ check "the stand-in exports the promised names and no others" exports_the_promis
 # ---- ScaLAPACK's testers ----
 
 # Only the two routines that are replaced, but on all 8 problems, and with blocks of C that differ
-# from those of A, so that entries change ranks.
+# from those of A, so that entries change ranks. p?gemm stays in: without it, the real testers
+# fail the other two even on the originals.
 shortened() {
-    sed -E -e '/^P[SDCZ](GE|TR)ADD /!s/^(P[SDCZ][A-Z0-9]+ +)T/\1F/' \
+    sed -E -e '/^P[SDCZ](GEADD|TRADD|GEMM) /!s/^(P[SDCZ][A-Z0-9]+ +)T/\1F/' \
         -e 's/^4(.*number of tests problems)/8\1/' \
         -e 's/.*(values of I[MN]B_C)/1 7 2 3 9 4 2 5 \1/' \
         -e 's/.*(values of [MN]B_C)/3 2 4 5 1 2 6 3 \1/' "$1"
