@@ -35,6 +35,7 @@ EXTRA_DIST =
 include src/core.am
 include src/map/map.am
 include src/groups/groups.am
+include src/assembly/assembly.am
 include src/scalapack/scalapack.am
 include tests/tests.am
 include tests/groups/groups.am

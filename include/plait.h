@@ -9,6 +9,7 @@
 #define PLAIT_H
 
 #include <plait/array.h>
+#include <plait/assembly.h>
 #include <plait/base.h>
 #include <plait/dist.h>
 #include <plait/exchange.h>

@@ -1,0 +1,69 @@
+/*
+ * Assembly: building an array from scattered blocks, and reading scattered blocks of it.
+ *
+ * Between a collective open and close, each rank adds and gets any blocks that it likes, on its
+ * own. Nothing is sent, and the array is not touched, until a collective flush or the close. That
+ * first applies all additions, and then answers all gets. An entry's additions are applied one by
+ * one, by increasing rank in the communicator and then in the order of the calls, so the bits
+ * depend neither on timing nor on the layout. Every duplicate gets them all. The entries that a
+ * trapezoid leaves out are skipped.
+ */
+#ifndef PLAIT_ASSEMBLY_H
+#define PLAIT_ASSEMBLY_H
+
+#include <plait/array.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct plait_assembly plait_assembly;
+
+/* Global rows or columns: first + list[i] for i < count, or first + i without a list. */
+typedef struct plait_indices {
+    int64_t first, count;
+    const int64_t *list;
+} plait_indices;
+
+PLAIT_API plait_indices plait_range(int64_t first, int64_t count);
+/* In any order, and with repeats. A NULL list is refused by the call that it is passed to. */
+PLAIT_API plait_indices plait_list(int64_t count, const int64_t *indices);
+
+/* Collective over the array's mesh. It may have any layout, be any view, and be of any type but
+ * bytes. Its storage must outlive the assembly. Other ranks may call too, and get an assembly that
+ * takes no blocks. On failure, *assembly is NULL. */
+PLAIT_API plait_status plait_assembly_open(plait_array a, plait_assembly **assembly);
+/* The same, but the ranks of `guests` take part too, though they need hold nothing. */
+PLAIT_API plait_status plait_assembly_open_with(plait_array a, plait_mesh *guests,
+                                                plait_assembly **assembly);
+
+/* Local. a(rows, cols) += alpha * block. The block is column-major with leading dimension ld, and
+ * has the array's type. It and the lists may be reused at once. A block that is refused changes
+ * nothing, and the assembly goes on. */
+PLAIT_API plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows,
+                                          plait_indices cols, plait_scalar alpha, const void *block,
+                                          int64_t ld);
+
+/* Local. block = alpha * a(rows, cols) + beta * block, where an operand whose factor is 0 is not
+ * read. The block is written by the next flush, in the order of the calls, and must last until
+ * then. The lists may be reused at once. */
+PLAIT_API plait_status plait_assembly_get(plait_assembly *assembly, plait_indices rows,
+                                          plait_indices cols, plait_scalar alpha, plait_scalar beta,
+                                          void *block, int64_t ld);
+
+/* Collective. Carries out all that is pending. If it fails, what it has not carried out stays
+ * pending: everything, or only the gets. */
+PLAIT_API plait_status plait_assembly_flush(plait_assembly *assembly);
+
+/* Collective. Flushes, and then frees the assembly even if that failed. NULL is ignored. */
+PLAIT_API plait_status plait_assembly_close(plait_assembly *assembly);
+
+/* Local. Frees the assembly and drops what is pending, in place of a close on all its ranks. NULL
+ * is ignored. */
+PLAIT_API void plait_assembly_discard(plait_assembly *assembly);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

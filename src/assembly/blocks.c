@@ -1,0 +1,206 @@
+/* The local calls: checking a block, and writing its portions into the journals. */
+#include "assembly/assembly.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Stands in for a NULL list, which would else read as a range. */
+static const int64_t missing_list;
+
+plait_indices plait_range(int64_t first, int64_t count)
+{
+    return (plait_indices){first, count, NULL};
+}
+
+plait_indices plait_list(int64_t count, const int64_t *indices)
+{
+    return (plait_indices){0, count, indices ? indices : &missing_list};
+}
+
+/* ---- Checks ---- */
+
+typedef struct request {
+    plait_assembly *assembly;
+    plait_indices along[2];
+    factors by;
+    plait_tile block;
+} request;
+
+static plait_status check_indices(const char *name, const plait_indices *given, int64_t length)
+{
+    if (given->count < 0)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "the block has %" PRId64 " %s", given->count, name);
+    if (!given->list) {
+        if (given->first >= 0 && given->first <= length - given->count)
+            return PLAIT_OK;
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "the block has %" PRId64 " %s from %" PRId64
+                          " on, but the array has %" PRId64,
+                          given->count, name, given->first, length);
+    }
+    if (given->list == &missing_list && given->count > 0)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "the list of %s is NULL", name);
+    for (int64_t i = 0; i < given->count; i++) {
+        int64_t index = 0;
+        if (__builtin_add_overflow(given->first, given->list[i], &index) || index < 0 ||
+            index >= length)
+            return plait_fail(PLAIT_ERR_ARGUMENT,
+                              "entry %" PRId64 " of the list of %s is %" PRId64
+                              ", but the array has %" PRId64,
+                              i, name, index, length);
+    }
+    return PLAIT_OK;
+}
+
+static plait_status check_storage(const request *asked)
+{
+    const int64_t rows = asked->along[ROW].count;
+    const int64_t cols = asked->along[COL].count;
+    const int64_t ld = asked->block.col_stride;
+    if (asked->assembly->takers.me == PLAIT_NONE)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "this rank is outside the array's mesh; make it a "
+                                              "guest with plait_assembly_open_with");
+    if (!asked->block.data)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "block is NULL");
+    if (ld < rows)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "ld is %" PRId64 ", but the block has %" PRId64 " rows", ld, rows);
+    if (capped_product(capped_product(ld, cols), asked->assembly->how.size) > LARGEST_EXTENT)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "a block of %" PRId64 " x %" PRId64 " is larger than any memory", ld,
+                          cols);
+    return PLAIT_OK;
+}
+
+static bool is_empty(const request *asked)
+{
+    return asked->along[ROW].count == 0 || asked->along[COL].count == 0;
+}
+
+static plait_status check(const request *asked)
+{
+    if (!asked->assembly)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "assembly is NULL");
+    const plait_array *const a = &asked->assembly->array;
+    TRY(check_indices("rows", &asked->along[ROW], a->dist.rows));
+    TRY(check_indices("columns", &asked->along[COL], a->dist.cols));
+    if (asked->by.alpha != 1)
+        TRY(plait_scalar_check("alpha", asked->by.alpha, a->type));
+    if (asked->by.beta != 0)
+        TRY(plait_scalar_check("beta", asked->by.beta, a->type));
+    return is_empty(asked) ? PLAIT_OK : check_storage(asked);
+}
+
+/* ---- Journals ---- */
+
+/* Room for `bytes` more, or NULL. */
+static byte *append(const plait_assembly *self, journal *to, int64_t bytes)
+{
+    if (to->writer != self->calls) {
+        to->writer = self->calls;
+        to->used_before = to->used;
+    }
+    if (to->used + bytes > to->room) {
+        const int64_t room = max64(to->used + bytes, 2 * to->room);
+        byte *const data = realloc(to->data, (size_t)room);
+        if (!data)
+            return NULL;
+        to->data = data;
+        to->room = room;
+    }
+    to->used += bytes;
+    return to->data + to->used - bytes;
+}
+
+/* Writes where the portion lies in the array. Returns room for `more` bytes after that, or NULL. */
+static byte *address(const plait_assembly *self, journal *to, const portion *each, int64_t more)
+{
+    byte *const start =
+        append(self, to, cell_bytes(self) + description_bytes(&each->in_cell) + more);
+    if (!start)
+        return NULL;
+    if (cell_bytes(self) > 0)
+        *(cell *)start = each->which;
+    return plait_piece_write(&each->in_cell, start + cell_bytes(self));
+}
+
+static int first_holder(const plait_assembly *self, cell which)
+{
+    const plait_dist *const dist = &self->array.dist;
+    return dist_is_grid(dist)
+               ? self->first_holders[which.part[ROW] + dist->axis_[ROW].parts_ * which.part[COL]]
+               : first_holder_of(dist, which);
+}
+
+static bool write_addition(void *given, const portion *each)
+{
+    const request *const asked = given;
+    const plait_assembly *const self = asked->assembly;
+    const handling *const how = &self->how;
+    byte *const values = address(self, &self->additions[first_holder(self, each->which)], each,
+                                 value_bytes(how, &each->in_cell));
+    if (!values)
+        return false;
+    plait_piece_take(how, &each->in_block, asked->block, values);
+    if (asked->by.alpha != 1)
+        numbers_of(how->kernels, how->type)
+            ->scale(&asked->by, piece_area(&each->in_block), values, values);
+    return true;
+}
+
+static bool write_question(void *given, const portion *each)
+{
+    const request *const asked = given;
+    const plait_assembly *const self = asked->assembly;
+    const int holder = first_holder(self, each->which) + self->nearest_duplicate;
+    byte *const start =
+        append(self, self->claims, (int64_t)sizeof(claim) + description_bytes(&each->in_block));
+    if (!start)
+        return false;
+    *(claim *)start = (claim){asked->by, asked->block, holder};
+    plait_piece_write(&each->in_block, start + sizeof(claim));
+    return address(self, &self->questions[holder], each, 0) != NULL;
+}
+
+/* Writes all portions, or none. */
+static plait_status record(request *asked, portion_taker *write)
+{
+    plait_assembly *const self = asked->assembly;
+    self->calls++;
+    if (is_empty(asked) || plait_divide(self->divider, asked->along, write, asked))
+        return PLAIT_OK;
+    for (journal *each = self->additions; each <= self->claims; each++)
+        if (each->writer == self->calls)
+            each->used = each->used_before;
+    return plait_no_memory("the block; flush more often");
+}
+
+static plait_status add(request *asked)
+{
+    TRY(check(asked));
+    if (!asked->assembly->writable)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "the array wraps const memory or is a conjugated "
+                                              "view, so it can be read but not added to");
+    return asked->by.alpha == 0 ? PLAIT_OK : record(asked, write_addition);
+}
+
+static plait_status get(request *asked)
+{
+    TRY(check(asked));
+    asked->by.conjugate = asked->assembly->array.conjugated_;
+    return record(asked, write_question);
+}
+
+plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows, plait_indices cols,
+                                plait_scalar alpha, const void *block, int64_t ld)
+{
+    request asked = {assembly, {rows, cols}, {.alpha = alpha}, {(void *)block, 1, ld}};
+    return plait_blame(add(&asked), __func__);
+}
+
+plait_status plait_assembly_get(plait_assembly *assembly, plait_indices rows, plait_indices cols,
+                                plait_scalar alpha, plait_scalar beta, void *block, int64_t ld)
+{
+    request asked = {assembly, {rows, cols}, {alpha, beta, false}, {block, 1, ld}};
+    return plait_blame(get(&asked), __func__);
+}

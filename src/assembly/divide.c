@@ -1,0 +1,211 @@
+#include "assembly/divide.h"
+
+/* Indices that are known to lie side by side in one part. */
+typedef struct stretch {
+    int64_t begin, end, part, local;
+} stretch;
+
+/* The indices of one part, as they lie in it and in the block. */
+typedef struct party {
+    int64_t part;
+    selection in_cell, in_block;
+    int start; /* in the sorted lists */
+} party;
+
+/* Blocks tend to come back to the same places, and finding one anew takes several divisions. */
+enum { REMEMBERED = 1024 };
+
+typedef struct sorter {
+    plait_axis axis;
+    unsigned coarseness; /* indices that differ only in this many bits share a slot of `known` */
+    stretch known[REMEMBERED];
+    uint16_t *party_of_part; /* plus one, while the part has a party; else 0 */
+    int party_count;
+    party parties[PIECE_SIDE];
+    uint16_t party_of[PIECE_SIDE];
+    uint32_t offsets[PIECE_SIDE], sorted_offsets[PIECE_SIDE], sorted_positions[PIECE_SIDE];
+} sorter;
+
+struct divider {
+    sorter sorters[2];
+    band entries;
+    bool trapezoid;
+    uint32_t kept_offsets[PIECE_SIDE], kept_positions[PIECE_SIDE];
+};
+
+divider *plait_divider_create(const plait_array *a, pool *memory)
+{
+    divider *const self = plait_pool_take(memory, 1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->entries = band_of(a);
+    self->trapezoid = band_leaves_out(self->entries, a->dist.rows, a->dist.cols);
+    for (int k = ROW; k <= COL; k++) {
+        sorter *const each = &self->sorters[k];
+        each->axis = plait_cell_axis(&a->dist, k);
+        const int64_t typical = each->axis.cuts_ || each->axis.parts_ == 1
+                                    ? each->axis.length / REMEMBERED
+                                    : each->axis.block;
+        while (typical >> (each->coarseness + 1) > 0)
+            each->coarseness++;
+        each->party_of_part = plait_pool_take(memory, each->axis.parts_, sizeof(uint16_t));
+        if (!each->party_of_part)
+            return NULL;
+    }
+    return self;
+}
+
+static int64_t index_at(const plait_indices *indices, int64_t position)
+{
+    return indices->first + (indices->list ? indices->list[position] : position);
+}
+
+static const stretch *stretch_of(sorter *self, int64_t index)
+{
+    const int64_t slot = index >> self->coarseness;
+    stretch *const found = &self->known[slot % REMEMBERED];
+    if (index >= found->begin && index < found->end)
+        return found;
+    const plait_axis *const axis = &self->axis;
+    const int64_t end = plait_axis_block_end(axis, index);
+    const int64_t earliest = slot << self->coarseness;
+    const int64_t begin =
+        earliest == index || plait_axis_block_end(axis, earliest) == end ? earliest : index;
+    const int64_t part = plait_axis_part(axis, index);
+    *found = (stretch){begin, end, part, plait_axis_before(axis, part, begin)};
+    return found;
+}
+
+/* Offsets have 32 bits, so the local indices of one sorting share their higher bits. */
+static int64_t base_of(int64_t local)
+{
+    return local - (uint32_t)local;
+}
+
+/* Finds the parties of the indices from `begin` on. Returns how many indices it took. */
+static int enlist(sorter *self, const plait_indices *indices, int64_t begin)
+{
+    const int most = (int)min64(PIECE_SIDE, indices->count - begin);
+    int party_count = 0;
+    int taken = 0;
+    for (; taken < most; taken++) {
+        const int64_t index = index_at(indices, begin + taken);
+        const stretch *const found = stretch_of(self, index);
+        const int64_t local = found->local + index - found->begin;
+        uint16_t *const number = &self->party_of_part[found->part];
+        if (*number == 0) {
+            self->parties[party_count++] =
+                (party){.part = found->part, .in_cell.first = base_of(local)};
+            *number = (uint16_t)party_count;
+        }
+        party *const joined = &self->parties[*number - 1];
+        if (joined->in_cell.first != base_of(local))
+            break;
+        joined->in_cell.count++;
+        self->party_of[taken] = *number - 1;
+        self->offsets[taken] = (uint32_t)local;
+    }
+    self->party_count = party_count;
+    return taken;
+}
+
+/* Drops the list if it just counts up. */
+static selection tightened(int64_t first, int64_t count, const uint32_t *offsets)
+{
+    for (int64_t i = 1; i < count; i++)
+        if (offsets[i] != offsets[0] + i)
+            return (selection){first, count, offsets};
+    return (selection){first + offsets[0], count, NULL};
+}
+
+/* A stable counting sort. Returns how many indices it took. */
+static int64_t sort_by_part(sorter *self, const plait_indices *indices, int64_t begin)
+{
+    if (!indices->list) {
+        const int64_t first = indices->first + begin;
+        const int64_t count = min64(PIECE_SIDE, indices->count - begin);
+        const stretch *const found = stretch_of(self, first);
+        if (first + count <= found->end) {
+            self->party_count = 1;
+            self->parties[0] = (party){.part = found->part,
+                                       .in_cell = {found->local + first - found->begin, count, NULL},
+                                       .in_block = {begin, count, NULL}};
+            return count;
+        }
+    }
+    const int taken = enlist(self, indices, begin);
+    party *const end = self->parties + self->party_count;
+    int filled = 0;
+    for (party *each = self->parties; each < end; each++)
+        each->start = filled += (int)each->in_cell.count;
+    for (int i = taken - 1; i >= 0; i--) {
+        const int place = --self->parties[self->party_of[i]].start;
+        self->sorted_offsets[place] = self->offsets[i];
+        self->sorted_positions[place] = (uint32_t)i;
+    }
+    for (party *each = self->parties; each < end; each++) {
+        const int64_t count = each->in_cell.count;
+        each->in_cell = tightened(each->in_cell.first, count, self->sorted_offsets + each->start);
+        each->in_block = tightened(begin, count, self->sorted_positions + each->start);
+        self->party_of_part[each->part] = 0;
+    }
+    return taken;
+}
+
+/* In a trapezoid, each column has rows of its own. */
+static bool divide_by_column(divider *self, const plait_indices block[2], const portion *whole,
+                             portion_taker *take, void *taker)
+{
+    const selection *const in_cell = whole->in_cell.along;
+    const selection *const in_block = whole->in_block.along;
+    for (int64_t j = 0; j < in_block[COL].count; j++) {
+        const int64_t col = index_at(&block[COL], selected(&in_block[COL], j));
+        int64_t count = 0;
+        for (int64_t i = 0; i < in_block[ROW].count; i++) {
+            const int64_t position = selected(&in_block[ROW], i);
+            const int64_t diagonal = col - index_at(&block[ROW], position);
+            self->kept_offsets[count] = (uint32_t)(selected(&in_cell[ROW], i) - in_cell[ROW].first);
+            self->kept_positions[count] = (uint32_t)(position - in_block[ROW].first);
+            count += diagonal >= self->entries.lowest && diagonal <= self->entries.highest;
+        }
+        if (count == 0)
+            continue;
+        const portion column = {whole->which,
+                                {{tightened(in_cell[ROW].first, count, self->kept_offsets),
+                                  {selected(&in_cell[COL], j), 1, NULL}}},
+                                {{tightened(in_block[ROW].first, count, self->kept_positions),
+                                  {selected(&in_block[COL], j), 1, NULL}}}};
+        if (!take(taker, &column))
+            return false;
+    }
+    return true;
+}
+
+static bool hand_over(divider *self, const plait_indices block[2], portion_taker *take, void *taker)
+{
+    const sorter *const rows = &self->sorters[ROW];
+    const sorter *const cols = &self->sorters[COL];
+    for (const party *col = cols->parties; col < cols->parties + cols->party_count; col++)
+        for (const party *row = rows->parties; row < rows->parties + rows->party_count; row++) {
+            const portion each = {{{row->part, col->part}},
+                                  {{row->in_cell, col->in_cell}},
+                                  {{row->in_block, col->in_block}}};
+            if (!(self->trapezoid ? divide_by_column(self, block, &each, take, taker)
+                                  : take(taker, &each)))
+                return false;
+        }
+    return true;
+}
+
+bool plait_divide(divider *self, const plait_indices block[2], portion_taker *take, void *taker)
+{
+    for (int64_t col = 0; col < block[COL].count;) {
+        col += sort_by_part(&self->sorters[COL], &block[COL], col);
+        for (int64_t row = 0; row < block[ROW].count;) {
+            row += sort_by_part(&self->sorters[ROW], &block[ROW], row);
+            if (!hand_over(self, block, take, taker))
+                return false;
+        }
+    }
+    return true;
+}

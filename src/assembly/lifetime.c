@@ -1,0 +1,144 @@
+/* Opening and closing an assembly. */
+#include "assembly/assembly.h"
+
+#include <stdlib.h>
+
+enum { SOMEONE_CANNOT_WRITE = 1 };
+
+void plait_assembly_list(ledger *facts, const void *assembly)
+{
+    const plait_assembly *const self = assembly;
+    plait_array_list(facts, "a", &self->array);
+    facts->subject = "guests";
+    plait_mesh_list(facts, self->guests);
+}
+
+static bool list_holders(plait_assembly *self)
+{
+    const plait_dist *const dist = &self->array.dist;
+    const plait_mesh *const mesh = dist->mesh;
+    const int64_t height = dist->axis_[ROW].parts_;
+    const int64_t cells = dist_is_grid(dist) ? height * dist->axis_[COL].parts_ : 0;
+    self->duplicates = plait_dist_duplicates(dist);
+    self->duplicate_steps = plait_pool_take(&self->memory, self->duplicates, sizeof(int));
+    self->first_holders = plait_pool_take(&self->memory, cells, sizeof(int));
+    if (!self->duplicate_steps || !self->first_holders)
+        return false;
+    for (int64_t i = 0; i < cells; i++)
+        self->first_holders[i] = first_holder_of(dist, (cell){{i % height, i / height}});
+    if (self->duplicates == 1)
+        return true;
+
+    const spot line = plait_stored_holders(dist, (cell){{0, 0}});
+    for (int i = 0; i < self->duplicates; i++)
+        self->duplicate_steps[i] = vector_number(mesh, line_member(mesh, line, i)) -
+                                   vector_number(mesh, line_member(mesh, line, 0));
+    const int nearest = mesh->members.me == PLAIT_NONE ? mesh->context->rank % self->duplicates
+                                                       : line_index(mesh, line, mesh->here);
+    self->nearest_duplicate = self->duplicate_steps[nearest];
+    return true;
+}
+
+static bool equip(plait_assembly *self, const group *takers)
+{
+    const int holders = mesh_size(self->array.dist.mesh);
+    pool *const memory = &self->memory;
+    int *const ranks = plait_pool_take(memory, takers->size, sizeof *ranks);
+    self->additions = plait_pool_take(memory, journal_count(self), sizeof(journal));
+    self->outgoing = plait_pool_take(memory, takers->size, sizeof *self->outgoing);
+    self->answers = plait_pool_take(memory, holders, sizeof *self->answers);
+    self->divider = plait_divider_create(&self->array, memory);
+    if (!ranks || !self->additions || !self->outgoing || !self->answers || !self->divider)
+        return false;
+    self->questions = self->additions + holders;
+    self->claims = self->questions + holders;
+    for (int i = 0; i < takers->size; i++)
+        ranks[i] = group_rank(takers, i);
+    self->takers = plait_group_of(takers->context, takers->size, ranks);
+    return list_holders(self);
+}
+
+static plait_status create(const plait_array *a, plait_mesh *guests, const group *takers,
+                           plait_assembly **created)
+{
+    TRY(plait_operand_check("a", a, false));
+    if (a->type == PLAIT_BYTE)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "a has type byte, but bytes cannot be added");
+    plait_assembly *const self = malloc(sizeof *self);
+    if (!self)
+        return plait_no_memory("the assembly");
+    const simd_level widest = (simd_level)takers->context->settings.simd;
+    *self = (plait_assembly){.array = *a,
+                             .guests = guests,
+                             .how = {plait_kernels_select(widest), a->type, size_of(a->type)}};
+    plait_mesh_retain(a->dist.mesh);
+    plait_mesh_retain(guests);
+    *created = self;
+    return equip(self, takers) ? PLAIT_OK : plait_no_memory("the assembly");
+}
+
+static const plait_mesh *mesh_in_pair(const void *pair, int index)
+{
+    return ((plait_mesh *const *)pair)[index];
+}
+
+static plait_status open_assembly(const char *call, const plait_array *a, plait_mesh *guests,
+                                  plait_assembly **assembly)
+{
+    if (assembly)
+        *assembly = NULL;
+    plait_mesh *const meshes[] = {a->dist.mesh, guests};
+    group takers;
+    TRY(plait_blame(plait_mesh_union(2, mesh_in_pair, meshes, &takers), call));
+    plait_assembly *self = NULL;
+    const plait_status verdict = assembly ? create(a, guests, &takers, &self)
+                                          : plait_fail(PLAIT_ERR_ARGUMENT, "assembly is NULL");
+    tally votes = {.flags = a->read_only_ || a->conjugated_ ? SOMEONE_CANNOT_WRITE : 0};
+    const plait_status status =
+        takers.me == PLAIT_NONE
+            ? plait_blame(verdict, call)
+            : plait_agree_on(&takers, &(motion){call, verdict, plait_assembly_list, self, 0},
+                             &votes);
+    if (status != PLAIT_OK || !self) {
+        plait_assembly_discard(self);
+        return status;
+    }
+    self->writable = votes.flags == 0;
+    *assembly = self;
+    return PLAIT_OK;
+}
+
+plait_status plait_assembly_open(plait_array a, plait_assembly **assembly)
+{
+    return open_assembly(__func__, &a, a.dist.mesh, assembly);
+}
+
+plait_status plait_assembly_open_with(plait_array a, plait_mesh *guests, plait_assembly **assembly)
+{
+    return open_assembly(__func__, &a, guests, assembly);
+}
+
+plait_status plait_assembly_flush(plait_assembly *assembly)
+{
+    return assembly ? plait_assembly_carry_out(assembly, __func__)
+                    : plait_fail(PLAIT_ERR_ARGUMENT, "%s: assembly is NULL", __func__);
+}
+
+plait_status plait_assembly_close(plait_assembly *assembly)
+{
+    const plait_status status = assembly ? plait_assembly_carry_out(assembly, __func__) : PLAIT_OK;
+    plait_assembly_discard(assembly);
+    return status;
+}
+
+void plait_assembly_discard(plait_assembly *assembly)
+{
+    if (!assembly)
+        return;
+    for (int i = 0; assembly->additions && i < journal_count(assembly); i++)
+        free(assembly->additions[i].data);
+    plait_pool_free(&assembly->memory);
+    plait_mesh_free(assembly->array.dist.mesh);
+    plait_mesh_free(assembly->guests);
+    free(assembly);
+}
