@@ -35,6 +35,8 @@ static void expect_addresses_and_fills(store *s, const model_view *view)
                     continue;
                 held++;
                 expect(plait_at(a, seen.row, seen.col) == entry);
+                expect(
+                    is_among(s->layout->mesh->me, plait_locate(a.dist, seen.row, seen.col).owner));
                 store_number(by_function ? number_from_bits(s->type, mark_of(seen.row, seen.col))
                                          : number_from_scalar(s->type, 42),
                              in_image(s, entry));
@@ -226,6 +228,12 @@ static void largest_of_equals_and_nans(MPI_Comm comm)
     set(a, 4, 5, NAN);
     expect_ok(plait_find_largest(a, &found));
     expect(found.row == 3 && found.col == 5 && isnan(found.magnitude));
+
+    /* As doubles, these would all be equal. */
+    const int64_t wholes[] = {INT64_MAX - 1, INT64_MAX, INT64_MIN, INT64_MAX};
+    plait_dist four = plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, 4, 1);
+    expect_ok(plait_find_largest(plait_wrap_const(four, PLAIT_INT64, wholes, 4), &found));
+    expect_equal(found.row, 2);
     plait_array_free(&a);
     plait_mesh_free(mesh);
 }
@@ -257,6 +265,14 @@ static void printing(MPI_Comm comm)
     expect_printed(plait_rows(a, 1, 0), "");
     set(a, 2, 3, 0.1 + 0.2);
     expect_printed(plait_view(a, 2, 3, 1, 1), "0.30000000000000004\n");
+
+    plait_dist one = plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, 1, 1);
+    expect_printed(
+        plait_conjugated(plait_wrap_const(one, PLAIT_COMPLEX_FLOAT, (float[]){0.1F, 2}, 1)),
+        "0.100000001-2i\n");
+    expect_printed(plait_wrap_const(one, PLAIT_INT64, &(int64_t){INT64_MAX}, 1),
+                   "9223372036854775807\n");
+    expect_printed(plait_wrap_const(one, PLAIT_BYTE, &(uint8_t){200}, 1), "200\n");
     plait_array_free(&a);
     plait_mesh_free(mesh);
 }
@@ -275,6 +291,15 @@ static void bad_arrays_are_refused(MPI_Comm comm)
     expect_error(plait_array_check(plait_wrap(dist, (plait_type)PLAIT_SUM, data, 3)), wrong,
                  "type");
     expect_error(plait_array_check(plait_transposed(plait_cols(a, 2, 3))), wrong, "3 columns");
+    expect_error(plait_array_check(plait_split(a, 4, 0).bottom_right), wrong, "4");
+    expect_error(plait_array_check(plait_partition(a, 5, 1).a00), wrong, "5");
+    plait_dist tiled = plait_tiled(mesh, 1, (int64_t[]){0, 3}, 1, (int64_t[]){0, 4}, (int[]){0});
+    expect_error(plait_array_check(plait_wrap(tiled, PLAIT_INT32, data, 3)), wrong,
+                 "plait_wrap_tiles");
+    expect_error(plait_array_check(plait_wrap_tiles(dist, PLAIT_INT32, &(plait_tile){data, 1, 3})),
+                 wrong, "plait_tiled");
+    expect_error(plait_array_check(plait_wrap_tiles(tiled, PLAIT_INT32, &(plait_tile){data, 1, 2})),
+                 wrong, "tiles[0]");
     expect_error(plait_fill(a, 0.5), wrong, "whole");
     expect_error(plait_fill(a, 3e9), wrong, "int32");
     expect_error(plait_fill(a, plait_complex(1, 1)), wrong, "complex");

@@ -27,6 +27,14 @@ static void small_reductions(MPI_Comm comm)
     check_scenes(comm, 100, (recipe){.largest = 6, .many_duplicates = true});
 }
 
+/* Each contributor sums a slab, in slices if the scratch is small. */
+static void large_reductions(MPI_Comm comm)
+{
+    check_scenes(
+        comm, 25,
+        (recipe){.smallest = 50, .largest = 150, .many_duplicates = true, .many_rounds = true});
+}
+
 static void split_messages(MPI_Comm comm)
 {
     check_scenes(comm, 100, (recipe){.largest = 14, .many_rounds = true});
@@ -73,6 +81,7 @@ int main(int argc, char **argv)
         TEST(overlapping_operands, USUAL_RANKS, every_transport),
         TEST(batches, USUAL_RANKS, every_transport),
         TEST(small_reductions, RANKS(5) | RANKS(6), every_transport),
+        TEST(large_reductions, RANKS(4) | RANKS(6), every_transport),
         TEST(split_messages, USUAL_RANKS, every_transport),
         TEST(many_rounds, RANKS(2) | RANKS(3) | RANKS(6), every_transport),
         TEST(long_runs, RANKS(1) | RANKS(2), every_kernel_set),

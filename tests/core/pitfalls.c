@@ -239,6 +239,57 @@ static void symmetrising_in_place(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+/* One buffer under two layouts: first on no rank, then on one, then on all. The later calls find
+ * a plan in the cache that knew of no overlap. */
+static void redistributing_in_place(MPI_Comm comm)
+{
+    enum { N = 480 };
+    plait_mesh *mesh = new_mesh(comm, 2, 2);
+    plait_array first = blank(in_blocks(mesh, N, N, 8));
+    plait_array second = blank(in_blocks(mesh, N, N, 60));
+    for (int step = 0; step < 3; step++) {
+        bool aliased = step == 2 || (step == 1 && rank_in(comm) == 3);
+        plait_array b =
+            aliased ? plait_wrap(second.dist, PLAIT_DOUBLE, first.data, first.col_stride) : second;
+        number_entries(first);
+        expect_ok(plait_fill(second, SENTINEL));
+        expect_ok(plait_copy(first, b));
+        expect_equal(misnumbered(b), 0);
+    }
+
+    plait_array narrow = plait_wrap(first.dist, PLAIT_FLOAT, first.data, N / 2);
+    number_entries(first);
+    expect_ok(plait_copy(first, narrow));
+    expect_ok(plait_copy(narrow, first));
+    expect_equal(misnumbered(first), 0);
+    FREE_ARRAYS(&first, &second);
+    plait_mesh_free(mesh);
+}
+
+static void thousands_of_pieces(MPI_Comm comm)
+{
+    enum { PIECES = 60, N = 4 * PIECES };
+    int64_t cuts[PIECES * PIECES + 1];
+    int owners[PIECES * PIECES];
+    uint64_t random = 1;
+    for (int i = 0; i < COUNT(owners); i++) {
+        cuts[i + 1] = 4 * (i + 1) - ((i + 1) % PIECES ? random_between(&random, 0, 4) : 0);
+        owners[i] = (int)random_between(&random, 0, size_of(comm) - 1);
+    }
+    cuts[0] = 0;
+    plait_mesh *mesh = new_mesh(comm, 0, 0);
+    plait_axis long_axis = plait_cut(mesh, PLAIT_OVER_ALL, COUNT(owners), cuts, owners);
+    plait_array a = numbered(plait_layout(mesh, long_axis, plait_whole(N), PLAIT_ALL, PLAIT_ALL));
+    plait_array top = plait_rows(a, 0, N);
+    plait_array b = copied(a, in_blocks(mesh, a.dist.rows, N, 5));
+    number_entries(top);
+    plait_array tiles = copied(top, plait_tiled(mesh, PIECES, cuts, PIECES, cuts, owners));
+    expect_ok(plait_copy(plait_transposed(tiles), tiles));
+    expect_equal(misnumbered(plait_transposed(tiles)), 0);
+    FREE_ARRAYS(&a, &b, &tiles);
+    plait_mesh_free(mesh);
+}
+
 /* Returns how many lines a copy writes to the standard error, all of which must be traces. */
 static int trace_lines(MPI_Comm comm)
 {
@@ -285,6 +336,8 @@ int main(int argc, char **argv)
         TEST(leading_dimensions_differ, RANKS(4), every_transport),
         TEST(beta_zero_does_not_read, RANKS(4), every_transport),
         TEST(symmetrising_in_place, RANKS(4), every_transport),
+        TEST(redistributing_in_place, RANKS(4), every_transport),
+        TEST(thousands_of_pieces, RANKS(3), every_transport),
         TEST(silent_unless_tracing, RANKS(2), tracing),
     };
     return test_main(argc, argv, tests, COUNT(tests));

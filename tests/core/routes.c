@@ -1,6 +1,7 @@
 /* Which route a move takes, and what it asks of MPI. */
 #include "core/watch.h"
 #include "oracle/numbered.h"
+#include "oracle/scenes.h"
 
 #include <string.h>
 
@@ -150,6 +151,7 @@ static void reductions_take_shortcuts(MPI_Comm comm)
     vectors v = vectors_on(comm, 100000);
     expect_text(watched_move(v.on_cols, PLAIT_MAX, v.spread).route, "reduce-scatter");
     expect_text(watched_move(v.on_cols, PLAIT_MAX, v.on_col).route, "reduce");
+    expect_text(watched_move(v.everywhere, PLAIT_MAX, v.on_one).route, "reduce");
     plait_plan_info info = watched_move(v.everywhere, PLAIT_MAX, v.everywhere);
     expect_text(info.route, "allreduce");
     expect(info.bytes_received < 2 * 100000 * K * 8);
@@ -294,6 +296,24 @@ static void tags_do_not_run_out(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+static void more_living_plans_than_tags(MPI_Comm comm)
+{
+    enum { TAGS = 40 };
+    watch = (mpi_watch){.tag_limit = TAGS};
+    plait_mesh *mesh = new_mesh(comm, 0, 0);
+    plait_array a = numbered(in_blocks(mesh, 8, 8, 1));
+    plait_plan *plans[TAGS];
+    for (int i = 0; i < TAGS; i++)
+        expect_ok(plait_plan_copy(plait_transposed(a), a, &plans[i]));
+    check_scenes(comm, 60, (recipe){.largest = 20});
+    expect(watch.highest_tag <= TAGS);
+    for (int i = 0; i < TAGS; i++)
+        plait_plan_free(plans[i]);
+    watch.tag_limit = 0;
+    plait_array_free(&a);
+    plait_mesh_free(mesh);
+}
+
 int main(int argc, char **argv)
 {
     static const char *const one_node[] = {"PLAIT_SHARED_MEMORY=1 PLAIT_NODE_SIZE=6", NULL};
@@ -309,6 +329,7 @@ int main(int argc, char **argv)
         TEST(long_messages_are_split, RANKS(2), without_shared_memory),
         TEST(no_send_need_be_eager, RANKS(4), without_shared_memory),
         TEST(communicators_are_not_leaked, RANKS(4), every_transport),
+        TEST(more_living_plans_than_tags, RANKS(4), every_transport),
         TEST(tags_do_not_run_out, RANKS(2), without_shared_memory),
     };
     return test_main(argc, argv, tests, COUNT(tests));

@@ -14,7 +14,7 @@ static choices choose(scene *s, uint64_t seed)
                  (layout_kind)(index / OPERATIONS / LAYOUT_KINDS)};
     if (s->wanted.many_duplicates) {
         c.operation = one_in(random, 2) ? REDUCE : REDUCE_ADD;
-        c.src_kind = SCALAR_EVERYWHERE;
+        c.src_kind = one_in(random, 4) ? ONTO_EVERY_COL : SCALAR_EVERYWHERE;
         c.dst_kind = one_in(random, 2) ? SCALAR_EVERYWHERE : c.dst_kind;
     } else if (s->wanted.bulky && !one_in(random, 4)) {
         c.operation = one_in(random, 3) ? ADD : COPY;

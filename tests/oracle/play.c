@@ -6,10 +6,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-typedef enum { ONE_SHOT, PLANNED, REBOUND, INTERFACES } interface;
-
 typedef struct manner {
-    interface interface;
+    bool planned;
+    bool rehearsed; /* on other storage, so that the plan is rebound or comes from the cache */
     plait_options options;
     bool outsiders_skip;
     int executions;
@@ -28,7 +27,8 @@ static manner random_manner(scene *s, plait_options options)
         if (!one_in(random, 3))
             options.message_limit = random_between(random, shortest, 20 * shortest);
     }
-    manner how = {.interface = (interface)pick(random, INTERFACES), .options = options};
+    manner how = {.planned = !one_in(random, 3), .options = options};
+    how.rehearsed = one_in(random, 2);
     how.outsiders_skip = one_in(random, 2);
     how.executions = one_in(random, s->wanted.bulky ? 8 : 3) ? 2 : 1;
     for (int i = 0; i < COUNT(how.started); i++)
@@ -40,13 +40,13 @@ static void describe(const scene *s, const manner *how, uint64_t seed)
 {
     static const char *const operations[] = {"copy", "add", "reduce", "reduce_add"};
     static const char *const ops[] = {"replace", "sum", "product", "minimum", "maximum"};
-    static const char *const interfaces[] = {"one-shot", "planned", "planned and rebound"};
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    fprintf(out, "SEED=%" PRIu64 ": %s", seed, interfaces[how->interface]);
+    fprintf(out, "SEED=%" PRIu64 ": %s%s", seed, how->planned ? "planned" : "one-shot",
+            how->rehearsed ? " after a rehearsal" : "");
     for (int i = 0; i < how->executions; i++)
-        fputs(how->interface != ONE_SHOT && how->started[i] ? ", started" : ", run", out);
+        fputs(how->planned && how->started[i] ? ", started" : ", run", out);
     fprintf(out, ", scratch_limit %" PRId64 ", message_limit %" PRId64 "%s%s",
             how->options.scratch_limit, how->options.message_limit,
             how->options.exchange_only ? ", exchange_only" : "",
@@ -158,9 +158,9 @@ static plait_status make_plan(const scene *s, const plait_move *m, plait_plan **
     }
 }
 
-/* Plans on other storage, of the other kind and with other factors, then binds to `moves`. */
-static void plan_and_rebind(const scene *s, const plait_move *moves, uint64_t own_random,
-                            plait_plan **plan)
+/* Uses other storage, of the other kind. Then binds *plan to `moves`, unless `plan` is NULL. */
+static void rehearse(const scene *s, const plait_move *moves, uint64_t own_random,
+                     plait_plan **plan)
 {
     store *decoys = allocate(s->store_count, sizeof *decoys);
     for (int i = 0; i < s->store_count; i++) {
@@ -170,12 +170,14 @@ static void plan_and_rebind(const scene *s, const plait_move *moves, uint64_t ow
     }
     plait_move first[MOST_MOVES] = {0};
     make_moves(s, decoys, first);
-    for (int i = 0; s->wanted.batches && i < s->move_count; i++)
+    for (int i = 0; (s->wanted.batches || !plan) && i < s->move_count; i++)
         if (s->moves[i].operation == ADD || s->moves[i].operation == REDUCE_ADD) {
             first[i].alpha *= -1;
             first[i].beta *= -1;
         }
-    if (expect_ok(make_plan(s, first, plan)))
+    if (!plan)
+        expect_ok(move_once(s, first));
+    else if (expect_ok(make_plan(s, first, plan)))
         expect_ok(s->wanted.batches ? plait_plan_bind_batch(*plan, s->move_count, moves)
                                     : plait_plan_bind(*plan, moves->src, moves->dst));
     for (int i = 0; i < s->store_count; i++)
@@ -227,10 +229,10 @@ static int64_t perform(const scene *s, const manner *how, uint64_t own_random)
     plait_move moves[MOST_MOVES] = {0};
     make_moves(s, stores, moves);
     plait_plan *plan = NULL;
-    if (how->interface == PLANNED)
+    if (how->rehearsed)
+        rehearse(s, moves, random_bits(&own_random), how->planned ? &plan : NULL);
+    else if (how->planned)
         expect_ok(make_plan(s, moves, &plan));
-    if (how->interface == REBOUND)
-        plan_and_rebind(s, moves, random_bits(&own_random), &plan);
 
     uint64_t values = s->random;
     for (int execution = 0; execution < how->executions; execution++) {
@@ -241,7 +243,7 @@ static int64_t perform(const scene *s, const manner *how, uint64_t own_random)
             predict(m, &stores[m->src], &stores[m->dst]);
             arithmetic[m->dst] = m->operation != COPY;
         }
-        if (how->interface == ONE_SHOT)
+        if (!how->planned)
             expect_ok(move_once(s, moves));
         else if (plan)
             execute(plan, how->started[execution], &own_random);
@@ -274,7 +276,7 @@ static void play(MPI_Comm comm, uint64_t seed, const void *context)
     int64_t surplus = 0;
     if (takes_part(s) || !how.outsiders_skip)
         surplus = perform(s, &how, s->random + (uint64_t)rank_in(comm));
-    if (how.interface != ONE_SHOT) {
+    if (how.planned) {
         MPI_Allreduce(MPI_IN_PLACE, &surplus, 1, MPI_INT64_T, MPI_SUM, comm);
         expect_that(surplus == 0, "the plans send %" PRId64 " bytes more than they receive",
                     surplus);

@@ -16,7 +16,7 @@ typedef struct recipe {
     bool overlapping;          /* each target is a view of its source's array */
     bool batches;
     bool many_rounds;     /* scratch and messages are small */
-    bool many_duplicates; /* reductions of small arrays that most ranks hold */
+    bool many_duplicates; /* reductions of arrays that most ranks hold */
     bool bulky;           /* wide types and few duplicates, for the sake of the bytes moved */
 } recipe;
 
