@@ -1,5 +1,7 @@
 #include "copy/route.h"
 
+#include "dist/placement.h"
+
 /* Reductions of this many bytes a rank cost latency rather than bandwidth. Among a few ranks, one
  * round of messages still beats doubling. */
 enum { SMALL_REDUCTION = 16 * KIB, FEW_RANKS = 4 };
@@ -20,69 +22,6 @@ const route_facts plait_route_facts[ROUTE_COUNT] = {
     {"reduce", "the contributors each sum a slab, and then hand it over", NO_COLLECTIVE},
     {"doubling", "the sums are small, and the ranks many", NO_COLLECTIVE}};
 
-/* A layout without what does not matter: mesh dimensions of extent 1, and if `tight`, axes that
- * lie in one block. Along each dimension it is dealt, pinned to one owner, or duplicated. */
-typedef struct placement {
-    plait_axis axis[2];
-    spot owner;
-    unsigned dealt, pinned;
-} placement;
-
-static placement placement_of(const plait_dist *dist, bool tight)
-{
-    const plait_mesh *const mesh = dist->mesh;
-    const unsigned real =
-        (mesh->extent[MESH_ROW] > 1 ? VARY_ROW : 0U) | (mesh->extent[MESH_COL] > 1 ? VARY_COL : 0U);
-    placement made = {.owner = plait_stored_holders(dist, plait_stored_cell(dist, 0, 0))};
-    for (int k = ROW; k <= COL; k++) {
-        plait_axis axis = dist->axis_[k];
-        unsigned used = plait_over_uses(axis.over) & real;
-        if (tight && plait_axis_block_end(&axis, 0) == axis.length)
-            used = 0;
-        if (used != VARY_BOTH)
-            axis.over = used == 0          ? PLAIT_WHOLE
-                        : used == VARY_ROW ? PLAIT_OVER_ROWS
-                                           : PLAIT_OVER_COLS;
-        made.axis[k] = axis;
-        made.dealt |= used;
-    }
-    for (unsigned d = 0; d < 2; d++)
-        if (made.owner.at[d] != PLAIT_ALL)
-            made.pinned |= (1U << d) & real & ~made.dealt;
-    return made;
-}
-
-static bool dealt_alike(const plait_axis *a, const plait_axis *b)
-{
-    return a->over == b->over &&
-           (a->over == PLAIT_WHOLE || (a->block == b->block && a->cuts_ == b->cuts_));
-}
-
-/* Whether every rank's indices of `fine` are among its indices of `coarse`. */
-static bool axis_refines(const plait_mesh *mesh, const plait_axis *fine, const plait_axis *coarse)
-{
-    if (coarse->over == PLAIT_WHOLE)
-        return true;
-    if (fine->lead_ != coarse->lead_ || (fine->align - coarse->align) % plait_axis_period(coarse))
-        return false;
-    if (dealt_alike(fine, coarse))
-        return true;
-    if (plait_over_uses(fine->over) != VARY_BOTH || plait_over_uses(coarse->over) == VARY_BOTH ||
-        fine->cuts_ || coarse->cuts_)
-        return false;
-    /* Dealing over all ranks steps through one dimension block by block, and through the other
-     * once for each pass. */
-    const int fast = fine->over == PLAIT_OVER_ALL ? MESH_ROW : MESH_COL;
-    const bool is_fast = (coarse->over == PLAIT_OVER_ROWS) == (fast == MESH_ROW);
-    return coarse->block == capped_product(fine->block, is_fast ? 1 : mesh->extent[fast]);
-}
-
-static bool refines(const plait_mesh *mesh, const placement *fine, const placement *coarse)
-{
-    return axis_refines(mesh, &fine->axis[ROW], &coarse->axis[ROW]) &&
-           axis_refines(mesh, &fine->axis[COL], &coarse->axis[COL]);
-}
-
 /* The route, if outside its lines the target is only where the source is. */
 static route within_lines(route_kind kind, unsigned varying, const placement *from,
                           const placement *to)
@@ -101,8 +40,8 @@ static route within_lines(route_kind kind, unsigned varying, const placement *fr
 
 static route compare(const plait_mesh *mesh, const placement *from, const placement *to)
 {
-    const bool narrows = refines(mesh, to, from);
-    const bool widens = refines(mesh, from, to);
+    const bool narrows = plait_placement_refines(mesh, to, from);
+    const bool widens = plait_placement_refines(mesh, from, to);
     const unsigned lost = from->dealt & ~to->dealt;
     const unsigned gained = to->dealt & ~from->dealt;
     const unsigned copied = from->pinned & ~to->pinned & ~to->dealt;
@@ -119,8 +58,9 @@ static route compare(const plait_mesh *mesh, const placement *from, const placem
         found = within_lines(ROUTE_GATHER, lost, from, to);
     else if (narrows && gained && (from->pinned & gained) == gained)
         found = within_lines(ROUTE_SCATTER, gained, from, to);
-    if (found.kind == ROUTE_EXCHANGE && !copied && dealt_alike(&from->axis[ROW], &to->axis[ROW]) &&
-        dealt_alike(&from->axis[COL], &to->axis[COL]))
+    if (found.kind == ROUTE_EXCHANGE && !copied &&
+        plait_dealt_alike(&from->axis[ROW], &to->axis[ROW]) &&
+        plait_dealt_alike(&from->axis[COL], &to->axis[COL]))
         found.kind = ROUTE_SHIFT;
     return found;
 }
@@ -143,8 +83,8 @@ static route route_of_copy(const plait_move *move, const terms *given)
     const plait_dist *const dst = &move->dst.dist;
     route best = {.kind = ROUTE_EXCHANGE};
     if (src->mesh->key == dst->mesh->key && dist_is_grid(src) && dist_is_grid(dst)) {
-        const placement from[] = {placement_of(src, false), placement_of(src, true)};
-        const placement to[] = {placement_of(dst, false), placement_of(dst, true)};
+        const placement from[] = {plait_placement_of(src, false), plait_placement_of(src, true)};
+        const placement to[] = {plait_placement_of(dst, false), plait_placement_of(dst, true)};
         for (int i = 0; i < 4 && best.kind != ROUTE_LOCAL; i++) {
             const route found = compare(src->mesh, &from[i / 2], &to[i % 2]);
             if (found.kind < best.kind)
