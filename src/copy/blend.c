@@ -31,6 +31,7 @@ typedef struct blender {
     int inner; /* the axis that the target's lines run along */
     int64_t slot_bytes;
     patch tile;
+    bool turning;
 } blender;
 
 static int inner_axis(const patch *self, const region *where, int preferred)
@@ -130,8 +131,15 @@ static void blend_tile(const blender *self)
     const blend *const how = self->how;
     const region *const to = self->to;
     const bool scaling = blend_scales(how);
-    const grid in_place = {how->stream ? NULL : plait_patch_submatrix(&self->tile, to),
+    const grid in_place = {how->stream && !self->turning ? NULL
+                                                         : plait_patch_submatrix(&self->tile, to),
                            to->stride[!self->inner]};
+
+    /* A turned tile has short lines far apart, which are better fetched than streamed. */
+    if (self->turning && in_place.data && to->by[!self->inner] != PACKED)
+        for (int64_t i = 0; i < patch_extent(&self->tile, !self->inner); i++)
+            prefetch(in_place.data + i * in_place.step,
+                     patch_extent(&self->tile, self->inner) * size_of(to->type) + CACHE_LINE - 1);
 
     const grid room = slot_grid(self, SLOT_VALUE, to->type);
     grid value = combine(self, 0, self->count, self->count - (1 << tree_height(self->count)),
@@ -187,6 +195,7 @@ static void blend_by_tiles(blender *self, const patch *whole)
     const int64_t across =
         turning ? min64(min64(area, TURNED_SIDE), patch_extent(whole, !inner)) : 1;
     const int64_t length = min64(area / across, patch_extent(whole, inner));
+    self->turning = turning;
     patch *const tile = &self->tile;
     for (tile->begin[!inner] = whole->begin[!inner]; tile->begin[!inner] < whole->end[!inner];
          tile->begin[!inner] = tile->end[!inner]) {
@@ -211,5 +220,5 @@ void plait_patch_blend(const tools *kit, const patch *self, int count, const reg
         plait_patch_copy(how->stream ? kit->kernels->stream : kit->kernels->copy, self, inner, from,
                          to);
     else
-        blend_by_tiles(&(blender){kit, from, to, count, how, inner, 0, *self}, self);
+        blend_by_tiles(&(blender){kit, from, to, count, how, inner, 0, *self, false}, self);
 }

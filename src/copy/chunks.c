@@ -139,7 +139,7 @@ static byte *find_in_place(const piece_stage *owner, const tools *kit, direction
         way == RECEIVED && (blend_scales(&how) || only->leg->roles[SOURCE] == CONTRIBUTIONS);
     if (all.banded || changed || local.type != only->leg->wire)
         return NULL;
-    return plait_patch_contiguous(&all.chunk, &local);
+    return plait_patch_contiguous(&all.chunk, &local, wire_axis(only->leg));
 }
 
 static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t round,
@@ -175,14 +175,15 @@ static void pack(stage *self, const tools *kit, int index, int64_t round, byte *
         return;
     }
     blend how = plain_blend(PLAIT_REPLACE);
+    const bool far = parcel_of(&self->flows[SENT][index], round)->goes_far;
     int64_t offset = 0;
     for (int64_t i = 0; i < now.count; i++) {
         const piece *const of = now.pieces[i];
         const region from = plait_piece_region(owner, kit, of, SOURCE);
         byte *next = buffer + plait_piece_skip(owner, of, round, &offset);
-        how.stream = round == ALL_ROUNDS && of->leg->streams;
+        how.stream = far || (round == ALL_ROUNDS && of->leg->streams);
         for (strips each = plait_strips_of(owner, of, round); plait_strips_next(&each);) {
-            const region to = packed_region(&each.strip, next, of->leg->wire, ROW);
+            const region to = packed_region(&each.strip, next, of->leg->wire, wire_axis(of->leg));
             plait_patch_blend(kit, &each.strip, 1, &from, &how, &to);
             next += patch_area(&each.strip) * size_of(of->leg->wire);
         }

@@ -53,7 +53,7 @@ static void find_sources(const delivery *self, piece *const *pieces, const patch
             source->type = each->leg->stores[SOURCE] == IN_SOURCE ? move->src.type : move->dst.type;
         } else {
             *source = packed_region(strip, each->arrived + skipped * size_of(each->leg->wire),
-                                    each->leg->wire, ROW);
+                                    each->leg->wire, wire_axis(each->leg));
         }
     }
 }

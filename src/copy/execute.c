@@ -67,7 +67,7 @@ parcel *plait_flow_measure(stage *self, venue *at, direction way, int index, int
                            bool allow_in_place)
 {
     parcel *const next = parcel_of(&self->flows[way][index], round);
-    next->data = NULL;
+    *next = (parcel){0};
     next->bytes =
         self->cargo->measure(self, at->kit, way, index, round, allow_in_place ? &next->data : NULL);
     next->in_place = next->data != NULL;

@@ -22,11 +22,12 @@ byte *plait_patch_submatrix(const patch *self, const region *where)
     return where->data + offset;
 }
 
-byte *plait_patch_contiguous(const patch *self, const region *where)
+byte *plait_patch_contiguous(const patch *self, const region *where, int inner)
 {
-    const bool columns_touch = patch_extent(self, COL) == 1 ||
-                               where->stride[COL] == patch_extent(self, ROW) * size_of(where->type);
-    return columns_touch && runs_along(self, where, ROW) ? plait_patch_submatrix(self, where)
+    const bool lines_touch =
+        patch_extent(self, !inner) == 1 ||
+        where->stride[!inner] == patch_extent(self, inner) * size_of(where->type);
+    return lines_touch && runs_along(self, where, inner) ? plait_patch_submatrix(self, where)
                                                          : NULL;
 }
 

@@ -85,8 +85,8 @@ static inline bool runs_along(const patch *self, const region *where, int axis)
 
 /* The address of the patch if it is a submatrix of the region, and else NULL. */
 byte *plait_patch_submatrix(const patch *self, const region *where);
-/* The same if it lies there just as in a message. */
-byte *plait_patch_contiguous(const patch *self, const region *where);
+/* The same if it lies there without gaps, in lines along `inner`. */
+byte *plait_patch_contiguous(const patch *self, const region *where, int inner);
 
 /* Copies bytes. Both regions must run along `inner`. In patch.c. */
 void plait_patch_copy(copier *kernel, const patch *self, int inner, const region *from,

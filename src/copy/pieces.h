@@ -65,6 +65,12 @@ typedef struct piece_stage {
 
 extern const cargo plait_piece_cargo;
 
+/* Messages keep the source's order, so that packing reads and writes in long stretches. */
+static inline int wire_axis(const leg *self)
+{
+    return self->crosswise ? COL : ROW;
+}
+
 static inline int64_t piece_rounds(const piece *self)
 {
     return self->chunks[ROW] * self->chunks[COL];

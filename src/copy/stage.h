@@ -29,6 +29,7 @@ typedef struct parcel {
     byte *data;
     int64_t bytes;
     bool in_place; /* data is in the array itself, so there is nothing to pack or deliver */
+    bool goes_far; /* to a core that shares no cache with this one, so best packed past the cache */
 } parcel;
 
 /* All that goes to, or comes from, one peer. The planner fills in the first four fields. */

@@ -9,6 +9,9 @@
 
 _Static_assert(sizeof(exposure) <= NOTE_BYTES, "an exposure travels as a note");
 
+/* Streaming ends with a fence, which a smaller parcel does not make up for. */
+enum { STREAM_FROM = 2 * KIB };
+
 /* The end of a direct flow that does the copying. */
 static direction copying_end(path direct)
 {
@@ -93,7 +96,7 @@ plait_status plait_node_launch(stage *self, venue *at, int64_t round)
         const flow *const each = &self->flows[SENT][i];
         if (each->path == BY_MPI)
             continue;
-        const parcel *const next = plait_flow_measure(self, at, SENT, i, round, false);
+        parcel *const next = plait_flow_measure(self, at, SENT, i, round, false);
         if (next->bytes == 0 || each->path == PULLED)
             continue;
         if (each->path == PUSHED) {
@@ -102,6 +105,7 @@ plait_status plait_node_launch(stage *self, venue *at, int64_t round)
         }
         if (!free_space)
             TRY(plait_slot_claim(here, &free_space));
+        next->goes_far = next->bytes >= STREAM_FROM && plait_node_is_far(here, each->neighbour);
         plait_flow_pack(self, at, i, round, &free_space);
         TRY(plait_slot_lend(here, each->neighbour, next->data));
     }

@@ -3,8 +3,12 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 8 };
+
+/* A line takes some 20 ns to come through a shared cache, and over 100 ns from a distant one. */
+enum { FAR_NANOSECONDS = 75, TIMED_EVERY = 4, FULL_DISTANCE = 4 };
 
 typedef struct letter {
     alignas(CACHE_LINE) _Atomic uint64_t number; /* counts from 1 */
@@ -22,6 +26,8 @@ struct neighbour {
     extent head;
     channel *out, *in;
     uint64_t sent, taken;
+    unsigned looks;
+    int distance;                   /* up with each slow look, down with each quick one */
     uint64_t seen_taken;            /* of `out`, to spare most looks at the peer's cache line */
     uint64_t lent[NODE_SLOTS];      /* the last note about each slot */
     extent mappings[KEPT_MAPPINGS]; /* the latest first */
@@ -75,10 +81,36 @@ void plait_node_leave(node *self)
     *self = (node){.size = 1, .file = self->file};
 }
 
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000L + now.tv_nsec;
+}
+
+/* The counter has to be read anyway. If it has changed, its line came from the neighbour's cache,
+ * and the time for that tells how far away the neighbour runs at present. */
+static void time_a_look(neighbour *other)
+{
+    const int64_t start = nanoseconds();
+    const int64_t before = nanoseconds();
+    const uint64_t taken = atomic_load_explicit(&other->out->taken, memory_order_acquire);
+    const bool slow = (nanoseconds() - before) - (before - start) >= FAR_NANOSECONDS;
+    if (taken != other->seen_taken)
+        other->distance = (int)clamp64(other->distance + (slow ? 1 : -1), 0, FULL_DISTANCE);
+}
+
+bool plait_node_is_far(const node *self, int who)
+{
+    return self->neighbours[who].distance > FULL_DISTANCE / 2;
+}
+
 static plait_status wait_until_taken(node *self, neighbour *other, uint64_t number)
 {
     if (other->seen_taken >= number)
         return PLAIT_OK;
+    if (other->looks++ % TIMED_EVERY == 0)
+        time_a_look(other);
     TRY(plait_wait_counter(self->waiter, &other->out->taken, number));
     other->seen_taken = atomic_load_explicit(&other->out->taken, memory_order_acquire);
     return PLAIT_OK;

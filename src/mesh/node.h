@@ -46,6 +46,10 @@ plait_status plait_slot_claim(node *self, byte **slot);
 plait_status plait_slot_lend(node *self, int to, const byte *data);
 plait_status plait_slot_borrow(node *self, int from, byte **data);
 
+/* Whether cache lines have lately been slow to come from a neighbour, as they are from another
+ * socket or core complex. Memory then hands data over faster than the caches do. */
+bool plait_node_is_far(const node *self, int who);
+
 /* Maps an extent of a neighbour's file, or returns NULL. The latest few stay mapped. */
 byte *plait_node_reach(node *self, int who, int64_t offset, int64_t bytes);
 

@@ -63,6 +63,13 @@ extern const kernel_set plait_kernels_portable, plait_kernels_avx2, plait_kernel
 /* The widest set that is allowed and that this CPU can run. */
 const kernel_set *plait_kernels_select(simd_level widest);
 
+/* The hardware follows long stretches, but loses its way among short ones. */
+static inline void prefetch(const byte *from, int64_t bytes)
+{
+    for (int64_t done = 0; done < bytes; done += CACHE_LINE)
+        __builtin_prefetch(from + done, 0, 2);
+}
+
 static inline const arithmetic *numbers_of(const kernel_set *kernels, plait_type type)
 {
     return &kernels->numbers[type - PLAIT_FLOAT];

@@ -9,7 +9,15 @@
  * or more short stretches with one shuffle.
  */
 
-enum { WORD = 4, WORDS = VECTOR_BYTES / WORD, STREAM_FROM = 512, ALIGN_FROM = 8 * VECTOR_BYTES };
+enum {
+    WORD = 4,
+    WORDS = VECTOR_BYTES / WORD,
+    BASIN_BYTES = 1024,
+    PREFETCH_BELOW = 2048,
+    PREFETCH_DISTANCE = 4096,
+    PREFETCH_LINES = 16,
+    ALIGN_FROM = 8 * VECTOR_BYTES
+};
 
 ALWAYS_INLINE void move_bytes(const byte *from, byte *to, int64_t bytes)
 {
@@ -34,7 +42,7 @@ ALWAYS_INLINE void move_bytes(const byte *from, byte *to, int64_t bytes)
 /* Only whole cache lines gain from bypassing the cache, so the two ends go through it. */
 ALWAYS_INLINE void stream_bytes(const byte *from, byte *to, int64_t bytes)
 {
-    int64_t done = (int64_t)(-(uintptr_t)to % CACHE_LINE);
+    int64_t done = min64(bytes, (int64_t)(-(uintptr_t)to % CACHE_LINE));
     if (done > 0)
         move_bytes(from, to, done);
     for (; done + CACHE_LINE <= bytes; done += CACHE_LINE)
@@ -43,6 +51,51 @@ ALWAYS_INLINE void stream_bytes(const byte *from, byte *to, int64_t bytes)
             store_past_cache(to + done + i, load(from + done + i));
     if (done < bytes)
         move_bytes(from + done, to + done, bytes - done);
+}
+
+/* Stretches that follow each other in the target collect here, so that the cache lines which they
+ * share are streamed whole too. The bytes for `start` .. `end` lie from `first` on. */
+typedef struct basin {
+    _Alignas(CACHE_LINE) byte bytes[2 * BASIN_BYTES + 2 * CACHE_LINE];
+    byte *start, *end, *first;
+} basin;
+
+/* Streams what has collected, up to `limit`, and keeps the rest. */
+static void drain(basin *self, byte *limit)
+{
+    const int64_t ready = limit - self->start;
+    stream_bytes(self->first, self->start, ready);
+    if (limit < self->end)
+        memmove(self->bytes, self->first + ready, CACHE_LINE);
+    self->start = limit;
+    self->first = self->bytes + (uintptr_t)limit % CACHE_LINE;
+}
+
+ALWAYS_INLINE void pour(basin *self, const byte *from, byte *to, int64_t bytes, int64_t ahead)
+{
+    if (to != self->end) {
+        __builtin_prefetch(to + ahead); /* the broken cache lines at the ends of later lines */
+        __builtin_prefetch(self->end + ahead);
+        if (self->start != self->end)
+            drain(self, self->end);
+        self->start = self->end = to;
+        self->first = self->bytes + (uintptr_t)to % CACHE_LINE;
+    }
+    if (bytes > BASIN_BYTES) {
+        const int64_t head = (int64_t)(-(uintptr_t)to % CACHE_LINE) + CACHE_LINE;
+        const int64_t direct = (bytes - head - 1) / CACHE_LINE * CACHE_LINE;
+        move_bytes(from, self->first + (to - self->start), head);
+        self->end += head;
+        drain(self, self->end);
+        stream_bytes(from + head, to + head, direct);
+        self->start = self->end = to += head + direct;
+        from += head + direct;
+        bytes -= head + direct;
+    }
+    move_bytes(from, self->first + (to - self->start), bytes);
+    self->end += bytes;
+    if (self->end - self->start >= BASIN_BYTES)
+        drain(self, self->end - (uintptr_t)self->end % CACHE_LINE);
 }
 
 /* With a constant `bytes`, each stretch is one load and one store. */
@@ -134,10 +187,38 @@ static void move_comb(const byte *from, byte *to, const segment *part, loom *las
     }
 }
 
-ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count, bool streaming)
+/* How much to prefetch for each stretch. Modest gaps count, as they are about to go to a peer. */
+ALWAYS_INLINE int64_t prefetch_span(const segment *part, const segment *end)
+{
+    const int64_t spacing = part->count > 1  ? part->from_step
+                            : part + 1 < end ? part[1].from - part->from
+                                             : part->bytes;
+    return part->bytes > PREFETCH_BELOW ? 0 : min64(4 * part->bytes, spacing);
+}
+
+/* Whether the segments write long stretches of the target, if only together. */
+static bool fills_target(const lines *job, const segment *segments, int count)
+{
+    int64_t end = segments->to;
+    for (const segment *part = segments; part < segments + count; part++) {
+        if (part->to != end || (part->count > 1 && part->to_step != part->bytes))
+            return false;
+        end += part->bytes * part->count;
+    }
+    return end - segments->to >= BASIN_BYTES || end - segments->to == job->to_step;
+}
+
+ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count, basin *stream)
 {
     loom last = {0};
     const lines all = *job;
+    int64_t line_bytes = 0;
+    for (int i = 0; i < count; i++)
+        line_bytes += segments[i].bytes * segments[i].count;
+    const int64_t lines_ahead = 1 + PREFETCH_DISTANCE / max64(line_bytes, 256);
+    const int64_t from_ahead = all.count > 1 ? lines_ahead * all.from_step : PREFETCH_DISTANCE;
+    const int64_t to_ahead = all.count > 1 ? lines_ahead * all.to_step : PREFETCH_DISTANCE;
+    const bool dense = stream && fills_target(job, segments, count);
     for (int64_t line = 0; line < all.count; line++)
         for (const segment *part = segments; part < segments + count; part++) {
             const byte *from = all.from + line * all.from_step + part->from;
@@ -147,22 +228,33 @@ ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int cou
                 move_comb(from, to, part, &last);
                 continue;
             }
-            for (int64_t i = part->count; i > 0; i--, from += part->from_step, to += part->to_step)
-                if (streaming && bytes >= STREAM_FROM)
-                    stream_bytes(from, to, bytes);
-                else
-                    move_bytes(from, to, bytes);
+            const int64_t span = prefetch_span(part, segments + count);
+            for (int64_t i = part->count; i > 0;
+                 i--, from += part->from_step, to += part->to_step) {
+                prefetch(from + from_ahead, span);
+                if (stream && (dense || bytes >= BASIN_BYTES)) {
+                    pour(stream, from, to, bytes, to_ahead);
+                    continue;
+                }
+                if (stream)
+                    prefetch(to + to_ahead, bytes + CACHE_LINE);
+                move_bytes(from, to, bytes);
+            }
         }
 }
 
 static void copy(const lines *job, const segment *segments, int count)
 {
-    move_lines(job, segments, count, false);
+    move_lines(job, segments, count, NULL);
 }
 
 static void stream(const lines *job, const segment *segments, int count)
 {
-    move_lines(job, segments, count, true);
+    basin collected;
+    collected.start = collected.end = NULL;
+    move_lines(job, segments, count, &collected);
+    if (collected.start != collected.end)
+        drain(&collected, collected.end);
     fence();
 }
 
@@ -207,6 +299,8 @@ ALWAYS_INLINE void transpose_sized(const lines *job, int64_t length, const int s
         for (int64_t next_j = 0; next_j < length; next_j += side) {
             const int64_t i = min64(next_i, all.count - side);
             const int64_t j = min64(next_j, length - side);
+            for (int64_t k = i + PREFETCH_LINES; k < i + PREFETCH_LINES + side; k++)
+                prefetch(all.from + k * all.from_step + (j + side) * size - 1, 1);
             transpose_square(all.from + i * all.from_step + j * size, all.from_step,
                              all.to + j * all.to_step + i * size, all.to_step, size);
         }
