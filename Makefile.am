@@ -41,6 +41,7 @@ include tests/tests.am
 include tests/groups/groups.am
 include tests/map/map.am
 include tests/core/core.am
+include tests/engine/engine.am
 include examples/examples.am
 include tests/scalapack/scalapack.am
 include bench/bench.am
