@@ -45,3 +45,4 @@ include tests/engine/engine.am
 include examples/examples.am
 include tests/scalapack/scalapack.am
 include bench/bench.am
+include bench/map/map.am

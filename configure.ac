@@ -25,6 +25,12 @@ PKG_CHECK_MODULES([SCALAPACK], [scalapack-openmpi], [have_scalapack=yes], [have_
 AM_CONDITIONAL([HAVE_SCALAPACK], [test "$have_scalapack" = yes])
 AM_CONDITIONAL([TEST_STAND_IN], [test "$have_scalapack,$enable_shared" = yes,yes])
 
+dnl Optional: the benchmark of index maps races against PetscSF.
+PKG_CHECK_MODULES([PETSC], [PETSc], [have_petsc=yes], [have_petsc=no])
+AM_CONDITIONAL([HAVE_PETSC], [test "$have_petsc" = yes])
+dnl Its headers are not held to this project's warnings.
+PETSC_CFLAGS=`echo " $PETSC_CFLAGS" | sed 's/ -I/ -isystem /g'`
+
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 AC_CONFIG_FILES([Makefile plait.pc src/scalapack/plait-scalapack.pc])

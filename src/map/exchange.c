@@ -159,18 +159,10 @@ plait_status plait_post_deliver(const postbag *bag, plait_status verdict)
     transfer *plan = NULL;
     if (verdict == PLAIT_OK)
         verdict = plan_delivery(bag, &plan);
-    tally rounds = {.largest = plan ? plan->least_rounds : 0};
     const motion proposed = {bag->call, verdict, plait_options_list, &bag->takers->context->options,
                              0};
-    plait_status status = plait_agree_on(bag->takers, &proposed, &rounds);
-    if (!plan)
-        return status;
-    if (status == PLAIT_OK) {
-        plan->stage.rounds = rounds.largest;
-        plait_plan_trace(&plan->plan, bag->takers, bag->call);
-        status = plait_blame(plait_run(&plan->plan), bag->call);
-    }
-    plait_plan_free(&plan->plan);
+    const plait_status status = plait_transfer_perform(plan, bag->takers, &proposed);
+    plait_plan_free((plait_plan *)plan);
     return status;
 }
 

@@ -1,7 +1,10 @@
 /* Turns a stretch of a strand into calls of the kernel that suits its list. */
 #include "map/strand.h"
 
-enum { BATCH = 16 };
+enum {
+    BATCH = 16,            /* segments for one call of the copying kernel */
+    PIECE_BYTES = 16 * KIB /* pass from one strand to another at a time, in the nearest cache */
+};
 
 /* The same slots in some lines of the array, and their place in the string. */
 typedef struct pass {
@@ -51,35 +54,35 @@ static void move_run(pass *self, int64_t offset, int64_t length)
         move_stretches(self, offset * self->step, self->bytes, length, self->step);
 }
 
-static void move_strided(pass *self, const index_list *list, int64_t first, int64_t last)
+static void move_strided(pass *self, const index_list *slots, int64_t first, int64_t last)
 {
-    const bool gapless = self->step == self->bytes || list->length == 1;
+    const bool gapless = self->step == self->bytes || slots->length == 1;
     while (first < last) {
-        const int64_t within = first % list->length;
-        const int64_t offset = first / list->length * list->stride + within;
-        const int64_t whole = gapless && within == 0 ? (last - first) / list->length : 0;
-        const int64_t length = min64(list->length - within, last - first);
+        const int64_t within = first % slots->length;
+        const int64_t offset = first / slots->length * slots->stride + within;
+        const int64_t whole = gapless && within == 0 ? (last - first) / slots->length : 0;
+        const int64_t length = min64(slots->length - within, last - first);
         if (whole > 0)
             move_stretches(self, offset * self->step, length * self->bytes, whole,
-                           list->stride * self->step);
+                           slots->stride * self->step);
         else
             move_run(self, offset, length);
         first += max64(1, whole) * length;
     }
 }
 
-static void move_runs(pass *self, const index_list *list, int64_t first, int64_t last)
+static void move_runs(pass *self, const index_list *slots, int64_t first, int64_t last)
 {
-    for (const index_run *run = plait_index_list_find(list, first); first < last; run++) {
-        const int64_t stop = min64(run[1].position, last);
-        move_run(self, run->offset + (first - run->position), stop - first);
+    for (const index_run *each = plait_index_list_find(slots, first); first < last; each++) {
+        const int64_t stop = min64(each[1].position, last);
+        move_run(self, each->offset + (first - each->position), stop - first);
         first = stop;
     }
 }
 
-static void move_general(const pass *self, const index_list *list, int64_t first, int64_t last)
+static void move_general(const pass *self, const index_list *slots, int64_t first, int64_t last)
 {
-    const picks which = {offsets_of(list) + first, last - first, self->step, self->bytes};
+    const picks which = {offsets_of(slots) + first, last - first, self->step, self->bytes};
     if (self->reading)
         self->kernels->take(&self->job, &which);
     else if (self->how.op == PLAIT_REPLACE)
@@ -88,21 +91,21 @@ static void move_general(const pass *self, const index_list *list, int64_t first
         self->kernels->put_combined(&self->job, &which, self->how.type, self->how.op);
 }
 
-static void move_slots(pass *self, const index_list *list, int64_t first, int64_t last)
+static void move_slots(pass *self, const index_list *slots, int64_t first, int64_t last)
 {
     self->done = 0;
-    switch (list ? list->form : CONTIGUOUS) {
+    switch (slots ? slots->form : CONTIGUOUS) {
     case CONTIGUOUS:
         move_run(self, first, last - first);
         break;
     case STRIDED:
-        move_strided(self, list, first, last);
+        move_strided(self, slots, first, last);
         break;
     case RUNS:
-        move_runs(self, list, first, last);
+        move_runs(self, slots, first, last);
         break;
     default:
-        move_general(self, list, first, last);
+        move_general(self, slots, first, last);
     }
     flush(self);
 }
@@ -147,15 +150,35 @@ byte *plait_strand_in_place(const strand *self)
     return whole ? lowest_slot(self) : NULL;
 }
 
-void plait_strand_read(const kernel_set *kernels, const strand *self, int64_t begin, int64_t end,
-                       bool streaming, byte *out)
+void plait_strand_read(const kernel_set *kernels, const strand *self, stretch part, bool streaming,
+                       byte *out)
 {
     const writing copied = {PLAIT_REPLACE, PLAIT_BYTE, streaming};
-    walk(&(pass){.kernels = kernels, .reading = true, .how = copied}, self, begin, end, out);
+    walk(&(pass){.kernels = kernels, .reading = true, .how = copied}, self, part.begin, part.end,
+         out);
 }
 
-void plait_strand_write(const kernel_set *kernels, const strand *self, int64_t begin, int64_t end,
-                        writing how, const byte *in)
+void plait_strand_write(const kernel_set *kernels, const strand *self, stretch part, writing how,
+                        const byte *in)
 {
-    walk(&(pass){.kernels = kernels, .how = how}, self, begin, end, (byte *)in);
+    walk(&(pass){.kernels = kernels, .how = how}, self, part.begin, part.end, (byte *)in);
+}
+
+void plait_strand_move(const tools *kit, const strand *source, const strand *target, stretch part,
+                       writing how)
+{
+    const byte *const from = plait_strand_in_place(source);
+    byte *const to = how.op == PLAIT_REPLACE ? plait_strand_in_place(target) : NULL;
+    if (from) {
+        plait_strand_write(kit->kernels, target, part, how, from + part.begin);
+    } else if (to) {
+        plait_strand_read(kit->kernels, source, part, how.streaming, to + part.begin);
+    } else {
+        const int64_t most = min64(PIECE_BYTES, kit->tile_bytes);
+        for (int64_t at = part.begin; at < part.end; at += most) {
+            const stretch piece = {at, min64(at + most, part.end)};
+            plait_strand_read(kit->kernels, source, piece, false, kit->tiles);
+            plait_strand_write(kit->kernels, target, piece, how, kit->tiles);
+        }
+    }
 }

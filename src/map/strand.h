@@ -6,7 +6,7 @@
 #ifndef PLAIT_STRAND_H
 #define PLAIT_STRAND_H
 
-#include "copy/kernels/kernels.h"
+#include "copy/patch.h"
 #include "map/index_list.h"
 
 /* Slot j of line i is at data + i * line_step + j * slot_step. */
@@ -20,6 +20,13 @@ typedef struct strand {
     const index_list *list; /* NULL for the first `count` slots */
     int64_t count, lines, slot_bytes;
 } strand;
+
+typedef struct stretch {
+    int64_t begin, end;
+} stretch;
+
+/* From this size on, a target would only push other data out of the caches. */
+enum { STREAMED_FROM = 8 * MIB };
 
 /* How a strand is written: each element becomes op(element, new element). */
 typedef struct writing {
@@ -41,10 +48,12 @@ static inline strand plain_strand(const void *data, int64_t bytes)
 /* Where the string lies in the array, if it does so in one piece; else NULL. */
 byte *plait_strand_in_place(const strand *self);
 
-/* Each moves the bytes from `begin` to `end`, which must not cut an element. */
-void plait_strand_read(const kernel_set *kernels, const strand *self, int64_t begin, int64_t end,
-                       bool streaming, byte *out);
-void plait_strand_write(const kernel_set *kernels, const strand *self, int64_t begin, int64_t end,
-                        writing how, const byte *in);
+/* Each moves a stretch, which must not cut an element. */
+void plait_strand_read(const kernel_set *kernels, const strand *self, stretch part, bool streaming,
+                       byte *out);
+void plait_strand_write(const kernel_set *kernels, const strand *self, stretch part, writing how,
+                        const byte *in);
+void plait_strand_move(const tools *kit, const strand *source, const strand *target, stretch part,
+                       writing how);
 
 #endif

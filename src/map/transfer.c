@@ -4,16 +4,6 @@
  * transfer of other ranks does not break this one's into tiny messages. */
 enum { NODE_GRAIN = CACHE_LINE, MPI_GRAIN = 32 * KIB };
 
-/* What stays on a rank passes through a piece of this size, unless one end is contiguous. */
-enum { KEPT_PIECE = 16 * KIB };
-
-/* From this size on, a target would only push other data out of the caches. */
-enum { STREAMED_FROM = 8 * MIB };
-
-typedef struct stretch {
-    int64_t begin, end;
-} stretch;
-
 static int64_t grain_of(int neighbour_number)
 {
     return neighbour_number == NOT_A_NEIGHBOUR ? MPI_GRAIN : NODE_GRAIN;
@@ -55,44 +45,22 @@ static int64_t measure(const stage *self, const tools *kit, direction way, int i
 static void pack(stage *self, const tools *kit, int index, int64_t round, byte *buffer)
 {
     const stretch part = flow_part(self, SENT, index, round);
-    plait_strand_read(kit->kernels, &transfer_of(self)->strands[SENT][index], part.begin, part.end,
-                      false, buffer);
-}
-
-static void move_kept(const transfer *self, const tools *kit, stretch part)
-{
-    const strand *const source = &self->kept[SENT];
-    const strand *const target = &self->kept[RECEIVED];
-    const byte *const from = plait_strand_in_place(source);
-    byte *const to = self->how.op == PLAIT_REPLACE ? plait_strand_in_place(target) : NULL;
-    if (from) {
-        plait_strand_write(kit->kernels, target, part.begin, part.end, self->how,
-                           from + part.begin);
-    } else if (to) {
-        plait_strand_read(kit->kernels, source, part.begin, part.end, self->how.streaming,
-                          to + part.begin);
-    } else {
-        const int64_t piece = min64(KEPT_PIECE, kit->tile_bytes);
-        for (int64_t at = part.begin; at < part.end; at += piece) {
-            const int64_t end = min64(at + piece, part.end);
-            plait_strand_read(kit->kernels, source, at, end, false, kit->tiles);
-            plait_strand_write(kit->kernels, target, at, end, self->how, kit->tiles);
-        }
-    }
+    plait_strand_read(kit->kernels, &transfer_of(self)->strands[SENT][index], part, false, buffer);
 }
 
 static void deliver(stage *self, const tools *kit, int64_t round)
 {
     transfer *const whole = transfer_of(self);
-    if (self->bytes_kept > 0)
-        move_kept(whole, kit, part_of(self->bytes_kept, NODE_GRAIN, round, self->rounds));
+    const stretch kept = part_of(self->bytes_kept, NODE_GRAIN, round, self->rounds);
+    if (kept.begin < kept.end)
+        plait_strand_move(kit, &whole->kept[SENT], &whole->kept[RECEIVED], kept, whole->how);
     for (int i = 0; i < self->flow_count[RECEIVED]; i++) {
         const parcel *const arrived = parcel_of(&self->flows[RECEIVED][i], round);
         if (arrived->in_place || arrived->bytes == 0)
             continue;
         const stretch part = flow_part(self, RECEIVED, i, round);
-        plait_strand_write(kit->kernels, &whole->strands[RECEIVED][i], part.begin, part.end,
-                           whole->how, arrived->data);
+        plait_strand_write(kit->kernels, &whole->strands[RECEIVED][i], part, whole->how,
+                           arrived->data);
     }
     if (whole->finish && (round == ALL_ROUNDS || round == self->rounds - 1))
         whole->finish(whole, kit);
@@ -158,4 +126,21 @@ plait_status plait_transfer_equip(transfer *self, const group *takers, bool star
         }
     only->rounds = max64(2, self->least_rounds);
     return plait_plan_equip(&self->plan, &given, startable);
+}
+
+plait_status plait_transfer_agree(transfer *self, const group *takers, const motion *proposed)
+{
+    tally rounds = {.largest = self ? self->least_rounds : 0};
+    TRY(plait_agree_on(takers, proposed, &rounds));
+    if (self) {
+        self->stage.rounds = rounds.largest;
+        plait_plan_trace(&self->plan, takers, proposed->call);
+    }
+    return PLAIT_OK;
+}
+
+plait_status plait_transfer_perform(transfer *self, const group *takers, const motion *proposed)
+{
+    TRY(plait_transfer_agree(self, takers, proposed));
+    return plait_blame(plait_run((plait_plan *)self), proposed->call);
 }

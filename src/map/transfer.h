@@ -2,8 +2,7 @@
  * A transfer is the plan behind maps and exchanges: one stage, whose flows carry a strand of the
  * sender into a strand of the receiver.
  *
- * Making one goes: plait_transfer_new, add strands, plait_transfer_equip, agree on the largest
- * `least_rounds`, and make that the stage's `rounds`.
+ * Making one goes: plait_transfer_new, add strands, plait_transfer_equip, plait_transfer_agree.
  */
 #ifndef PLAIT_TRANSFER_H
 #define PLAIT_TRANSFER_H
@@ -31,5 +30,11 @@ void *plait_transfer_new(size_t size, const plan_kind *kind, context *owner, int
 strand *plait_transfer_add(transfer *self, direction way, int peer, strand added);
 
 plait_status plait_transfer_equip(transfer *self, const group *takers, bool startable);
+
+/* Collective. Agrees on the motion and on the number of rounds. `self` may be NULL if the verdict
+ * is a failure. */
+plait_status plait_transfer_agree(transfer *self, const group *takers, const motion *proposed);
+/* The same, and then runs it. */
+plait_status plait_transfer_perform(transfer *self, const group *takers, const motion *proposed);
 
 #endif

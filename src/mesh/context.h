@@ -51,6 +51,8 @@ typedef struct context {
     int *union_ranks;
     uint64_t union_key;
 
+    int64_t maps_made; /* all ranks make each map, so this count names it */
+
     struct engine *engine; /* the state of the layer that moves data */
     void (*free_engine)(struct engine *);
 

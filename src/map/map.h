@@ -1,0 +1,59 @@
+/* The user's handle on a pattern. Several may share one. */
+#ifndef PLAIT_MAP_PRIVATE_H
+#define PLAIT_MAP_PRIVATE_H
+
+#include "map/map_plan.h"
+
+enum { RECENT_PLANS = 4 };
+
+typedef struct recent_plan {
+    uint64_t key;
+    map_plan *plan;
+} recent_plan;
+
+struct plait_map {
+    pattern *pattern;
+    bool bare;            /* w is the receive buffer */
+    int64_t outer, inner; /* 1, except in a Kronecker product */
+    int64_t serial;
+    recent_plan recent[RECENT_PLANS]; /* of one-shot calls, the latest first */
+};
+
+/* The slots of v or w along the middle axis. */
+static inline int64_t middle_slots(const plait_map *self, side_name which)
+{
+    const side *const ends = &self->pattern->sides[which];
+    return which == SIDE_W && self->bare ? ends->tied : ends->slots;
+}
+
+static inline int64_t all_slots(const plait_map *self, side_name which)
+{
+    return capped_product(capped_product(self->outer, middle_slots(self, which)), self->inner);
+}
+
+/* Fails locally for a map that cannot be used to agree. */
+plait_status plait_map_check(const char *call, const plait_map *self);
+
+/* Local. Clears the user's *map, and unless the verdict is or becomes a failure, returns a handle
+ * without a pattern. */
+plait_map *plait_map_new(plait_map **map, plait_status *verdict);
+/* Gives the user the handle if the common status is PLAIT_OK, and else frees it. */
+plait_status plait_map_hand_over(plait_map *self, plait_status status, plait_map **map);
+/* Collective over the context. Both of those, with a new pattern. */
+plait_status plait_map_make(context *owner, motion proposed, const wishes *wished, plait_map **map);
+
+/* A one-shot gather, or with SIDE_W as the source a scatter, on behalf of another call. */
+typedef struct map_call {
+    const char *name;
+    plait_map *map;
+    side_name source;
+    plait_type type;
+    int64_t width;
+    plait_op op;
+    const void *data[2]; /* by side */
+} map_call;
+
+plait_status plait_map_perform(const map_call *call, plait_status verdict);
+void plait_map_forget_plans(plait_map *self);
+
+#endif

@@ -1,0 +1,226 @@
+/*
+ * From a list of addresses to the order of the receive buffer, by one stable bucket sort.
+ *
+ * A bucket is normally an owner. But following a long random list through memory misses the cache
+ * at every step, so such a list also gets a bucket for each block of the owner's slots. Packing
+ * then stays within a block that fits the cache, and unpacking reads each bucket in order.
+ */
+#include "map/pattern.h"
+#include "map/sieve.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    BLOCK_BITS = 15,
+    UNBLOCKED = 62,
+    BLOCKED_FROM = 256 * KIB, /* entries, and slots that they span */
+    SPARSEST_BLOCKED = 8,     /* slots for each entry; beyond it, no cache line is used twice */
+    MOST_BLOCKS = 1024        /* the cache must hold a few lines of each */
+};
+
+/* What this rank wants from one owner. */
+typedef struct demand {
+    int64_t count, lowest, highest, latest, runs;
+    bool unsorted;
+    unsigned bits; /* of an index within its block */
+    int64_t first_bucket;
+} demand;
+
+typedef struct sorter {
+    const wishes *wished;
+    int ranks;
+    demand *demands; /* by rank */
+    int owners;
+    int64_t buckets;
+    int64_t *ends;    /* of the buckets; their starts until the indices are dealt */
+    int64_t *indices; /* in the order of the buffer */
+    int64_t *places;  /* of each entry in it */
+} sorter;
+
+static int64_t span_of(const demand *self)
+{
+    return self->highest - self->lowest + 1;
+}
+
+static int64_t buckets_of(const demand *self)
+{
+    return self->count == 0 ? 0 : ((span_of(self) - 1) >> self->bits) + 1;
+}
+
+static inline int64_t bucket_of(const demand *demands, plait_address address)
+{
+    const demand *const of = &demands[address.rank];
+    return of->first_bucket + ((address.index - of->lowest) >> of->bits);
+}
+
+static plait_status list_demands(sorter *self)
+{
+    const wishes wished = *self->wished;
+    for (int64_t i = 0; i < wished.count; i++) {
+        const int rank = wished.from[i].rank;
+        const int64_t index = wished.from[i].index;
+        if (rank < 0 || rank >= self->ranks || index < 0 || index >= MOST_SLOTS)
+            return plait_fail(
+                PLAIT_ERR_ARGUMENT,
+                "entry %" PRId64 " names index %" PRId64
+                " of rank %d, but ranks go from 0 to %d and indices from 0 to 2^60 - 1",
+                i, index, rank, self->ranks - 1);
+        demand *const of = &self->demands[rank];
+        if (of->count++ == 0) {
+            *of = (demand){1, index, index, index, 1, false, UNBLOCKED, 0};
+            self->owners++;
+            continue;
+        }
+        of->lowest = min64(of->lowest, index);
+        of->highest = max64(of->highest, index);
+        of->runs += index != of->latest + 1;
+        of->unsorted |= index <= of->latest;
+        of->latest = index;
+    }
+    return PLAIT_OK;
+}
+
+static bool gains_from_blocks(const demand *of, int64_t entries)
+{
+    return of->unsorted && of->runs > of->count / SHORTEST_RUNS &&
+           min64(entries, span_of(of)) >= BLOCKED_FROM && span_of(of) / SPARSEST_BLOCKED <= entries;
+}
+
+static void choose_buckets(sorter *self)
+{
+    unsigned bits = BLOCK_BITS;
+    do {
+        self->buckets = 0;
+        for (demand *each = self->demands; each < self->demands + self->ranks; each++) {
+            each->bits = gains_from_blocks(each, self->wished->count) ? bits : UNBLOCKED;
+            each->first_bucket = self->buckets;
+            self->buckets += buckets_of(each);
+        }
+        bits++;
+    } while (self->buckets > self->owners + MOST_BLOCKS);
+}
+
+/* Returns the size of the largest bucket. */
+static int64_t deal(const sorter *self)
+{
+    const wishes wished = *self->wished;
+    const demand *const demands = self->demands;
+    int64_t *const next = self->ends;
+    if (self->buckets > self->owners) {
+        for (int64_t i = 0; i < wished.count; i++)
+            next[bucket_of(demands, wished.from[i])]++;
+    } else {
+        for (int rank = 0; rank < self->ranks; rank++)
+            next[demands[rank].first_bucket] += demands[rank].count;
+    }
+    int64_t largest = 0;
+    for (int64_t bucket = 0, start = 0; bucket < self->buckets; bucket++) {
+        const int64_t size = next[bucket];
+        next[bucket] = start;
+        start += size;
+        largest = max64(largest, size);
+    }
+    int64_t *const indices = self->indices;
+    int64_t *const places = self->places;
+    for (int64_t i = 0; i < wished.count; i++) {
+        const int64_t place = next[bucket_of(demands, wished.from[i])]++;
+        indices[place] = wished.from[i].index;
+        places[i] = place;
+    }
+    return largest;
+}
+
+static int64_t bucket_span(const demand *of)
+{
+    return min64(span_of(of), INT64_C(1) << of->bits);
+}
+
+static tie sift_owner(const sorter *self, int rank, sieve *distinct)
+{
+    const demand *const of = &self->demands[rank];
+    const int64_t start = distinct->kept;
+    if (!of->unsorted)
+        plait_sieve_pass(distinct, of->count);
+    for (int64_t block = 0; of->unsorted && block < buckets_of(of); block++)
+        plait_sieve_sift(distinct, self->ends[of->first_bucket + block] - distinct->seen,
+                         of->lowest + (block << of->bits), bucket_span(of));
+    return (tie){rank, start, distinct->kept - start, NULL};
+}
+
+static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
+{
+    const wishes wished = *self->wished;
+    int64_t widest = 0;
+    for (const demand *each = self->demands; each < self->demands + self->ranks; each++)
+        widest = max64(widest, each->unsorted ? bucket_span(each) : 0);
+    sieve distinct;
+    if (!plait_sieve_open(&distinct, self->indices, wished.count, largest_bucket, widest))
+        return false;
+    for (int rank = 0; rank < self->ranks; rank++)
+        if (self->demands[rank].count > 0)
+            w->ties[w->tie_count++] = sift_owner(self, rank, &distinct);
+    w->tied = distinct.kept;
+    w->repeats = w->tied < wished.count;
+    for (int64_t i = 0; w->repeats && i < wished.count; i++) {
+        if (self->places[i] == distinct.first_repeat)
+            w->repeated = wished.from[i];
+        self->places[i] -= distinct.retreats[self->places[i]];
+    }
+    plait_sieve_close(&distinct);
+    return true;
+}
+
+static bool make_lists(const sorter *self, pattern *made, extent *requests)
+{
+    const side *const w = &made->sides[SIDE_W];
+    for (int i = 0; i < w->tie_count; i++) {
+        requests[i] = plait_index_list_make(w->ties[i].count, self->indices + w->ties[i].start);
+        if (!requests[i].data)
+            return false;
+    }
+    made->places = plait_pattern_keep(made, w->slots, self->places);
+    made->direct = !w->repeats && self->buckets == self->owners;
+    int64_t *const entries = self->indices;
+    for (int64_t i = 0; made->direct && i < w->slots; i++)
+        entries[self->places[i]] = i;
+    for (tie *each = w->ties; made->direct && each < w->ties + w->tie_count; each++) {
+        each->list = plait_pattern_keep(made, each->count, entries + each->start);
+        if (!each->list)
+            return false;
+    }
+    return made->places != NULL;
+}
+
+static plait_status sort(sorter *self, pattern *made, extent **requests)
+{
+    TRY(list_demands(self));
+    choose_buckets(self);
+    const int64_t count = self->wished->count;
+    side *const w = &made->sides[SIDE_W];
+    w->slots = count;
+    w->ties = plait_pool_take(&made->memory, self->owners, sizeof *w->ties);
+    *requests = calloc((size_t)self->owners + 1, sizeof **requests);
+    extent work = plait_extent_private(capped_product(2 * count + self->buckets + 1, sizeof count));
+    bool done = w->ties && *requests && work.data;
+    if (done) {
+        self->indices = (int64_t *)(void *)work.data;
+        self->places = self->indices + count;
+        self->ends = self->places + count;
+        done = make_ties(self, deal(self), w) && make_lists(self, made, *requests);
+    }
+    plait_extent_release(&work);
+    return done ? PLAIT_OK : plait_no_memory("the map");
+}
+
+plait_status plait_pattern_arrange(pattern *self, const wishes *wished, extent **requests)
+{
+    const int ranks = self->takers.context->size;
+    demand *const demands = calloc((size_t)ranks, sizeof *demands);
+    if (!demands)
+        return plait_no_memory("the map");
+    const plait_status status =
+        sort(&(sorter){.wished = wished, .ranks = ranks, .demands = demands}, self, requests);
+    free(demands);
+    return status;
+}

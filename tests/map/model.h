@@ -1,0 +1,36 @@
+/* Random index maps that every rank knows in full, so that it can work out any result alone. */
+#ifndef TESTS_MAP_MODEL_H
+#define TESTS_MAP_MODEL_H
+
+#include "oracle/layouts.h"
+
+typedef enum {
+    ANY_SLOTS,
+    FEW_SLOTS,
+    SOME_RUNS,
+    SOME_STRIDES,
+    SORTED_SLOTS, /* this one and those after it are injective */
+    SHUFFLED,     /* this one and the next are bijective */
+    SHUFFLED_RUNS,
+    MAP_KINDS
+} map_kind;
+
+typedef struct model_map {
+    int ranks, me;
+    int64_t owned[MOST_MESH_RANKS], count[MOST_MESH_RANKS];
+    plait_address *from[MOST_MESH_RANKS];
+    plait_map *handle;
+} model_map;
+
+/* Collective. A rank owns up to `most` slots, or else as many as `owned` lists. Some have none. */
+model_map random_map(uint64_t *random, MPI_Comm comm, map_kind kind, int64_t most,
+                     const int64_t *owned);
+/* Collective. Turns both the model and its handle into a Kronecker product. */
+void multiply_map(model_map *map, int64_t outer, int64_t inner);
+void model_free(model_map *map);
+
+/* Collective. Notes a finding unless the map has these addresses here. */
+void expect_addresses(const plait_map *map, int64_t owned, int64_t count,
+                      const plait_address *from);
+
+#endif
