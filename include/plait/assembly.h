@@ -19,15 +19,25 @@ extern "C" {
 
 typedef struct plait_assembly plait_assembly;
 
-/* Global rows or columns: first + list[i] for i < count, or first + i without a list. */
+/* Global rows or columns: first + list[i] for i < count if they are listed, and else first + i. */
 typedef struct plait_indices {
     int64_t first, count;
     const int64_t *list;
+    bool listed;
 } plait_indices;
 
-PLAIT_API plait_indices plait_range(int64_t first, int64_t count);
-/* In any order, and with repeats. A NULL list is refused by the call that it is passed to. */
-PLAIT_API plait_indices plait_list(int64_t count, const int64_t *indices);
+static inline plait_indices plait_range(int64_t first, int64_t count)
+{
+    const plait_indices made = {first, count, NULL, false};
+    return made;
+}
+
+/* In any order, and with repeats. */
+static inline plait_indices plait_list(int64_t count, const int64_t *indices)
+{
+    const plait_indices made = {0, count, indices, true};
+    return made;
+}
 
 /* Collective over the array's mesh. It may have any layout, be any view, and be of any type but
  * bytes. Its storage must outlive the assembly. Other ranks may call too, and get an assembly that

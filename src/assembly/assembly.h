@@ -3,8 +3,9 @@
  * only exchanges those and walks through them. Even a rank's own portions wait for the flush:
  * that is what gives all duplicates, and all layouts, one order of summation.
  *
- *     an addition   [cell] description values      to every holder
- *     a question    [cell] description             to one holder
+ *     an addition   mark [cell] description values to every holder
+ *       or          row column value               the same, for small blocks on a grid
+ *     a question    mark [cell] description        to one holder
  *     an answer     values                         back, in the order of the questions
  *     a claim       claim description              stays here: where in the block an answer goes
  *
@@ -14,14 +15,16 @@
 #define PLAIT_ASSEMBLY_PRIVATE_H
 
 #include "assembly/divide.h"
+#include "assembly/journal.h"
 
 #include <plait/exchange.h>
 
-typedef struct journal {
-    byte *data;
-    int64_t used, room;
-    int64_t writer, used_before; /* the last call that wrote here, and what it found */
-} journal;
+/* The local indices of one entry, or the mark before a piece. */
+typedef struct entry_head {
+    uint32_t row, col;
+} entry_head;
+
+#define A_PIECE_FOLLOWS UINT32_MAX
 
 typedef struct claim {
     factors by;
@@ -36,7 +39,9 @@ struct plait_assembly {
     handling how;
     bool writable; /* on all ranks */
     pool memory;
+    finder *finders; /* for rows and for columns */
     divider *divider;
+    bool takes_entries;
     /* A cell's holders are its first holder plus each of these steps. */
     int duplicates, *duplicate_steps;
     int nearest_duplicate; /* the step to the one that this rank asks */
@@ -52,6 +57,15 @@ struct plait_assembly {
 
 /* Collective over the takers. In flush.c. */
 plait_status plait_assembly_carry_out(plait_assembly *self, const char *call);
+
+/* Blocks of up to this many entries are small. Ranges make cheaper pieces than lists. */
+enum { SMALL_AREA = 256, SMALL_AREA_OF_RANGES = 64 };
+
+/* Writes all of a small block's entries, or without memory none. In entries.c, like the next. */
+bool plait_entries_write(plait_assembly *self, const plait_indices along[2], const factors *by,
+                         plait_tile block);
+/* Adds the entries up to the next piece, and returns how many bytes they took. */
+int64_t plait_entries_add(plait_type type, const byte *from, int64_t bytes, plait_tile share);
 
 void plait_assembly_list(ledger *facts, const void *assembly);
 
@@ -70,9 +84,10 @@ static inline int journal_count(const plait_assembly *self)
     return 2 * mesh_size(self->array.dist.mesh) + 1;
 }
 
-static inline int64_t cell_bytes(const plait_assembly *self)
+/* What comes before a piece's description. */
+static inline int64_t lead_in_bytes(const plait_assembly *self)
 {
-    return dist_is_grid(&self->array.dist) ? 0 : sizeof(cell);
+    return (int64_t)(sizeof(entry_head) + (dist_is_grid(&self->array.dist) ? 0 : sizeof(cell)));
 }
 
 #endif

@@ -2,20 +2,6 @@
 #include "assembly/assembly.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-/* Stands in for a NULL list, which would else read as a range. */
-static const int64_t missing_list;
-
-plait_indices plait_range(int64_t first, int64_t count)
-{
-    return (plait_indices){first, count, NULL};
-}
-
-plait_indices plait_list(int64_t count, const int64_t *indices)
-{
-    return (plait_indices){0, count, indices ? indices : &missing_list};
-}
 
 /* ---- Checks ---- */
 
@@ -30,7 +16,7 @@ static plait_status check_indices(const char *name, const plait_indices *given, 
 {
     if (given->count < 0)
         return plait_fail(PLAIT_ERR_ARGUMENT, "the block has %" PRId64 " %s", given->count, name);
-    if (!given->list) {
+    if (!given->listed) {
         if (given->first >= 0 && given->first <= length - given->count)
             return PLAIT_OK;
         return plait_fail(PLAIT_ERR_ARGUMENT,
@@ -38,7 +24,7 @@ static plait_status check_indices(const char *name, const plait_indices *given, 
                           " on, but the array has %" PRId64,
                           given->count, name, given->first, length);
     }
-    if (given->list == &missing_list && given->count > 0)
+    if (!given->list && given->count > 0)
         return plait_fail(PLAIT_ERR_ARGUMENT, "the list of %s is NULL", name);
     for (int64_t i = 0; i < given->count; i++) {
         int64_t index = 0;
@@ -100,28 +86,20 @@ static byte *append(const plait_assembly *self, journal *to, int64_t bytes)
         to->writer = self->calls;
         to->used_before = to->used;
     }
-    if (to->used + bytes > to->room) {
-        const int64_t room = max64(to->used + bytes, 2 * to->room);
-        byte *const data = realloc(to->data, (size_t)room);
-        if (!data)
-            return NULL;
-        to->data = data;
-        to->room = room;
-    }
-    to->used += bytes;
-    return to->data + to->used - bytes;
+    return journal_append(to, bytes);
 }
 
 /* Writes where the portion lies in the array. Returns room for `more` bytes after that, or NULL. */
 static byte *address(const plait_assembly *self, journal *to, const portion *each, int64_t more)
 {
     byte *const start =
-        append(self, to, cell_bytes(self) + description_bytes(&each->in_cell) + more);
+        append(self, to, lead_in_bytes(self) + description_bytes(&each->in_cell) + more);
     if (!start)
         return NULL;
-    if (cell_bytes(self) > 0)
-        *(cell *)start = each->which;
-    return plait_piece_write(&each->in_cell, start + cell_bytes(self));
+    *(entry_head *)start = (entry_head){A_PIECE_FOLLOWS, 0};
+    if (!dist_is_grid(&self->array.dist))
+        *(cell *)(start + sizeof(entry_head)) = each->which;
+    return plait_piece_write(&each->in_cell, start + lead_in_bytes(self));
 }
 
 static int first_holder(const plait_assembly *self, cell which)
@@ -163,16 +141,21 @@ static bool write_question(void *given, const portion *each)
 }
 
 /* Writes all portions, or none. */
-static plait_status record(request *asked, portion_taker *write)
+static bool record(request *asked, portion_taker *write)
 {
     plait_assembly *const self = asked->assembly;
     self->calls++;
     if (is_empty(asked) || plait_divide(self->divider, asked->along, write, asked))
-        return PLAIT_OK;
+        return true;
     for (journal *each = self->additions; each <= self->claims; each++)
         if (each->writer == self->calls)
             each->used = each->used_before;
-    return plait_no_memory("the block; flush more often");
+    return false;
+}
+
+static plait_status status_of(bool written)
+{
+    return written ? PLAIT_OK : plait_no_memory("the block; flush more often");
 }
 
 static plait_status add(request *asked)
@@ -181,14 +164,22 @@ static plait_status add(request *asked)
     if (!asked->assembly->writable)
         return plait_fail(PLAIT_ERR_ARGUMENT, "the array wraps const memory or is a conjugated "
                                               "view, so it can be read but not added to");
-    return asked->by.alpha == 0 ? PLAIT_OK : record(asked, write_addition);
+    if (asked->by.alpha == 0 || is_empty(asked))
+        return PLAIT_OK;
+    const plait_indices *const along = asked->along;
+    const bool is_small =
+        along[ROW].count * along[COL].count <=
+        (along[ROW].listed || along[COL].listed ? SMALL_AREA : SMALL_AREA_OF_RANGES);
+    return status_of(is_small && asked->assembly->takes_entries
+                         ? plait_entries_write(asked->assembly, along, &asked->by, asked->block)
+                         : record(asked, write_addition));
 }
 
 static plait_status get(request *asked)
 {
     TRY(check(asked));
     asked->by.conjugate = asked->assembly->array.conjugated_;
-    return record(asked, write_question);
+    return status_of(record(asked, write_question));
 }
 
 plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows, plait_indices cols,

@@ -1,10 +1,5 @@
 #include "assembly/divide.h"
 
-/* Indices that are known to lie side by side in one part. */
-typedef struct stretch {
-    int64_t begin, end, part, local;
-} stretch;
-
 /* The indices of one part, as they lie in it and in the block. */
 typedef struct party {
     int64_t part;
@@ -12,13 +7,8 @@ typedef struct party {
     int start; /* in the sorted lists */
 } party;
 
-/* Blocks tend to come back to the same places, and finding one anew takes several divisions. */
-enum { REMEMBERED = 1024 };
-
 typedef struct sorter {
-    plait_axis axis;
-    unsigned coarseness; /* indices that differ only in this many bits share a slot of `known` */
-    stretch known[REMEMBERED];
+    finder *finder;
     uint16_t *party_of_part; /* plus one, while the part has a party; else 0 */
     int party_count;
     party parties[PIECE_SIDE];
@@ -33,7 +23,7 @@ struct divider {
     uint32_t kept_offsets[PIECE_SIDE], kept_positions[PIECE_SIDE];
 };
 
-divider *plait_divider_create(const plait_array *a, pool *memory)
+divider *plait_divider_create(const plait_array *a, finder finders[2], pool *memory)
 {
     divider *const self = plait_pool_take(memory, 1, sizeof *self);
     if (!self)
@@ -42,38 +32,12 @@ divider *plait_divider_create(const plait_array *a, pool *memory)
     self->trapezoid = band_leaves_out(self->entries, a->dist.rows, a->dist.cols);
     for (int k = ROW; k <= COL; k++) {
         sorter *const each = &self->sorters[k];
-        each->axis = plait_cell_axis(&a->dist, k);
-        const int64_t typical = each->axis.cuts_ || each->axis.parts_ == 1
-                                    ? each->axis.length / REMEMBERED
-                                    : each->axis.block;
-        while (typical >> (each->coarseness + 1) > 0)
-            each->coarseness++;
-        each->party_of_part = plait_pool_take(memory, each->axis.parts_, sizeof(uint16_t));
+        each->finder = &finders[k];
+        each->party_of_part = plait_pool_take(memory, finders[k].axis.parts_, sizeof(uint16_t));
         if (!each->party_of_part)
             return NULL;
     }
     return self;
-}
-
-static int64_t index_at(const plait_indices *indices, int64_t position)
-{
-    return indices->first + (indices->list ? indices->list[position] : position);
-}
-
-static const stretch *stretch_of(sorter *self, int64_t index)
-{
-    const int64_t slot = index >> self->coarseness;
-    stretch *const found = &self->known[slot % REMEMBERED];
-    if (index >= found->begin && index < found->end)
-        return found;
-    const plait_axis *const axis = &self->axis;
-    const int64_t end = plait_axis_block_end(axis, index);
-    const int64_t earliest = slot << self->coarseness;
-    const int64_t begin =
-        earliest == index || plait_axis_block_end(axis, earliest) == end ? earliest : index;
-    const int64_t part = plait_axis_part(axis, index);
-    *found = (stretch){begin, end, part, plait_axis_before(axis, part, begin)};
-    return found;
 }
 
 /* Offsets have 32 bits, so the local indices of one sorting share their higher bits. */
@@ -90,8 +54,8 @@ static int enlist(sorter *self, const plait_indices *indices, int64_t begin)
     int taken = 0;
     for (; taken < most; taken++) {
         const int64_t index = index_at(indices, begin + taken);
-        const stretch *const found = stretch_of(self, index);
-        const int64_t local = found->local + index - found->begin;
+        const stretch *const found = stretch_of(self->finder, index);
+        const int64_t local = index + found->shift;
         uint16_t *const number = &self->party_of_part[found->part];
         if (*number == 0) {
             self->parties[party_count++] =
@@ -121,14 +85,14 @@ static selection tightened(int64_t first, int64_t count, const uint32_t *offsets
 /* A stable counting sort. Returns how many indices it took. */
 static int64_t sort_by_part(sorter *self, const plait_indices *indices, int64_t begin)
 {
-    if (!indices->list) {
+    if (!indices->listed) {
         const int64_t first = indices->first + begin;
         const int64_t count = min64(PIECE_SIDE, indices->count - begin);
-        const stretch *const found = stretch_of(self, first);
+        const stretch *const found = stretch_of(self->finder, first);
         if (first + count <= found->end) {
             self->party_count = 1;
             self->parties[0] = (party){.part = found->part,
-                                       .in_cell = {found->local + first - found->begin, count, NULL},
+                                       .in_cell = {first + found->shift, count, NULL},
                                        .in_block = {begin, count, NULL}};
             return count;
         }

@@ -5,10 +5,9 @@
 #ifndef PLAIT_DIVIDE_H
 #define PLAIT_DIVIDE_H
 
+#include "assembly/finder.h"
 #include "assembly/piece.h"
 #include "dist/pool.h"
-
-#include <plait/assembly.h>
 
 /* The entries of a block that fall into one cell. */
 typedef struct portion {
@@ -22,7 +21,7 @@ typedef bool portion_taker(void *taker, const portion *each);
 typedef struct divider divider;
 
 /* Returns NULL without memory. */
-divider *plait_divider_create(const plait_array *a, pool *memory);
+divider *plait_divider_create(const plait_array *a, finder finders[2], pool *memory);
 
 /* Hands over the portions of a block whose indices are in range. Returns false if stopped. */
 bool plait_divide(divider *self, const plait_indices block[2], portion_taker *take, void *taker);

@@ -73,15 +73,29 @@ static bool read_address(reader *self)
 {
     if (self->done == self->message.bytes)
         return false;
-    if (cell_bytes(self->assembly) > 0)
-        self->storage = plait_cell_tile(&self->assembly->array, *(const cell *)unread(self));
+    const plait_array *const a = &self->assembly->array;
+    if (!dist_is_grid(&a->dist))
+        self->storage = plait_cell_tile(a, *(const cell *)(unread(self) + sizeof(entry_head)));
     const byte *const end =
-        plait_piece_read(unread(self) + cell_bytes(self->assembly), &self->where);
+        plait_piece_read(unread(self) + lead_in_bytes(self->assembly), &self->where);
     self->done = end - (const byte *)self->message.data;
     return true;
 }
 
 /* ---- Additions ---- */
+
+static void add_message(reader next)
+{
+    const handling *const how = &next.assembly->how;
+    while (next.done < next.message.bytes) {
+        next.done += plait_entries_add(how->type, unread(&next), next.message.bytes - next.done,
+                                       next.storage);
+        if (!read_address(&next))
+            return;
+        plait_piece_add(how, &next.where, unread(&next), next.storage);
+        next.done += value_bytes(how, &next.where);
+    }
+}
 
 static plait_status add_all(flush *self)
 {
@@ -90,15 +104,13 @@ static plait_status add_all(flush *self)
     for (int first = 0; first < mesh_size(mesh); first++) {
         const journal *const each = &assembly->additions[first];
         for (int i = 0; each->used > 0 && i < assembly->duplicates; i++)
-            post(self, mesh->ranks[first + assembly->duplicate_steps[i]], each->data, each->used);
+            post(self, mesh->ranks[first + assembly->duplicate_steps[i]], each->room.data,
+                 each->used);
     }
     inbox additions;
     TRY(send_off(self, PLAIT_OK, &additions));
     for (int i = 0; i <= additions.mail.count; i++)
-        for (reader next = reader_of(assembly, message_in(&additions, i)); read_address(&next);) {
-            plait_piece_add(&assembly->how, &next.where, unread(&next), next.storage);
-            next.done += value_bytes(&assembly->how, &next.where);
-        }
+        add_message(reader_of(assembly, message_in(&additions, i)));
     plait_mail_free(&additions.mail);
     for (int first = 0; first < mesh_size(mesh); first++)
         assembly->additions[first].used = 0;
@@ -135,9 +147,9 @@ static void settle_claims(plait_assembly *self, const inbox *answers)
             self->answers[mesh->numbers[each.rank]] = each.data;
     }
     for (int64_t done = 0; done < self->claims->used;) {
-        const claim *const each = (const claim *)(self->claims->data + done);
+        const claim *const each = (const claim *)(self->claims->room.data + done);
         piece where;
-        done = plait_piece_read((const byte *)(each + 1), &where) - self->claims->data;
+        done = plait_piece_read((const byte *)(each + 1), &where) - self->claims->room.data;
         plait_piece_blend(&self->how, &where, &each->by, self->answers[each->holder], each->block);
         self->answers[each->holder] += value_bytes(&self->how, &where);
     }
@@ -150,7 +162,7 @@ static plait_status get_all(flush *self)
     plait_assembly *const assembly = self->assembly;
     const plait_mesh *const mesh = assembly->array.dist.mesh;
     for (int holder = 0; holder < mesh_size(mesh); holder++)
-        post(self, mesh->ranks[holder], assembly->questions[holder].data,
+        post(self, mesh->ranks[holder], assembly->questions[holder].room.data,
              assembly->questions[holder].used);
     inbox questions;
     TRY(send_off(self, PLAIT_OK, &questions));

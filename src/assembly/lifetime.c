@@ -39,6 +39,20 @@ static bool list_holders(plait_assembly *self)
     return true;
 }
 
+static bool prepare_to_divide(plait_assembly *self)
+{
+    const plait_dist *const dist = &self->array.dist;
+    self->takes_entries = dist_is_grid(dist) && max64(dist->rows, dist->cols) < A_PIECE_FOLLOWS &&
+                          !band_leaves_out(band_of(&self->array), dist->rows, dist->cols);
+    self->finders = plait_pool_take(&self->memory, 2, sizeof *self->finders);
+    if (!self->finders)
+        return false;
+    for (int k = ROW; k <= COL; k++)
+        plait_finder_start(&self->finders[k], plait_cell_axis(dist, k));
+    self->divider = plait_divider_create(&self->array, self->finders, &self->memory);
+    return self->divider != NULL;
+}
+
 static bool equip(plait_assembly *self, const group *takers)
 {
     const int holders = mesh_size(self->array.dist.mesh);
@@ -47,8 +61,7 @@ static bool equip(plait_assembly *self, const group *takers)
     self->additions = plait_pool_take(memory, journal_count(self), sizeof(journal));
     self->outgoing = plait_pool_take(memory, takers->size, sizeof *self->outgoing);
     self->answers = plait_pool_take(memory, holders, sizeof *self->answers);
-    self->divider = plait_divider_create(&self->array, memory);
-    if (!ranks || !self->additions || !self->outgoing || !self->answers || !self->divider)
+    if (!ranks || !self->additions || !self->outgoing || !self->answers || !prepare_to_divide(self))
         return false;
     self->questions = self->additions + holders;
     self->claims = self->questions + holders;
@@ -136,7 +149,7 @@ void plait_assembly_discard(plait_assembly *assembly)
     if (!assembly)
         return;
     for (int i = 0; assembly->additions && i < journal_count(assembly); i++)
-        free(assembly->additions[i].data);
+        plait_extent_release(&assembly->additions[i].room);
     plait_pool_free(&assembly->memory);
     plait_mesh_free(assembly->array.dist.mesh);
     plait_mesh_free(assembly->guests);

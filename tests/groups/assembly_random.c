@@ -66,7 +66,7 @@ typedef struct call {
 
 static int64_t index_at(plait_indices indices, int64_t i)
 {
-    return indices.first + (indices.list ? indices.list[i] : i);
+    return indices.first + (indices.listed ? indices.list[i] : i);
 }
 
 static call draw_call(uint64_t seed, const plait_array *a)
@@ -81,7 +81,8 @@ static call draw_call(uint64_t seed, const plait_array *a)
         made.along[k] = plait_range(first, count);
         if (random_between(&seed, 0, 1))
             continue;
-        made.along[k].list = made.lists[k] = allocate(count, sizeof(int64_t));
+        made.lists[k] = allocate(count, sizeof(int64_t));
+        made.along[k] = (plait_indices){first, count, made.lists[k], true};
         for (int64_t i = 0; i < count; i++)
             made.lists[k][i] = random_between(&seed, -first, length - first - 1);
     }

@@ -1,0 +1,21 @@
+#include "assembly/finder.h"
+
+/* Slots are as fine as they can be and still cover the axis, but no wider than a block. */
+void plait_finder_start(finder *self, plait_axis axis)
+{
+    const int64_t block = axis.cuts_ || axis.parts_ == 1 ? axis.length : axis.block;
+    self->axis = axis;
+    while (axis.length >> self->coarseness > REMEMBERED_STRETCHES && block >> self->coarseness > 1)
+        self->coarseness++;
+}
+
+stretch plait_finder_look_up(const finder *self, int64_t index)
+{
+    const plait_axis *const axis = &self->axis;
+    const int64_t end = plait_axis_block_end(axis, index);
+    const int64_t earliest = index >> self->coarseness << self->coarseness;
+    const int64_t begin =
+        earliest == index || plait_axis_block_end(axis, earliest) == end ? earliest : index;
+    const int64_t part = plait_axis_part(axis, index);
+    return (stretch){begin, end, part, plait_axis_before(axis, part, begin) - begin};
+}
