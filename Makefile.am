@@ -46,3 +46,4 @@ include examples/examples.am
 include tests/scalapack/scalapack.am
 include bench/bench.am
 include bench/map/map.am
+include bench/assembly/assembly.am

@@ -1,0 +1,31 @@
+/* Many small blocks, which every contestant adds into an array of doubles. */
+#ifndef BENCH_ASSEMBLY_PROBLEM_H
+#define BENCH_ASSEMBLY_PROBLEM_H
+
+#include "../harness/harness.h"
+
+enum { MOST_SIDE = 16 };
+
+typedef struct problem {
+    plait_array a;
+    bool in_slabs;                        /* of rows, as PETSc keeps them */
+    bool by_ranges;                       /* else by lists */
+    int64_t blocks;                       /* of this rank */
+    int rows, cols;                       /* of each block */
+    int64_t *indices;                     /* for each block, its rows and then its columns */
+    double values[MOST_SIDE * MOST_SIDE]; /* of every block; symmetric, so either order will do */
+    double *expected;                     /* this rank's share */
+} problem;
+
+static inline const int64_t *indices_of(const problem *p, int64_t block)
+{
+    return p->indices + block * (p->rows + p->cols);
+}
+
+void clear_array(void *state);
+bool array_is_right(void *state);
+
+bench_contestant by_triplets(problem *p);
+bench_contestant by_petsc(problem *p);
+
+#endif
