@@ -20,7 +20,7 @@ typedef struct sharing {
 /* Replaces ranks of one communicator by those of the same processes in another. */
 static plait_status translate(const context *from, const context *to, int count, int *ranks)
 {
-    int *const translated = malloc((size_t)count * sizeof *translated);
+    int *const translated = calloc((size_t)count, sizeof *translated);
     if (!translated)
         return plait_no_memory("the list of ranks");
     MPI_Group groups[] = {MPI_GROUP_NULL, MPI_GROUP_NULL};
@@ -96,14 +96,15 @@ static plait_status exchange(sharing *self, plait_status verdict)
     const int root = all->size - (int)votes.largest;
     int64_t bytes = self->own ? self->own->bytes : 0;
     TRY(plait_blame(plait_group_broadcast(all, root, sizeof bytes, &bytes), self->call));
-    self->heard = malloc((size_t)max64(bytes, sizeof(recipe)));
+    self->heard = calloc(1, (size_t)max64(bytes, sizeof(recipe)));
     verdict = self->heard ? PLAIT_OK : plait_no_memory("the description");
     TRY(plait_agree_on(all, &(motion){.call = self->call, .verdict = verdict}, NULL));
     TRY(plait_blame(
         plait_group_broadcast(all, root, bytes, all->me == root ? self->own : self->heard),
         self->call));
 
-    verdict = follow(self, self->own ? self->own : self->heard);
+    if (self->heard)
+        verdict = follow(self, self->own ? self->own : self->heard);
     return plait_agree_on(all, &(motion){self->call, verdict, list_made, &self->made, 0}, NULL);
 }
 
