@@ -91,6 +91,18 @@ static void race_irregular(void)
     race_all("irregular", shapes, sizeof shapes / sizeof *shapes);
 }
 
+/* What the stand-in's set-up costs a program that never uses a grid twice. */
+static void race_new_grids(void)
+{
+    const shape shapes[] = {
+        {"128 1x2 to 2x1 b16", 128, 128, .source = blocks(WIDE, 16), .target = blocks(TALL, 16),
+         .new_grid = true},
+        {"1000 1x2 to 2x1 b64", 1000, 1000, .source = blocks(WIDE, 64), .target = blocks(TALL, 64),
+         .new_grid = true},
+    };
+    race_all("new-grid", shapes, sizeof shapes / sizeof *shapes);
+}
+
 int main(int argc, char **argv)
 {
     load_costa();
@@ -99,5 +111,6 @@ int main(int argc, char **argv)
     race_equal_layouts();
     race_adds();
     race_irregular();
+    race_new_grids();
     return bench_end();
 }

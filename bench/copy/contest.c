@@ -83,11 +83,12 @@ void race_shape(const char *table, const shape *s, peers company)
     problem p = problem_create(s);
     field f = {.count = 0};
     described in_place = describe_in_place(&p);
-    add_plait(&f, &p, &in_place);
-    if (company == WITH_PEERS) {
+    if (!s->new_grid)
+        add_plait(&f, &p, &in_place);
+    if (company == WITH_PEERS)
         add_scalapack(&f, &p);
+    if (company == WITH_PEERS && !s->new_grid)
         add_costa(&f, &p);
-    }
     add_memcpy(&f, &p);
 
     bench_race(which, f.contestants, f.count);

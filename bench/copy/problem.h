@@ -29,6 +29,7 @@ typedef struct shape {
     side source, target;
     bool transposed;
     bool scaled;      /* alpha and beta are 2 and 1/2, rather than 1 and 0 */
+    bool new_grid;    /* for p?gemr2d alone: each call makes and frees its enclosing grid */
     matrix_part part; /* of a square target */
 } shape;
 

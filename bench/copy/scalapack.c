@@ -34,15 +34,22 @@ typedef struct call {
     } alpha, beta;
 } call;
 
+static int new_grid(mesh_form form)
+{
+    int context = 0;
+    Cblacs_get(-1, BLACS_DEFAULT_SYSTEM, &context);
+    Cblacs_gridinit(&context, "Column", form == TALL ? bench_ranks() : 1,
+                    form == WIDE ? bench_ranks() : 1);
+    return context;
+}
+
 /* Grids last as long as the program, as they do in most programs. */
 static int grid_for(mesh_form form)
 {
     static int contexts[SINGLE + 1];
     static bool made[SINGLE + 1];
     if (!made[form]) {
-        Cblacs_get(-1, BLACS_DEFAULT_SYSTEM, &contexts[form]);
-        Cblacs_gridinit(&contexts[form], "Column", form == TALL ? bench_ranks() : 1,
-                        form == WIDE ? bench_ranks() : 1);
+        contexts[form] = new_grid(form);
         made[form] = true;
     }
     return contexts[form];
@@ -90,6 +97,14 @@ static void run(void *state)
                          &to->first_col, to->descriptor);
 }
 
+static void run_on_new_grid(void *state)
+{
+    call *c = state;
+    c->everyone = new_grid(WIDE);
+    run(c);
+    Cblacs_gridexit(c->everyone);
+}
+
 static const char *stem_of(const problem *p, routine_family family)
 {
     if (family == TRANSPOSE)
@@ -125,7 +140,7 @@ static void add_routine(field *f, const problem *p, routine_family family, void 
     field_add(f, (bench_contestant){.name = role == BENCH_PLAIT ? "stand-in" : stem,
                                     .role = role,
                                     .state = c,
-                                    .run = run});
+                                    .run = p->shape.new_grid ? run_on_new_grid : run});
 }
 
 static bool has_descriptor(side s)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TURNS = 15, FEWEST_TURNS = 3 };
+enum { MOST_TURNS = 31, FEWEST_TURNS = 3 };
 /* A turn repeats a short call for this long, so that the clock and the barrier do not count. */
 static const double shortest_turn = 1e-3;
 /* Calls shorter than this work in the cache, so a turn first brings their data back into it. */
@@ -159,10 +159,11 @@ void bench_race(bench_case which, bench_contestant *contestants, int count)
     for (int i = 0; i < count; i++)
         entered += enter(&lanes[entered], &contestants[i]);
 
+    /* The order rotates, so that a periodic disturbance does not always hit the same one. */
     for (int turn = 0; turn < MOST_TURNS; turn++)
-        for (int i = 0; i < entered; i++)
-            if (wants_a_turn(&lanes[i]))
-                take_turn(&lanes[i]);
+        for (int i = turn; i < turn + entered; i++)
+            if (wants_a_turn(&lanes[i % entered]))
+                take_turn(&lanes[i % entered]);
 
     for (int i = 0; i < entered; i++) {
         bench_contestant *contestant = lanes[i].contestant;
