@@ -1,99 +1,22 @@
 /*
- * The BLACS reuse context numbers, so nothing here is filed under one. What is known about a grid
- * hangs on its communicator as an attribute, and goes when blacs_gridexit frees that.
- *
- * A move's meshes are made on the communicator of the grid whose ranks all call: its host. Those
- * outside an inner grid never hear of its end, so a host keeps only the meshes used last. All its
- * ranks see the same calls, and so agree on hits and misses without a word.
+ * A move's meshes are made for the grid whose ranks all call: its host. Those outside an inner grid
+ * never hear of its end, so only the meshes used last are kept. All of the host's ranks see the
+ * same calls, and so agree on hits and misses without a word.
  */
 #include "grids.h"
 
-#include "blacs.h"
+#include "records.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { RECENT_MESHES = 16, MOST_MATRICES = 2, EVERY_RANK = -1 };
-
-/* A grid is named by one of its ranks and that rank's serial number for it. One that fills its
- * host needs no spokesman: each rank uses its own number. */
-typedef struct grid_name {
-    int64_t spokesman, serial;
-} grid_name;
-
-typedef struct lasting_mesh {
-    plait_mesh *mesh;
-    struct lasting_mesh *next;
-} lasting_mesh;
-
-typedef struct recent_mesh {
-    grid_name name;
-    plait_mesh *mesh;
-} recent_mesh;
-
-typedef struct record {
-    MPI_Comm comm;
-    int64_t serial;
-    recent_mesh recent[RECENT_MESHES]; /* the latest first */
-    lasting_mesh *lasting;
-} record;
-
-static int forget(MPI_Comm comm, int key, void *value, void *unused)
-{
-    (void)comm, (void)key, (void)unused;
-    record *r = value;
-    for (int i = 0; i < RECENT_MESHES; i++)
-        plait_mesh_free(r->recent[i].mesh);
-    while (r->lasting) {
-        lasting_mesh *first = r->lasting;
-        r->lasting = first->next;
-        plait_mesh_free(first->mesh);
-        free(first);
-    }
-    free(r);
-    return MPI_SUCCESS;
-}
-
-/* NULL if memory runs out. Like the BLACS, this is for one thread at a time. */
-static record *record_on(MPI_Comm comm)
-{
-    static int key = MPI_KEYVAL_INVALID;
-    static int64_t records_made;
-    if (key == MPI_KEYVAL_INVALID)
-        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &key, NULL);
-    record *r = NULL;
-    int found = 0;
-    MPI_Comm_get_attr(comm, key, &r, &found);
-    if (found)
-        return r;
-    r = malloc(sizeof *r);
-    if (r) {
-        *r = (record){.comm = comm, .serial = ++records_made};
-        MPI_Comm_set_attr(comm, key, r);
-    }
-    return r;
-}
-
-/* The Fortran interface names the communicator itself. The C one would enter it in a table that
- * the program shares, from which it could never safely be taken again. */
-static record *record_of(grid g)
-{
-    const int what = BLACS_SYSTEM_OF_GRID;
-    int handle = 0;
-    blacs_get_(&g.context, &what, &handle);
-    return record_on(MPI_Comm_f2c(handle));
-}
+enum { MOST_MATRICES = 2 };
+/* A grid that fills its host needs no spokesman: each rank uses its own serial number. */
+enum { EVERY_RANK = -1 };
 
 static plait_status out_of_memory(void)
 {
     return plait_fail(PLAIT_ERR_MEMORY, "no memory is left to describe a BLACS grid");
-}
-
-static bool on_all_ranks(MPI_Comm comm, bool holds)
-{
-    int all = holds;
-    MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, comm);
-    return all;
 }
 
 /* ---- Telling those outside a grid ---- */
@@ -156,7 +79,7 @@ static plait_status create_mesh(MPI_Comm comm, grid g, plait_mesh **mesh)
     int size = 0;
     MPI_Comm_size(comm, &size);
     int *places = malloc(2 * (size_t)size * sizeof *places);
-    if (!on_all_ranks(comm, places != NULL) || !places) {
+    if (!plait_on_all_ranks(comm, places != NULL) || !places) {
         free(places);
         return out_of_memory();
     }
@@ -178,16 +101,16 @@ static bool is_named(recent_mesh entry, grid_name name)
     return entry.mesh && entry.name.serial == name.serial && entry.name.spokesman == name.spokesman;
 }
 
-static plait_status recall_or_create(record *host, grid_name name, grid g, plait_mesh **mesh)
+static plait_status recall_or_create(record *keeper, grid_name name, grid g, plait_mesh **mesh)
 {
-    recent_mesh *recent = host->recent;
+    recent_mesh *recent = keeper->recent;
     size_t at = 0;
     while (at < RECENT_MESHES - 1 && !is_named(recent[at], name))
         at++;
     recent_mesh entry = recent[at];
     if (!is_named(entry, name)) {
         entry.name = name;
-        const plait_status status = create_mesh(host->comm, g, &entry.mesh);
+        const plait_status status = create_mesh(keeper->comm, g, &entry.mesh);
         if (status != PLAIT_OK)
             return status;
         plait_mesh_free(recent[at].mesh);
@@ -200,7 +123,8 @@ static plait_status recall_or_create(record *host, grid_name name, grid g, plait
 
 plait_status plait_meshes_within(grid host, int count, matrix *matrices, plait_mesh **meshes)
 {
-    record *keeper = record_of(host);
+    record *of_host = plait_record_of(host);
+    record *keeper = of_host ? plait_keeper_for(of_host) : NULL;
     if (!keeper)
         return out_of_memory();
 
@@ -212,7 +136,7 @@ plait_status plait_meshes_within(grid host, int count, matrix *matrices, plait_m
         known_to_all &= is_member(g) && g.rows * g.cols == host.rows * host.cols;
         if (!is_member(g))
             continue;
-        const record *own = g.context == host.context ? keeper : record_of(g);
+        const record *own = g.context == host.context ? of_host : plait_record_of(g);
         if (!own)
             return out_of_memory();
         names[i] = (grid_name){EVERY_RANK, own->serial};
@@ -238,9 +162,9 @@ static bool same_places(const plait_mesh *a, const plait_mesh *b)
 
 plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a, plait_mesh **mesh)
 {
-    record *keeper = record_on(comm);
+    record *keeper = plait_record_on(comm);
     lasting_mesh *fresh = malloc(sizeof *fresh);
-    if (!on_all_ranks(comm, keeper && fresh) || !keeper || !fresh) {
+    if (!plait_on_all_ranks(comm, keeper && fresh) || !keeper || !fresh) {
         free(fresh);
         return out_of_memory();
     }

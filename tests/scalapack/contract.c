@@ -86,15 +86,15 @@ static usage usage_now(void)
     return u;
 }
 
-static void grids_come_and_go_without_a_leak(MPI_Comm comm)
+static void expect_no_leak(MPI_Comm comm, const int order[2])
 {
     enum { WARM_UP = 150, ROUNDS = 300, HEAP_PER_ROUND = 100 };
-    const int lasting_host = make_grid(comm, 1, 2, NULL);
+    const int lasting_host = make_grid(comm, 1, 2, order);
     usage before = {0};
     for (int round = 0; round < WARM_UP + ROUNDS; round++) {
         if (round == WARM_UP)
             before = usage_now();
-        const int whole = make_grid(comm, 2, 1, NULL);
+        const int whole = make_grid(comm, 2, 1, order);
         const int single = make_grid(comm, 1, 1, &(int){round % 2});
         expect_copy(whole, single, lasting_host);
         expect_copy(single, whole, whole);
@@ -107,6 +107,29 @@ static void grids_come_and_go_without_a_leak(MPI_Comm comm)
     expect_that(after.heap - before.heap < ROUNDS * HEAP_PER_ROUND, "the heap grew by %lld bytes",
                 (long long)(after.heap - before.heap));
     free_grid(lasting_host);
+}
+
+static void grids_come_and_go_without_a_leak(MPI_Comm comm)
+{
+    expect_no_leak(comm, (const int[]){0, 1});
+}
+
+/* Ranks that have run out of room for lasting communicators meet ranks that have not. */
+static void more_sets_of_ranks_than_are_kept(MPI_Comm comm)
+{
+    uint64_t seed = 7;
+    for (int i = 0; i < 40; i++) {
+        const int grid = draw_grid(comm, SOME_RANKS, &seed);
+        if (grid >= 0)
+            expect_copy(grid, grid, grid);
+        free_grid(grid);
+    }
+}
+
+/* After that test, these grids' moves run on their own communicators. */
+static void grids_that_are_not_kept_leak_nothing(MPI_Comm comm)
+{
+    expect_no_leak(comm, (const int[]){1, 0});
 }
 
 /* A call that waited for the others would meet them in the barrier, and never return. */
@@ -215,6 +238,8 @@ int main(int argc, char **argv)
         TEST(a_reused_context_number_is_a_new_grid, RANKS(4), default_settings),
         TEST(more_grids_than_are_cached, RANKS(4), default_settings),
         TEST(grids_come_and_go_without_a_leak, RANKS(2), default_settings),
+        TEST(more_sets_of_ranks_than_are_kept, RANKS(5), default_settings),
+        TEST(grids_that_are_not_kept_leak_nothing, RANKS(2), default_settings),
         TEST(only_the_required_ranks_call, RANKS(4), default_settings),
         TEST(loose_descriptors_are_taken, RANKS(2), default_settings),
         TEST(bad_copies_are_reported_as_by_the_pblas, RANKS(2), default_settings),
