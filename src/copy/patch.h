@@ -69,7 +69,7 @@ static inline int64_t patch_area(const patch *self)
 }
 
 /* The region that holds just this patch, without gaps, contiguous along `inner`. */
-static inline region packed_region(const patch *self, byte *data, plait_type type, int inner)
+static inline region packed_region(const patch *self, void *data, plait_type type, int inner)
 {
     region made = {data, {0, 0}, {self->begin[ROW], self->begin[COL]}, {PACKED, PACKED}, type};
     made.stride[inner] = size_of(type);

@@ -92,6 +92,7 @@ plait_status plait_mesh_union(int count, mesh_getter *get, const void *meshes, g
             largest = mesh;
     }
     context *const owner = largest->context;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): plait_mesh_check refused that */
     if (all_one || mesh_size(largest) == owner->size) {
         *united = largest->members;
         return PLAIT_OK;
@@ -154,5 +155,6 @@ plait_status plait_mesh_comm(plait_mesh *mesh, plait_scope scope, MPI_Comm *comm
         mesh->spare[i] = mesh_rank_at(mesh, mesh_spot_in_order(mesh, i));
     TRY(plait_blame(plait_comm_of(mesh->context, length, mesh->spare, comm), __func__));
     /* The user's communicator gets MPI's default, not plait's own handler. */
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the vote refused a NULL comm */
     return plait_mpi_status(MPI_Comm_set_errhandler(*comm, MPI_ERRORS_ARE_FATAL));
 }
