@@ -2,9 +2,6 @@
 #include "copy/pieces.h"
 #include "copy/storage.h"
 
-/* Along the edge of a trapezoid, up to this many entries of a column travel in vain. */
-enum { STRIP_WIDTH = 32 };
-
 static const bound_move *move_of(const piece_stage *owner, const leg *self)
 {
     return &(*owner->bound)->moves[self->move];
@@ -37,45 +34,6 @@ strips plait_strips_of(const piece_stage *owner, const piece *of, int64_t round)
                    band_leaves_out(band_of(dst), dst->dist.rows, dst->dist.cols)};
     made.strip.end[COL] = chunk.begin[COL];
     return made;
-}
-
-/* Cuts `within` down to the rows from the band's top in one column to its bottom in another. */
-static patch rows_between(patch within, band entries, int64_t for_top, int64_t for_bottom)
-{
-    const int64_t top = plait_runs_number(within.shared[COL], for_top, GLOBAL) - entries.highest;
-    const int64_t bottom =
-        plait_runs_number(within.shared[COL], for_bottom, GLOBAL) - entries.lowest;
-    const int64_t end = within.end[ROW];
-    within.begin[ROW] =
-        clamp64(plait_runs_below(within.shared[ROW], GLOBAL, top), within.begin[ROW], end);
-    if (entries.lowest != -NO_BOUND)
-        within.end[ROW] = clamp64(plait_runs_below(within.shared[ROW], GLOBAL, bottom + 1),
-                                  within.begin[ROW], end);
-    return within;
-}
-
-bool plait_strips_next(strips *self)
-{
-    while (self->strip.end[COL] < self->chunk.end[COL]) {
-        patch next = self->chunk;
-        if (self->banded) {
-            next.begin[COL] = self->strip.end[COL];
-            next.end[COL] = min64(next.end[COL], next.begin[COL] + STRIP_WIDTH);
-            next = rows_between(next, self->band, next.begin[COL], next.end[COL] - 1);
-        }
-        self->strip = next;
-        if (patch_extent(&next, ROW) > 0)
-            return true;
-    }
-    return false;
-}
-
-patch plait_strip_core(const strips *self, int64_t first, int64_t last)
-{
-    patch core = rows_between(self->strip, self->band, last, first);
-    core.begin[COL] = first;
-    core.end[COL] = last + 1;
-    return core;
 }
 
 region plait_piece_region(const piece_stage *owner, const tools *kit, const piece *of,

@@ -11,31 +11,6 @@ typedef struct delivery {
     int64_t round;
 } delivery;
 
-void plait_strip_write(const tools *kit, const strips *self, int count, const region *from,
-                       const blend *how, const region *to)
-{
-    const int64_t first = self->strip.begin[COL];
-    const int64_t end = self->strip.end[COL];
-    const patch core = self->banded ? plait_strip_core(self, first, end - 1) : self->strip;
-    const bool has_core = patch_extent(&core, ROW) > 0;
-    if (has_core)
-        plait_patch_blend(kit, &core, count, from, how, to);
-    if (patch_extent(&core, ROW) == patch_extent(&self->strip, ROW))
-        return;
-    blend cached = *how;
-    cached.stream = false;
-    for (int64_t col = first; col < end; col++) {
-        patch above = plait_strip_core(self, col, col);
-        patch below = above;
-        above.end[ROW] = has_core ? core.begin[ROW] : above.end[ROW];
-        below.begin[ROW] = has_core ? core.end[ROW] : below.end[ROW];
-        if (patch_extent(&above, ROW) > 0)
-            plait_patch_blend(kit, &above, count, from, &cached, to);
-        if (patch_extent(&below, ROW) > 0)
-            plait_patch_blend(kit, &below, count, from, &cached, to);
-    }
-}
-
 /* Points owner->sources at a strip of the pieces that are combined. The strip starts `skipped`
  * entries into their chunks. */
 static void find_sources(const delivery *self, piece *const *pieces, const patch *strip,

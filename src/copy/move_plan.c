@@ -176,7 +176,11 @@ static plait_status build(move_plan *self, const move_request *request)
     /* What stays on its rank needs no buffers, and so no rounds. */
     const int64_t round_bytes =
         self->route.kind == ROUTE_LOCAL ? LARGEST_EXTENT : plait_round_bytes(&request->terms);
-    if (!plan_stages(&(builder){self, request, {&self->bound, request->rank, round_bytes, memory}}))
+    if (!plan_stages(
+            &(builder){self,
+                       request,
+                       {&self->bound, request->rank, round_bytes,
+                        request->terms.one_node && self->route.kind != ROUTE_LOCAL, memory}}))
         return plait_no_memory("the plan");
     return plait_plan_equip(&self->plan, &request->terms, request->startable);
 }

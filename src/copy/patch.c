@@ -90,26 +90,26 @@ static inline void add(walker *self, int64_t length, int64_t count, const int64_
                                          step[1] * self->stride[1]};
 }
 
-/* At the start of a period, adds many periods at once if that makes fewer segments. */
+/* At the start of a period, adds each of its stretches across many periods, if that makes fewer
+ * segments. Unless there is only one, they must stay in the first cache while they take turns. */
 static bool add_periods(walker *self)
 {
     const run_list *const shared = self->shared;
-    if (shared->period[PACKED] == 0 || shared->count > self->room - self->count)
+    if (shared->period[PACKED] == 0 || shared->stretches > self->room - self->count)
         return false;
     int64_t periods = self->left / shared->period[PACKED];
-    if (shared->count > 1) {
+    if (shared->stretches > 1) {
         const int64_t bytes =
             self->unit * max64(shared->period[self->by[0]], shared->period[self->by[1]]);
         periods = bytes < SHORT_PERIOD * shared->count ? min64(periods, COMB_BYTES / bytes) : 0;
     }
-    for (int64_t i = 0; i < shared->count && periods > 1; i++)
-        if (shared->runs[i].count > 1)
-            return false;
-    if (periods < 2)
+    if (periods * shared->count < 2 * shared->stretches)
         return false;
-    for (; self->place.run < shared->count; self->place.run++)
-        add(self, shared->runs[self->place.run].length, periods, shared->period);
-    self->place = (run_cursor){.period = self->place.period + periods};
+    run_cursor *const place = &self->place;
+    for (; place->run < shared->count; place->run++)
+        for (place->stretch = 0; place->stretch < shared->runs[place->run].count; place->stretch++)
+            add(self, shared->runs[place->run].length, periods, shared->period);
+    *place = (run_cursor){.period = place->period + periods};
     return true;
 }
 

@@ -8,6 +8,7 @@
 
 #include "copy/binding.h"
 #include "copy/stage.h"
+#include "copy/strips.h"
 
 /* The temporary has the source's layout and the target's type. */
 typedef enum { IN_SOURCE, IN_TARGET, IN_TEMPORARY } store;
@@ -80,6 +81,7 @@ typedef struct planner {
     binding *const *bound;
     int rank;
     int64_t round_bytes; /* about what a rank should send or receive in a round */
+    bool one_node;       /* and data moves between its ranks */
     pool *memory;
 } planner;
 
@@ -99,18 +101,7 @@ bool plait_plan_doubling(const planner *with, list *stages);
 /* The piece's chunk in a round; it may be empty. */
 patch plait_piece_chunk(const piece *self, int64_t round);
 
-/* A chunk travels as strips of columns, each cut down to the rows that meet the band. Without a
- * band, it is one strip. */
-typedef struct strips {
-    patch chunk, strip;
-    band band;
-    bool banded;
-} strips;
-
 strips plait_strips_of(const piece_stage *owner, const piece *of, int64_t round);
-bool plait_strips_next(strips *self);
-/* The rows of the strip whose entries in columns first .. last all lie in the band. */
-patch plait_strip_core(const strips *self, int64_t first, int64_t last);
 
 /* The local region that a piece is read from or written to. */
 region plait_piece_region(const piece_stage *owner, const tools *kit, const piece *of,
@@ -123,8 +114,5 @@ int64_t plait_piece_skip(const piece_stage *owner, const piece *of, int64_t roun
 
 /* In deliver.c. */
 void plait_pieces_deliver(stage *self, const tools *kit, int64_t round);
-/* Writes the entries of a strip that lie in its band. */
-void plait_strip_write(const tools *kit, const strips *self, int count, const region *from,
-                       const blend *how, const region *to);
 
 #endif

@@ -8,6 +8,8 @@
  * STREAM_FROM bytes on, a target would not stay in the cache anyway. */
 enum { DIRECT_FROM = 128 * KIB, STREAM_FROM = 6 * MIB };
 
+enum { LEAST_ROUND = 32 * KIB, FEW_ROUNDS = 4 };
+
 /* One side of a leg. */
 typedef struct end {
     const plait_dist *dist;
@@ -262,6 +264,15 @@ static void allow_direct(stage *self, const leg *only, const end ends[2])
         largest_share(&ends[SOURCE], only->slices) * plait_dist_duplicates(ends[TARGET].dist);
 }
 
+/* Between neighbours a round costs little, so even a modest load is cut into several. The
+ * receiver can then unpack while the sender packs. */
+static int64_t round_size(const planner *with, int64_t load, bool alone)
+{
+    if (!alone || !with->one_node)
+        return with->round_bytes;
+    return min64(with->round_bytes, max64(LEAST_ROUND, load / FEW_ROUNDS));
+}
+
 piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
 {
     piece_stage *const made = plait_pool_take(with->memory, 1, sizeof *made);
@@ -282,8 +293,8 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
         /* Pieces that share a flow divide its rounds less evenly, so they get more of them. */
         const int64_t load = max64(1, heaviest_load(each, self.ends, one_each));
         const bool fits = load <= room;
-        each->rounds =
-            ceil_div(load, with->round_bytes) * (grids || load <= with->round_bytes ? 1 : 2);
+        each->rounds = ceil_div(load, round_size(with, load, one_each)) *
+                       (grids || load <= with->round_bytes ? 1 : 2);
         each->first_round = made->stage.rounds - fits;
         made->stage.rounds = each->first_round + each->rounds;
         room = (fits ? room : with->round_bytes) -

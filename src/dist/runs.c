@@ -58,7 +58,11 @@ int64_t plait_runs_below(const run_list *shared, numbering by, int64_t limit)
 run_list plait_runs_plain(int64_t size, run *only)
 {
     *only = (run){.length = size, .count = 1};
-    return (run_list){.size = size, .runs = only, .count = 1, .gapless = {true, true, true, true}};
+    return (run_list){.size = size,
+                      .runs = only,
+                      .count = 1,
+                      .stretches = 1,
+                      .gapless = {true, true, true, true}};
 }
 
 /* ---- Making the lists ---- */
@@ -159,6 +163,7 @@ static run_list finish_list(const plait_axis axes[2], int64_t period, run *runs,
     run_list made = {.part = runs->part, .runs = runs, .count = count};
     for (int64_t i = 0; i < count; i++) {
         runs[i].at[PACKED] = made.size;
+        made.stretches += runs[i].count;
         made.size += runs[i].length * runs[i].count;
     }
     if (period < axes->length) {

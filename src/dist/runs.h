@@ -24,7 +24,7 @@ typedef struct run_list {
     int64_t part; /* of the other axis */
     int64_t size; /* indices in all */
     const run *runs;
-    int64_t count;
+    int64_t count, stretches;   /* in one period */
     int64_t period[NUMBERINGS]; /* all 0 if the runs do not repeat */
     bool gapless[NUMBERINGS];
 } run_list;

@@ -15,16 +15,21 @@ typedef struct letter {
     byte text[NOTE_BYTES];
 } letter;
 
-/* A rank's file starts with its slots, followed by the channel from each neighbour. */
-typedef struct channel {
-    letter letters[CHANNEL_DEPTH];
+/* A rank's file starts with its slots, then a receipt for each neighbour, then their letters. The
+ * receipts stand apart, so that writing letters does not prefetch them. */
+typedef struct receipt {
     alignas(2 * CACHE_LINE) _Atomic uint64_t taken;
+} receipt;
+
+typedef struct channel {
+    receipt *receipt;
+    letter *letters; /* CHANNEL_DEPTH of them */
 } channel;
 
 struct neighbour {
     file_address address;
     extent head;
-    channel *out, *in;
+    channel out, in;
     uint64_t sent, taken;
     unsigned looks;
     int distance;                   /* up with each slow look, down with each quick one */
@@ -35,13 +40,16 @@ struct neighbour {
 
 static int64_t head_bytes(const node *self)
 {
-    return NODE_SLOTS * self->slot_bytes + self->size * (int64_t)sizeof(channel);
+    return NODE_SLOTS * self->slot_bytes +
+           self->size * (int64_t)(sizeof(receipt) + CHANNEL_DEPTH * sizeof(letter));
 }
 
-static channel *channel_in(const node *self, int owner, int sender)
+static channel channel_in(const node *self, int owner, int sender)
 {
-    byte *const after_slots = self->neighbours[owner].head.data + NODE_SLOTS * self->slot_bytes;
-    return (channel *)(void *)after_slots + sender;
+    receipt *const receipts =
+        (void *)(self->neighbours[owner].head.data + NODE_SLOTS * self->slot_bytes);
+    letter *const letters = (void *)(receipts + self->size);
+    return (channel){receipts + sender, letters + sender * CHANNEL_DEPTH};
 }
 
 bool plait_node_open(node *self, int size, int me, int64_t slot_bytes, waiter *patience)
@@ -94,7 +102,7 @@ static void time_a_look(neighbour *other)
 {
     const int64_t start = nanoseconds();
     const int64_t before = nanoseconds();
-    const uint64_t taken = atomic_load_explicit(&other->out->taken, memory_order_acquire);
+    const uint64_t taken = atomic_load_explicit(&other->out.receipt->taken, memory_order_acquire);
     const bool slow = (nanoseconds() - before) - (before - start) >= FAR_NANOSECONDS;
     if (taken != other->seen_taken)
         other->distance = (int)clamp64(other->distance + (slow ? 1 : -1), 0, FULL_DISTANCE);
@@ -111,8 +119,8 @@ static plait_status wait_until_taken(node *self, neighbour *other, uint64_t numb
         return PLAIT_OK;
     if (other->looks++ % TIMED_EVERY == 0)
         time_a_look(other);
-    TRY(plait_wait_counter(self->waiter, &other->out->taken, number));
-    other->seen_taken = atomic_load_explicit(&other->out->taken, memory_order_acquire);
+    TRY(plait_wait_counter(self->waiter, &other->out.receipt->taken, number));
+    other->seen_taken = atomic_load_explicit(&other->out.receipt->taken, memory_order_acquire);
     return PLAIT_OK;
 }
 
@@ -121,7 +129,7 @@ plait_status plait_note_send(node *self, int to, const void *note, size_t bytes)
     neighbour *const other = &self->neighbours[to];
     if (other->sent >= CHANNEL_DEPTH)
         TRY(wait_until_taken(self, other, other->sent - CHANNEL_DEPTH + 1));
-    letter *const next = &other->out->letters[other->sent % CHANNEL_DEPTH];
+    letter *const next = &other->out.letters[other->sent % CHANNEL_DEPTH];
     memcpy(next->text, note, bytes);
     atomic_store_explicit(&next->number, ++other->sent, memory_order_release);
     return PLAIT_OK;
@@ -130,7 +138,7 @@ plait_status plait_note_send(node *self, int to, const void *note, size_t bytes)
 plait_status plait_note_read(node *self, int from, void *note, size_t bytes)
 {
     const neighbour *const other = &self->neighbours[from];
-    const letter *const next = &other->in->letters[other->taken % CHANNEL_DEPTH];
+    const letter *const next = &other->in.letters[other->taken % CHANNEL_DEPTH];
     TRY(plait_wait_counter(self->waiter, &next->number, other->taken + 1));
     memcpy(note, next->text, bytes);
     return PLAIT_OK;
@@ -139,7 +147,7 @@ plait_status plait_note_read(node *self, int from, void *note, size_t bytes)
 void plait_note_take(node *self, int from)
 {
     neighbour *const other = &self->neighbours[from];
-    atomic_store_explicit(&other->in->taken, ++other->taken, memory_order_release);
+    atomic_store_explicit(&other->in.receipt->taken, ++other->taken, memory_order_release);
 }
 
 plait_status plait_note_receive(node *self, int from, void *note, size_t bytes)
