@@ -37,13 +37,16 @@ include src/map/map.am
 include src/groups/groups.am
 include src/assembly/assembly.am
 include src/scalapack/scalapack.am
+include src/linalg/linalg.am
 include tests/tests.am
 include tests/groups/groups.am
 include tests/map/map.am
 include tests/core/core.am
 include tests/engine/engine.am
+include tests/linalg/linalg.am
 include examples/examples.am
 include tests/scalapack/scalapack.am
 include bench/bench.am
 include bench/map/map.am
 include bench/assembly/assembly.am
+include bench/linalg/linalg.am

@@ -1,0 +1,76 @@
+/* The operands of a benchmark of linear algebra: block-cyclic doubles in the user's own memory. */
+#ifndef BENCH_LINALG_PROBLEM_H
+#define BENCH_LINALG_PROBLEM_H
+
+#include "../harness/harness.h"
+
+/* a is m x k, b is k x n and c is m x n. */
+typedef struct problem {
+    plait_mesh *mesh;
+    int block, m, n, k;
+    bool definite; /* a is symmetric with a heavy diagonal, rather than random throughout */
+    plait_array a, b, c;
+} problem;
+
+/* One contestant's copy of a problem. */
+typedef struct workings {
+    const struct routine *routine;
+    const problem *given;
+    plait_array a, b, c;
+    double value; /* of a routine that returns one */
+    int64_t *pivots;
+    plait_scalar *tau;
+    struct peer *peer;
+} workings;
+
+typedef enum {
+    GEMM,
+    CHOLESKY,
+    LU,
+    QR,
+    GEMV,
+    SYMV,
+    GER,
+    TRSV,
+    SYMM,
+    SYRK,
+    TRMM,
+    TRSM,
+    CHOLESKY_SOLVE,
+    LU_SOLVE,
+    LEAST_SQUARES,
+    CHOLESKY_INVERT,
+    LU_INVERT,
+    NORM,
+    DOT,
+    NOTHING
+} task;
+
+enum { CHANGES_A = 1, CHANGES_B = 2, CHANGES_C = 4 };
+
+typedef struct routine {
+    const char *name;
+    task task, preparation;
+    bool definite;
+    unsigned changes;
+    double per_mnk, per_mkk, per_kkk; /* the flops */
+} routine;
+
+problem problem_open(plait_mesh *mesh, int block, int m, int n, int k, bool definite);
+void problem_close(problem *p);
+plait_array duplicate(plait_array a);
+void restore(plait_array from, plait_array to);
+
+/* Collective. Whether the outcome is right, judged by products with a random vector. */
+bool is_right(const workings *w);
+
+void run_plait(workings *w, task which);
+
+/* NULL without ScaLAPACK. */
+struct peer *peer_open(const problem *p);
+void run_peer(workings *w, task which);
+/* Puts the results where plait has them, for the check. */
+void peer_hand_over(workings *w);
+void peer_close(struct peer *peer);
+
+#endif

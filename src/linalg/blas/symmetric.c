@@ -1,0 +1,135 @@
+/* Symmetric and Hermitian products, each as one or two products of trapezoids. */
+#include "linalg/blas/algorithms.h"
+
+#include <complex.h>
+
+typedef plait_array mirror(plait_array a); /* plait_transposed or plait_adjoint */
+
+static bool has_complex_diagonal(plait_job *job, plait_array a)
+{
+    if (!plait_routines_for(a.type)->is_complex)
+        return false;
+    int32_t found = 0;
+    for (int64_t i = 0; i < a.dist.rows && !found; i++) {
+        const void *entry = plait_at(a, i, i);
+        found = entry && cimag(plait_routines_for(a.type)->load(entry)) != 0;
+    }
+    plait_job_combine(job, PLAIT_MAX, plait_list_on(a.dist.mesh, PLAIT_INT32, 1, &found));
+    return found != 0;
+}
+
+static void multiply_by_halves(plait_job *job, mirror *mirrored, plait_scalar alpha, plait_array a,
+                               plait_array b, plait_scalar beta, plait_array c)
+{
+    /* Imaginary parts on the diagonal are rare, and the operand is not ours to change. */
+    plait_working half = {.array = a};
+    if (mirrored == plait_adjoint && alpha != 0 && has_complex_diagonal(job, a)) {
+        half = plait_working_copy(job, a, plait_even_layout(a.dist), PLAIT_READ);
+        if (plait_job_ok(job))
+            plait_make_diagonal_real(half.array);
+    }
+    plait_multiply(job, alpha, half.array, b, beta, c);
+    plait_multiply(job, alpha, mirrored(plait_without_diagonal(half.array)), b, 1, c);
+    plait_working_close(job, &half);
+}
+
+static plait_status symmetric_product(const char *call, bool on_vectors, mirror *mirrored,
+                                      plait_side side, plait_scalar alpha, plait_array a,
+                                      plait_array b, plait_scalar beta, plait_array c)
+{
+    const char *b_name = on_vectors ? "x" : "b", *c_name = on_vectors ? "y" : "c";
+    const int64_t m = side == PLAIT_RIGHT ? b.dist.rows : a.dist.rows;
+    const int64_t n = side == PLAIT_RIGHT ? a.dist.cols : on_vectors ? 1 : b.dist.cols;
+    plait_job job = plait_job_for(call);
+    plait_job_reads(&job, "a", a);
+    plait_job_reads(&job, b_name, b);
+    plait_job_writes(&job, c_name, c);
+    plait_job_side(&job, side);
+    plait_job_require_triangle(&job, "a", a);
+    plait_job_require_shape(&job, b_name, b, m, n);
+    plait_job_require_shape(&job, c_name, c, m, n);
+    plait_job_alpha(&job, alpha);
+    plait_job_beta(&job, beta);
+    if (!plait_job_begin(&job))
+        return plait_job_end(&job);
+    if (side == PLAIT_LEFT)
+        multiply_by_halves(&job, mirrored, alpha, a, b, beta, c);
+    else
+        multiply_by_halves(&job, mirrored, alpha, plait_transposed(a), plait_transposed(b), beta,
+                           plait_transposed(c));
+    return plait_job_end(&job);
+}
+
+plait_status plait_symv(plait_scalar alpha, plait_array a, plait_array x, plait_scalar beta,
+                        plait_array y)
+{
+    return symmetric_product(__func__, true, plait_transposed, PLAIT_LEFT, alpha, a, x, beta, y);
+}
+
+plait_status plait_hemv(plait_scalar alpha, plait_array a, plait_array x, plait_scalar beta,
+                        plait_array y)
+{
+    return symmetric_product(__func__, true, plait_adjoint, PLAIT_LEFT, alpha, a, x, beta, y);
+}
+
+plait_status plait_symm(plait_side side, plait_scalar alpha, plait_array a, plait_array b,
+                        plait_scalar beta, plait_array c)
+{
+    return symmetric_product(__func__, false, plait_transposed, side, alpha, a, b, beta, c);
+}
+
+plait_status plait_hemm(plait_side side, plait_scalar alpha, plait_array a, plait_array b,
+                        plait_scalar beta, plait_array c)
+{
+    return symmetric_product(__func__, false, plait_adjoint, side, alpha, a, b, beta, c);
+}
+
+/* b is NULL for an update of rank k, rather than 2k. */
+static plait_status rank_update(const char *call, mirror *mirrored, plait_scalar alpha,
+                                plait_array a, const plait_array *b, plait_scalar beta,
+                                plait_array c)
+{
+    plait_job job = plait_job_for(call);
+    plait_job_reads(&job, "a", a);
+    if (b)
+        plait_job_reads(&job, "b", *b);
+    plait_job_writes(&job, "c", c);
+    if (b)
+        plait_job_require_shape(&job, "b", *b, a.dist.rows, a.dist.cols);
+    plait_job_require_shape(&job, "c", c, a.dist.rows, a.dist.rows);
+    plait_job_lower_half(&job, "c", c);
+    plait_job_alpha(&job, alpha);
+    plait_job_beta(&job, beta);
+    if (!plait_job_begin(&job))
+        return plait_job_end(&job);
+
+    const bool hermitian = mirrored == plait_adjoint;
+    plait_multiply(&job, alpha, a, mirrored(b ? *b : a), beta, c);
+    if (b)
+        plait_multiply(&job, hermitian ? conj(alpha) : alpha, *b, mirrored(a), 1, c);
+    if (hermitian && plait_job_ok(&job))
+        plait_make_diagonal_real(c);
+    return plait_job_end(&job);
+}
+
+plait_status plait_syrk(plait_scalar alpha, plait_array a, plait_scalar beta, plait_array c)
+{
+    return rank_update(__func__, plait_transposed, alpha, a, NULL, beta, c);
+}
+
+plait_status plait_herk(double alpha, plait_array a, double beta, plait_array c)
+{
+    return rank_update(__func__, plait_adjoint, alpha, a, NULL, beta, c);
+}
+
+plait_status plait_syr2k(plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
+                         plait_array c)
+{
+    return rank_update(__func__, plait_transposed, alpha, a, &b, beta, c);
+}
+
+plait_status plait_her2k(plait_scalar alpha, plait_array a, plait_array b, double beta,
+                         plait_array c)
+{
+    return rank_update(__func__, plait_adjoint, alpha, a, &b, beta, c);
+}

@@ -1,0 +1,67 @@
+/* The factorisations without their checks, and their parts. */
+#ifndef PLAIT_LINALG_FACTOR_H
+#define PLAIT_LINALG_FACTOR_H
+
+#include "linalg/blas/algorithms.h"
+
+/* A working copy for a factorisation of about `flops` times the cube of its order. */
+static inline plait_working plait_open_for_factoring(plait_job *job, plait_array a, double flops)
+{
+    const double order = (double)plait_least(a.dist.rows, a.dist.cols);
+    return plait_working_open(job, a, (plait_usage){PLAIT_UPDATE, flops * order, true});
+}
+
+/* ---- panels.c: the tall panels of LU and QR -------------------------------------------- */
+
+/* A short panel is gathered on one rank, for LAPACK. A tall one is dealt out and factored by all,
+ * at the price of a few small moves for each column. */
+typedef struct plait_panel_room {
+    plait_job *job;
+    int64_t shared_from; /* panels of this many rows and more are shared */
+    plait_array gathered, dealt_out;
+    plait_array top, made, partial, sum; /* width x width, everywhere */
+} plait_panel_room;
+
+typedef enum { PLAIT_FOR_LU, PLAIT_FOR_QR } plait_panel_use;
+
+void plait_panel_reserve(plait_panel_room *room, plait_workspace *space, plait_dist matrix,
+                         int64_t width, plait_panel_use use);
+
+/* Both take a panel that reaches the bottom of the matrix and leave it unchanged. They return its
+ * factors in the room, and add the delivery of their other result to the parcel. */
+
+/* The pivots count from the panel's top, and go to every rank. */
+plait_array plait_panel_lu(plait_panel_room *room, plait_array panel, int64_t *pivots,
+                           plait_parcel *parcel);
+/* Q = I - V T V^H; the upper triangle T goes to t. */
+plait_array plait_panel_qr(plait_panel_room *room, plait_array panel, plait_array t,
+                           plait_parcel *parcel);
+
+/* ---- pivots.c -------------------------------------------------------------------------- */
+
+/* Applies `count` swaps to the rows of b. */
+void plait_swap_rows(plait_job *job, plait_array b, const int64_t *pivots, int64_t count,
+                     bool backward);
+/* Gives each panel of L, `width` columns of a, the swaps of all later panels. */
+void plait_swap_behind(plait_job *job, plait_array a, const int64_t *pivots, int64_t width);
+/* Applies the swaps of one panel, except that the top rows go to `pulled` instead of into a.
+ * `top` is room for those rows beside the columns of a. */
+void plait_pull_rows(plait_job *job, plait_array a, const int64_t *pivots, plait_array top,
+                     plait_array pulled);
+
+/* ---- lu.c and qr.c. The matrix to factor is the job's first operand. ------------------- */
+
+/* Fails the job, after completing the factors, if a pivot is zero or NaN. */
+void plait_factor_lu(plait_job *job, plait_array a, int64_t *pivots);
+void plait_factor_qr(plait_job *job, plait_array a, plait_scalar *tau);
+
+typedef struct plait_reflectors {
+    plait_array vectors;
+    const plait_scalar *tau;
+    bool conjugated, transposed; /* what to make of Q */
+} plait_reflectors;
+
+/* c = Q * c */
+void plait_reflect(plait_job *job, plait_reflectors q, plait_array c);
+
+#endif

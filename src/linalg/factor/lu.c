@@ -1,0 +1,106 @@
+/* The blocked, right-looking LU factorisation with partial pivoting. The columns of L get their
+ * swaps at the end, all in one pass over each. */
+#include "linalg/factor/factor.h"
+
+typedef struct lu_room {
+    plait_pipeline pipe;
+    plait_panel_room panels;
+    plait_array diagonal; /* on every rank */
+    plait_array top;      /* a block row, transposed, beside the columns */
+    plait_array row;      /* the same, dealt over all ranks */
+} lu_room;
+
+/* Returns the first column whose pivot is zero or NaN, or -1. */
+static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t width, lu_room *room)
+{
+    const int64_t m = a.dist.rows, n = a.dist.cols;
+    int64_t singular_at = -1;
+    for (int64_t k = 0; k < plait_least(m, n); k += width) {
+        const plait_blocks p = plait_partition(a, k, width);
+        const int64_t w = p.a11.dist.rows, rest = p.a22.dist.cols;
+        const plait_array column = plait_view(a, k, k, m - k, w);
+        const plait_array diagonal = plait_view(room->diagonal, 0, 0, w, w);
+        const plait_array row = plait_view(room->row, k + w, 0, rest, w);
+        const plait_array beside_rows = plait_pipeline_rows(&room->pipe, k, m - k, w);
+        const plait_array beside_cols = plait_pipeline_cols(&room->pipe, k + w, rest, w);
+
+        /* P [A11; A21] = [L11; L21] U11 */
+        plait_parcel parcel = {0};
+        const plait_array factors = plait_panel_lu(&room->panels, column, pivots + k, &parcel);
+        plait_parcel_add(&parcel, factors, column);
+        plait_parcel_add(&parcel, factors, beside_rows);
+        plait_parcel_add(&parcel, plait_rows(factors, 0, w), diagonal);
+        plait_pipeline_send(&room->pipe, &parcel);
+        if (!plait_job_ok(job))
+            break;
+        const plait_dense lu11 = plait_dense_of(diagonal);
+        const int64_t unusable = plait_dense_first_unusable(plait_dense_diagonal(lu11));
+        if (singular_at < 0 && unusable >= 0)
+            singular_at = k + unusable;
+
+        /* U12 = inv(L11) (P A)12, solved as a multivector so that every rank works */
+        plait_pull_rows(job, plait_view(a, k, k + w, m - k, rest), pivots + k,
+                        plait_transposed(plait_view(room->top, k + w, 0, rest, w)),
+                        plait_transposed(row));
+        plait_dense_solve(plait_dense_lower(lu11, PLAIT_UNIT),
+                          plait_dense_of(plait_transposed(row)));
+        for (int64_t i = k; i < k + w; i++)
+            pivots[i] += k;
+
+        /* A22 -= L21 U12 */
+        parcel.count = 0;
+        plait_parcel_add(&parcel, plait_transposed(row), p.a12);
+        plait_parcel_add(&parcel, row, beside_cols);
+        plait_pipeline_send(&room->pipe, &parcel);
+        const plait_array l21 = plait_rows(beside_rows, w, m - k - w);
+        plait_pipeline_update(
+            &room->pipe, (plait_update){-1, l21, plait_transposed(beside_cols), 1, p.a22}, width);
+    }
+    return singular_at;
+}
+
+static int64_t factor_with_room(plait_job *job, plait_array a, int64_t *pivots)
+{
+    const int64_t order = plait_least(a.dist.rows, a.dist.cols);
+    const int64_t width = plait_job_width(job, order < 2500 ? 64 : 128, order);
+    plait_workspace space = plait_workspace_for(job);
+    lu_room room;
+    plait_pipeline_reserve(&room.pipe, &space, a.dist,
+                           (plait_panel_shape){width, order, false, false});
+    plait_panel_reserve(&room.panels, &space, a.dist, width, PLAIT_FOR_LU);
+    plait_reserve(&space, plait_everywhere(a.dist.mesh, width, width), &room.diagonal);
+    plait_reserve_as(&space, plait_beside(a.dist, PLAIT_COLS, width), job->type,
+                     !plait_is_row_major(a), &room.top);
+    plait_reserve(&space, plait_dealt_out(a.dist, PLAIT_COLS, width), &room.row);
+    if (!plait_workspace_open(&space))
+        return -1;
+    const int64_t singular_at = factor(job, a, pivots, width, &room);
+    plait_workspace_close(&space);
+    plait_swap_behind(job, a, pivots, width);
+    return singular_at;
+}
+
+void plait_factor_lu(plait_job *job, plait_array a, int64_t *pivots)
+{
+    plait_job part = plait_job_on_first_mesh(job);
+    int64_t singular_at = -1;
+    if (part.inside) {
+        plait_working kept = plait_open_for_factoring(&part, a, 2.0 / 3);
+        singular_at = factor_with_room(&part, kept.array, pivots);
+        plait_working_close(&part, &kept);
+    }
+    plait_job_record(job, part.status);
+    plait_job_share(job, plait_list_on(a.dist.mesh, PLAIT_INT64, 1, &singular_at));
+    plait_job_fail_at(job, singular_at, "the matrix is singular: the pivot is zero or NaN");
+}
+
+plait_status plait_lu(plait_array a, int64_t *pivots, int64_t *failed_at)
+{
+    plait_job job = plait_job_for(__func__);
+    plait_job_writes(&job, "a", a);
+    plait_job_require_whole(&job, "a", a);
+    plait_job_require(&job, pivots || a.dist.rows == 0 || a.dist.cols == 0, "pivots is NULL");
+    if (plait_job_begin(&job))
+        plait_factor_lu(&job, a, pivots);
+    return plait_job_end_at(&job, failed_at);
+}

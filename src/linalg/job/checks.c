@@ -1,0 +1,209 @@
+/* Local checks of a call's arguments. The first complaint becomes this rank's verdict in the
+ * agreement, and later checks leave it alone. */
+#include "linalg/job/job.h"
+
+#include <complex.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <string.h>
+
+plait_job plait_job_for(const char *call)
+{
+    return (plait_job){.call = call, .tuning = plait_get_tuning(), .failed_at = -1};
+}
+
+void plait_job_require(plait_job *job, bool holds, const char *format, ...)
+{
+    if (holds || !plait_job_ok(job))
+        return;
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    job->status = plait_fail(PLAIT_ERR_ARGUMENT, "%s", text);
+}
+
+static void add_operand(plait_job *job, const char *name, plait_array a, bool written)
+{
+    if (job->operand_count == 0)
+        job->type = a.type;
+    job->operands[job->operand_count++] = (plait_operand){name, a, written};
+    job->inside |= plait_mesh_rank(a.dist.mesh) != PLAIT_NONE;
+    job->several_meshes |= a.dist.mesh != job->operands[0].array.dist.mesh;
+    if (plait_job_ok(job) && plait_array_check(a) != PLAIT_OK)
+        plait_job_require(job, false, "%s: %s", name, plait_last_error());
+    plait_job_require(job, plait_routines_for(a.type) != NULL,
+                      "%s has type %s, but must be floating-point", name, plait_type_name(a.type));
+    plait_job_require(job, a.type == job->type, "%s has type %s, but %s has type %s", name,
+                      plait_type_name(a.type), job->operands[0].name, plait_type_name(job->type));
+}
+
+void plait_job_reads(plait_job *job, const char *name, plait_array a)
+{
+    add_operand(job, name, a, false);
+}
+
+void plait_job_writes(plait_job *job, const char *name, plait_array a)
+{
+    add_operand(job, name, a, true);
+    const plait_traits traits = plait_array_traits(a);
+    plait_job_require(job, !traits.read_only, "%s is const, but would be written", name);
+    plait_job_require(job, !traits.conjugated, "%s is conjugated, but would be written", name);
+}
+
+void plait_job_require_shape(plait_job *job, const char *name, plait_array a, int64_t rows,
+                             int64_t cols)
+{
+    plait_job_require(job, a.dist.rows == rows && a.dist.cols == cols,
+                      "%s is %" PRId64 " x %" PRId64 ", but must be %" PRId64 " x %" PRId64, name,
+                      a.dist.rows, a.dist.cols, rows, cols);
+}
+
+void plait_job_require_square(plait_job *job, const char *name, plait_array a)
+{
+    plait_job_require(job, a.dist.rows == a.dist.cols,
+                      "%s is %" PRId64 " x %" PRId64 ", but must be square", name, a.dist.rows,
+                      a.dist.cols);
+}
+
+static bool is_lower_triangle(plait_array a)
+{
+    const plait_traits traits = plait_array_traits(a);
+    if (a.dist.rows <= 1)
+        return !traits.trapezoid;
+    return traits.highest == 0 && traits.lowest <= 1 - a.dist.rows;
+}
+
+void plait_job_require_triangle(plait_job *job, const char *name, plait_array a)
+{
+    plait_job_require_square(job, name, a);
+    plait_job_require(job, is_lower_triangle(a) || is_lower_triangle(plait_transposed(a)),
+                      "%s must be a triangle: plait_lower(%s, 0) or plait_upper(%s, 0)", name, name,
+                      name);
+}
+
+void plait_job_require_whole(plait_job *job, const char *name, plait_array a)
+{
+    plait_job_require(job, !plait_array_traits(a).trapezoid, "%s may not be a trapezoid", name);
+}
+
+plait_array plait_job_lower_half(plait_job *job, const char *name, plait_array a)
+{
+    if (!plait_array_traits(a).trapezoid)
+        a = plait_lower(a, 0);
+    plait_job_require_triangle(job, name, a);
+    return is_lower_triangle(a) ? a : plait_transposed(a);
+}
+
+void plait_job_value(plait_job *job, const char *name, double value)
+{
+    job->values[job->value_count++] = (plait_value){name, value};
+}
+
+static bool fits_type(const plait_job *job, plait_scalar value)
+{
+    return !plait_job_ok(job) || cimag(value) == 0 || plait_routines_for(job->type)->is_complex;
+}
+
+static void add_factor(plait_job *job, const char *name, const char *imaginary_name,
+                       plait_scalar factor)
+{
+    plait_job_require(job, fits_type(job, factor), "%s is complex, but the arrays are real", name);
+    plait_job_value(job, name, creal(factor));
+    plait_job_value(job, imaginary_name, cimag(factor));
+}
+
+void plait_job_alpha(plait_job *job, plait_scalar alpha)
+{
+    add_factor(job, "alpha", "the imaginary part of alpha", alpha);
+}
+
+void plait_job_beta(plait_job *job, plait_scalar beta)
+{
+    add_factor(job, "beta", "the imaginary part of beta", beta);
+}
+
+static void add_choice(plait_job *job, const char *name, int value, int first, int last)
+{
+    plait_job_require(job, value >= first && value <= last, "%s is %d, which is not a plait_%s",
+                      name, value, name);
+    plait_job_value(job, name, value);
+}
+
+void plait_job_side(plait_job *job, plait_side side)
+{
+    add_choice(job, "side", (int)side, PLAIT_LEFT, PLAIT_RIGHT);
+}
+
+void plait_job_unit(plait_job *job, plait_unit unit)
+{
+    add_choice(job, "unit", (int)unit, PLAIT_NON_UNIT, PLAIT_UNIT);
+}
+
+void plait_job_form(plait_job *job, plait_form form)
+{
+    add_choice(job, "form", (int)form, PLAIT_PLAIN, PLAIT_ADJOINT);
+}
+
+static void add_checksum(plait_job *job, const char *name, const void *list, int64_t bytes)
+{
+    uint64_t sum = 0;
+    for (int64_t at = 0; job->inside && plait_job_ok(job) && at < bytes; at += 8) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)list + at, sizeof word);
+        sum = (sum ^ word ^ (sum >> 29)) * UINT64_C(0x9E3779B97F4A7C15) + 1;
+    }
+    plait_job_value(job, name, (double)(sum >> 11));
+}
+
+void plait_job_pivots(plait_job *job, const int64_t *pivots, int64_t count, int64_t rows)
+{
+    plait_job_require(job, pivots || count == 0, "pivots is NULL");
+    for (int64_t i = 0; pivots && job->inside && plait_job_ok(job) && i < count; i++) {
+        if (pivots[i] < 0 || pivots[i] >= rows)
+            plait_job_require(job, false,
+                              "pivots[%" PRId64 "] is %" PRId64 ", but there are %" PRId64 " rows",
+                              i, pivots[i], rows);
+    }
+    if (plait_job_ok(job))
+        add_checksum(job, "the checksum of the pivots", pivots, count * (int64_t)sizeof *pivots);
+}
+
+void plait_job_tau(plait_job *job, const plait_scalar *tau, int64_t count)
+{
+    plait_job_require(job, tau || count == 0, "tau is NULL");
+    for (int64_t i = 0; tau && job->inside && plait_job_ok(job) && i < count; i++) {
+        if (!fits_type(job, tau[i]))
+            plait_job_require(job, false, "tau[%" PRId64 "] is complex, but the arrays are real",
+                              i);
+    }
+    if (plait_job_ok(job))
+        add_checksum(job, "the checksum of tau", tau, count * (int64_t)sizeof *tau);
+}
+
+static void check_limits(plait_job *job, const char *name, plait_dense share)
+{
+    const int64_t largest = plait_greatest(plait_greatest(share.rows, share.cols),
+                                           plait_greatest(share.row_stride, share.col_stride));
+    plait_job_require(job, largest <= INT_MAX || plait_dense_is_empty(share),
+                      "%s has a local length or stride of %" PRId64 ", but BLAS allows only %d",
+                      name, largest, INT_MAX);
+}
+
+void plait_job_check_operands(plait_job *job)
+{
+    plait_dense shares[sizeof job->operands / sizeof job->operands[0]];
+    for (int i = 0; i < job->operand_count && plait_job_ok(job); i++) {
+        const plait_operand *one = &job->operands[i];
+        shares[i] = plait_dense_of(one->array);
+        check_limits(job, one->name, shares[i]);
+        for (int j = 0; j < i && plait_job_ok(job); j++) {
+            const plait_operand *other = &job->operands[j];
+            if (one->written || other->written)
+                plait_job_require(job, !plait_dense_overlap(shares[j], shares[i]),
+                                  "%s and %s overlap", other->name, one->name);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+/*
+ * One call of the library, from its checks to its status:
+ *
+ *     plait_job job = plait_job_for("plait_scale");
+ *     plait_job_writes(&job, "a", a);
+ *     if (plait_job_begin(&job))
+ *         ... the algorithm ...
+ *     return plait_job_end(&job);
+ *
+ * The first failure sticks, is the same on all ranks, and turns every later move into nothing.
+ * So an algorithm need not look at the status of each step.
+ */
+#ifndef PLAIT_LINALG_JOB_H
+#define PLAIT_LINALG_JOB_H
+
+#include "linalg/local/stairs.h"
+
+typedef struct plait_job {
+    const char *call;
+    plait_type type;
+    plait_tuning tuning;
+    plait_status status;
+    int64_t failed_at;
+    bool inside; /* the rank is in a mesh of an operand */
+    bool several_meshes, running;
+    int operand_count, value_count;
+    plait_operand operands[3];
+    plait_value values[16];
+} plait_job;
+
+/* ---- Checking the arguments (checks.c). Name the operands first. ----------------------- */
+
+plait_job plait_job_for(const char *call);
+void plait_job_reads(plait_job *job, const char *name, plait_array a);
+void plait_job_writes(plait_job *job, const char *name, plait_array a);
+
+void plait_job_require(plait_job *job, bool holds, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void plait_job_require_shape(plait_job *job, const char *name, plait_array a, int64_t rows,
+                             int64_t cols);
+void plait_job_require_square(plait_job *job, const char *name, plait_array a);
+void plait_job_require_triangle(plait_job *job, const char *name, plait_array a);
+void plait_job_require_whole(plait_job *job, const char *name, plait_array a);
+/* Checks that a is a triangle or a whole square, which stands for its lower one. Returns it as a
+ * lower triangle, transposed if need be. */
+plait_array plait_job_lower_half(plait_job *job, const char *name, plait_array a);
+
+/* Arguments that the ranks must agree on. */
+void plait_job_alpha(plait_job *job, plait_scalar alpha);
+void plait_job_beta(plait_job *job, plait_scalar beta);
+void plait_job_side(plait_job *job, plait_side side);
+void plait_job_unit(plait_job *job, plait_unit unit);
+void plait_job_form(plait_job *job, plait_form form);
+void plait_job_value(plait_job *job, const char *name, double value);
+/* `count` swaps among `rows` rows. */
+void plait_job_pivots(plait_job *job, const int64_t *pivots, int64_t count, int64_t rows);
+void plait_job_tau(plait_job *job, const plait_scalar *tau, int64_t count);
+
+/* The checks that every call has: types, sizes and overlap. */
+void plait_job_check_operands(plait_job *job);
+
+/* ---- Running (job.c) ------------------------------------------------------------------- */
+
+/* Collective. Whether the call is right on all ranks, and this one takes part. */
+bool plait_job_begin(plait_job *job);
+/* The same without a word to other ranks. The last operand named is the target. */
+bool plait_job_begin_locally(plait_job *job);
+plait_status plait_job_end(plait_job *job);
+plait_status plait_job_end_at(plait_job *job, int64_t *failed_at);
+
+static inline bool plait_job_ok(const plait_job *job)
+{
+    return job->status == PLAIT_OK;
+}
+
+/* Collective. Makes one rank's failure everybody's. Returns plait_job_ok. */
+bool plait_job_agree(plait_job *job, plait_status verdict);
+/* Collective. Takes the status of a collective call on some of the job's meshes. */
+void plait_job_record(plait_job *job, plait_status status);
+/* For work on the first operand alone, which the ranks of other meshes skip. Record its status
+ * afterwards. */
+plait_job plait_job_on_first_mesh(const plait_job *job);
+/* Does nothing if column is -1. All ranks must pass the same. */
+void plait_job_fail_at(plait_job *job, int64_t column, const char *problem);
+
+/* The panel width: the user's or else `preferred`, and from 1 to `most`. */
+int64_t plait_job_width(const plait_job *job, int64_t preferred, int64_t most);
+
+static inline bool plait_chosen(plait_choice choice, bool if_automatic)
+{
+    return choice == PLAIT_AUTOMATIC ? if_automatic : choice == PLAIT_ALWAYS;
+}
+
+/* ---- Moving data (job.c). Every rank of the job makes each call. ----------------------- */
+
+void plait_job_copy(plait_job *job, plait_array src, plait_array dst);
+/* dst = alpha * (the sum of the duplicates of src) + beta * dst */
+void plait_job_sum(plait_job *job, plait_scalar alpha, plait_array src, plait_scalar beta,
+                   plait_array dst);
+void plait_job_scale(plait_job *job, plait_scalar alpha, plait_array a);
+
+/* Moves that travel together. Start with a count of 0. */
+typedef struct plait_parcel {
+    int count;
+    plait_move moves[4];
+} plait_parcel;
+
+void plait_parcel_add(plait_parcel *parcel, plait_array src, plait_array dst);
+/* Returns an array that will hold src in the layout of the buffer, with zeros outside its
+ * trapezoid: the buffer, or src itself if that is in place already. */
+plait_array plait_parcel_fetch(plait_parcel *parcel, plait_array src, plait_array buffer);
+void plait_job_deliver(plait_job *job, const plait_parcel *parcel);
+
+/* `count` values on each rank of a mesh, as an array. */
+plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void *values);
+/* Hands values that the ranks of one mesh have to the job's other ranks. */
+void plait_job_share(plait_job *job, plait_array list);
+/* Combines the lists of a mesh's ranks, of at most 64 bytes, and shares the result. */
+void plait_job_combine(plait_job *job, plait_op op, plait_array list);
+
+/* ---- BLAS threads (tuning.c) ----------------------------------------------------------- */
+
+void plait_threads_claim(int wanted);
+void plait_threads_release(void);
+
+#endif

@@ -1,0 +1,61 @@
+/* The layouts that the algorithms work in. */
+#ifndef PLAIT_LINALG_LAYOUTS_H
+#define PLAIT_LINALG_LAYOUTS_H
+
+#include "linalg/job/job.h"
+
+/* How many parts an axis is dealt over. */
+int plait_parts_along(plait_dist dist, plait_along along);
+
+/* An m x n block that every rank has. */
+plait_dist plait_everywhere(plait_mesh *mesh, int64_t m, int64_t n);
+/* k vectors that lie beside every share of dist's rows, or columns. */
+plait_dist plait_beside(plait_dist dist, plait_along along, int64_t k);
+/* The same vectors dealt over all ranks, so that each has a part of the work on them. */
+plait_dist plait_dealt_out(plait_dist dist, plait_along along, int64_t k);
+
+/* The ranks that hold the same entries as the caller, and its place among them. */
+typedef struct plait_duplicates {
+    int index, count;
+} plait_duplicates;
+
+plait_duplicates plait_duplicates_of(plait_dist dist);
+/* The first duplicate of a column-major array, as an array of its own. */
+plait_array plait_first_duplicate(plait_array a);
+
+/* The length of the pieces into which a long axis can be cut, so that every rank has about
+ * `local` indices of each. If it cannot be cut so, its whole length. */
+int64_t plait_piece_length(plait_dist dist, plait_along along, int64_t local);
+
+/* ---- Working copies -------------------------------------------------------------------- */
+
+typedef enum { PLAIT_READ, PLAIT_OVERWRITE, PLAIT_UPDATE } plait_access;
+
+/* What an algorithm does to the operand that stays in place. */
+typedef struct plait_usage {
+    plait_access access;
+    double flops_per_entry;
+    bool shrinking; /* the work withdraws into a corner, as in a factorisation */
+} plait_usage;
+
+/* An operand in a layout that suits: every rank has one local matrix, and none is duplicated. */
+typedef struct plait_working {
+    plait_array array; /* the operand itself, or a view of the copy */
+    plait_array original, copy;
+    bool copied, written;
+} plait_working;
+
+/* Copies the operand only if its layout is unsuitable, or so uneven that a copy saves time. */
+plait_working plait_working_open(plait_job *job, plait_array a, plait_usage usage);
+/* For reading, with duplicates and idle ranks allowed: copies only tiles and diagonals. */
+plait_working plait_working_grid(plait_job *job, plait_array a);
+/* Always copies, into `dist`. */
+plait_working plait_working_copy(plait_job *job, plait_array a, plait_dist dist,
+                                 plait_access access);
+/* Writes a changed copy back, and frees it. */
+void plait_working_close(plait_job *job, plait_working *working);
+
+/* An even layout of the same shape on the same mesh. */
+plait_dist plait_even_layout(plait_dist dist);
+
+#endif

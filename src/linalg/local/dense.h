@@ -1,0 +1,175 @@
+/* Matrices in one rank's memory. With two strides and a flag, transposes and conjugates are
+ * views here too, and dense.c alone turns them into the flags of BLAS. One stride is always 1,
+ * and a matrix that is written is never conjugated. */
+#ifndef PLAIT_LINALG_DENSE_H
+#define PLAIT_LINALG_DENSE_H
+
+#include "linalg/local/routines.h"
+
+typedef struct plait_dense {
+    char *data;
+    int64_t rows, cols, row_stride, col_stride;
+    const plait_routines *routines;
+    bool conjugated;
+} plait_dense;
+
+/* The indices in [first, end). */
+typedef struct plait_span {
+    int64_t first, end;
+} plait_span;
+
+typedef struct plait_triangle {
+    plait_dense square;
+    bool lower, unit;
+} plait_triangle;
+
+static inline int64_t plait_least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t plait_greatest(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t plait_span_length(plait_span span)
+{
+    return plait_greatest(span.end - span.first, 0);
+}
+
+static inline plait_span plait_span_common(plait_span a, plait_span b)
+{
+    return (plait_span){plait_greatest(a.first, b.first), plait_least(a.end, b.end)};
+}
+
+/* ---- Views ----------------------------------------------------------------------------- */
+
+/* The calling rank's share, whatever trapezoid the array has. */
+plait_dense plait_dense_of(plait_array a);
+
+static inline bool plait_dense_is_empty(plait_dense a)
+{
+    return a.rows == 0 || a.cols == 0;
+}
+
+static inline char *plait_dense_at(plait_dense a, int64_t row, int64_t col)
+{
+    return a.data + (row * a.row_stride + col * a.col_stride) * a.routines->size;
+}
+
+static inline plait_dense plait_dense_view(plait_dense a, int64_t row, int64_t col, int64_t m,
+                                           int64_t n)
+{
+    a.data = m > 0 && n > 0 ? plait_dense_at(a, row, col) : NULL;
+    a.rows = m;
+    a.cols = n;
+    return a;
+}
+
+static inline plait_dense plait_dense_rows(plait_dense a, int64_t first, int64_t count)
+{
+    return plait_dense_view(a, first, 0, count, a.cols);
+}
+
+static inline plait_dense plait_dense_cols(plait_dense a, int64_t first, int64_t count)
+{
+    return plait_dense_view(a, 0, first, a.rows, count);
+}
+
+static inline plait_dense plait_dense_transposed(plait_dense a)
+{
+    return (plait_dense){a.data,       a.cols,     a.rows,      a.col_stride,
+                         a.row_stride, a.routines, a.conjugated};
+}
+
+static inline plait_dense plait_dense_adjoint(plait_dense a)
+{
+    a.conjugated = a.routines->is_complex && !a.conjugated;
+    return plait_dense_transposed(a);
+}
+
+static inline plait_triangle plait_triangle_transposed(plait_triangle t)
+{
+    return (plait_triangle){plait_dense_transposed(t.square), !t.lower, t.unit};
+}
+
+static inline plait_triangle plait_triangle_adjoint(plait_triangle t)
+{
+    return (plait_triangle){plait_dense_adjoint(t.square), !t.lower, t.unit};
+}
+
+static inline plait_triangle plait_dense_lower(plait_dense square, plait_unit unit)
+{
+    return (plait_triangle){square, true, unit == PLAIT_UNIT};
+}
+
+static inline plait_triangle plait_dense_upper(plait_dense square, plait_unit unit)
+{
+    return (plait_triangle){square, false, unit == PLAIT_UNIT};
+}
+
+/* Whether walking down the columns follows memory, in runs as long as can be. */
+static inline bool plait_dense_runs_down(plait_dense a)
+{
+    return a.cols == 1 || (a.rows != 1 && a.row_stride == 1);
+}
+
+static inline plait_strided plait_dense_column(plait_dense a, int64_t first_row, int64_t col)
+{
+    return (plait_strided){plait_dense_at(a, first_row, col), (int)a.row_stride};
+}
+
+/* Whether the two have a byte in common. */
+bool plait_dense_overlap(plait_dense a, plait_dense b);
+
+/* ---- Arithmetic ------------------------------------------------------------------------ */
+
+plait_scalar plait_dense_get(plait_dense a, int64_t row, int64_t col);
+void plait_dense_set(plait_dense a, int64_t row, int64_t col, plait_scalar value);
+/* Copies what is stored, without conjugating. */
+void plait_dense_copy(plait_dense src, plait_dense dst);
+/* With alpha 0, a is not read. */
+void plait_dense_scale(plait_scalar alpha, plait_dense a);
+/* Right even if the reciprocal of the divisor is out of range. */
+void plait_dense_divide(plait_dense a, plait_scalar divisor);
+void plait_dense_swap(plait_dense a, plait_dense b);
+void plait_dense_swap_rows(plait_swaps swaps, plait_dense x, plait_dense y);
+
+/* c = alpha * a * b + beta * c */
+void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
+                          plait_dense c);
+/* b = t * b */
+void plait_dense_apply(plait_triangle t, plait_dense b);
+/* b = inv(t) * b. It is fastest if the rows of b are contiguous. */
+void plait_dense_solve(plait_triangle t, plait_dense b);
+/* b = b * inv(t) */
+static inline void plait_dense_solve_right(plait_dense b, plait_triangle t)
+{
+    plait_dense_solve(plait_triangle_transposed(t), plait_dense_transposed(b));
+}
+/* For two blocks of reflectors, turns V1^H V2 into T12 = -T1 V1^H V2 T2. */
+void plait_dense_join_reflectors(plait_triangle t1, plait_dense t12, plait_triangle t2);
+
+/* The first zero or NaN in a column vector, or -1. */
+int64_t plait_dense_first_unusable(plait_dense vector);
+static inline plait_dense plait_dense_diagonal(plait_dense a)
+{
+    a.rows = plait_least(a.rows, a.cols);
+    a.cols = 1;
+    a.row_stride += a.col_stride;
+    return a;
+}
+
+/* ---- LAPACK. Except for Cholesky, a is column-major. ----------------------------------- */
+
+/* Factors the lower triangle. Returns the first column whose pivot is not positive, or -1. */
+int64_t plait_dense_cholesky(plait_dense a);
+/* The lower triangle L becomes that of L^H * L. */
+void plait_dense_gram_of_lower(plait_dense a);
+/* For a panel: no more columns than rows, or than PLAIT_MAX_WIDTH. */
+void plait_dense_lu(plait_dense a, int64_t *pivots);
+/* The same. Q = I - V * T * V^H, with the triangle T in the upper half of t. */
+void plait_dense_qr(plait_dense a, plait_dense t);
+
+#endif

@@ -1,0 +1,71 @@
+/* Everything that depends on the element type, as one table for each type. Matrices are
+ * column-major, as BLAS and LAPACK want them. */
+#ifndef PLAIT_LINALG_ROUTINES_H
+#define PLAIT_LINALG_ROUTINES_H
+
+#include <cblas.h>
+#include <plait.h>
+
+/* An argument of BLAS: the stored matrix, and what to make of it. */
+typedef struct plait_stored {
+    void *data;
+    int ld;
+    enum CBLAS_TRANSPOSE form;
+} plait_stored;
+
+typedef struct plait_strided {
+    void *data;
+    int step;
+} plait_strided;
+
+typedef struct plait_triangle_kind {
+    enum CBLAS_SIDE side;
+    enum CBLAS_UPLO half;
+    enum CBLAS_DIAG unit;
+} plait_triangle_kind;
+
+/* Entries of a list of swaps, beside row numbers. */
+enum { PLAIT_SWAP_SKIP = -1, PLAIT_SWAP_CLEAR = -2 };
+
+/* Row i of one matrix is swapped with row with[i] of another, or of the same, for each i in
+ * [first, end). */
+typedef struct plait_swaps {
+    const int64_t *with;
+    int64_t first, end;
+    bool backward;
+} plait_swaps;
+
+typedef struct plait_routines {
+    int64_t size;
+    bool is_complex;
+    double tiny, huge; /* the range of normal numbers */
+
+    plait_scalar (*load)(const void *entry);
+    void (*store)(void *entry, plait_scalar value);
+    /* sums[i * sum_step] += |x[i]| */
+    void (*add_moduli)(int n, plait_strided x, double *sums, int sum_step);
+    void (*swap_rows)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y);
+
+    void (*scal)(int n, plait_scalar alpha, plait_strided x);
+    plait_scalar (*dot)(int n, bool conjugate_x, plait_strided x, plait_strided y);
+    void (*swap)(int n, plait_strided x, plait_strided y);
+    /* a is stored as m x n. */
+    void (*gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_strided x,
+                 plait_scalar beta, plait_strided y);
+    void (*gemm)(int m, int n, int k, plait_scalar alpha, plait_stored a, plait_stored b,
+                 plait_scalar beta, plait_stored c);
+    void (*trmm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b);
+    void (*trsm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b);
+
+    /* LAPACK, with the hidden lengths of Fortran's strings. */
+    void (*potrf)(const char *half, const int *n, void *a, const int *ld, int *info, size_t);
+    void (*lauum)(const char *half, const int *n, void *a, const int *ld, int *info, size_t);
+    void (*getrf)(const int *m, const int *n, void *a, const int *ld, int *pivots, int *info);
+    void (*geqrt)(const int *m, const int *n, void *a, const int *ld, void *t, const int *t_ld,
+                  int *info);
+} plait_routines;
+
+/* NULL unless the type is floating-point. */
+const plait_routines *plait_routines_for(plait_type type);
+
+#endif

@@ -1,0 +1,167 @@
+/* The table for one type. routines.c includes this file once for each, having defined ELEMENT,
+ * REAL, LETTER (BLAS's prefix) and IS_COMPLEX. */
+
+#define NAME(name) JOIN(name, JOIN(_, LETTER))
+#define BLAS(name) JOIN(cblas_, JOIN(LETTER, name))
+#define LAPACK(name) JOIN(LETTER, JOIN(name, _))
+#if IS_COMPLEX
+#define FACTOR(value) (&(ELEMENT){(ELEMENT)(value)})
+#else
+#define FACTOR(value) ((ELEMENT)creal(value))
+#endif
+
+void LAPACK(potrf)(const char *, const int *, void *, const int *, int *, size_t);
+void LAPACK(lauum)(const char *, const int *, void *, const int *, int *, size_t);
+void LAPACK(getrf2)(const int *, const int *, void *, const int *, int *, int *);
+void LAPACK(geqrt3)(const int *, const int *, void *, const int *, void *, const int *, int *);
+
+static plait_scalar NAME(load)(const void *entry)
+{
+    return *(const ELEMENT *)entry;
+}
+
+static void NAME(store)(void *entry, plait_scalar value)
+{
+    *(ELEMENT *)entry = (ELEMENT)value;
+}
+
+static double NAME(modulus)(ELEMENT value)
+{
+#if IS_COMPLEX
+    return complex_modulus(value);
+#else
+    return fabs((double)value);
+#endif
+}
+
+static void NAME(add_moduli)(int n, plait_strided x, double *sums, int sum_step)
+{
+    const ELEMENT *entries = x.data;
+    int64_t i = 0;
+    if (sum_step == 0) {
+        /* Separate sums, so that no addition waits for the one before. */
+        double lanes[4] = {0};
+        for (; i + 4 <= n; i += 4) {
+            for (int lane = 0; lane < 4; lane++)
+                lanes[lane] += NAME(modulus)(entries[(i + lane) * x.step]);
+        }
+        *sums += (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
+    }
+    for (; i < n; i++)
+        sums[i * sum_step] += NAME(modulus)(entries[i * x.step]);
+}
+
+/* Swaps within a group of columns. The group is one column if that is contiguous. */
+static inline void NAME(swap_group)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y)
+{
+    for (int64_t turn = swaps.first; turn < swaps.end; turn++) {
+        const int64_t i = swaps.backward ? swaps.first + swaps.end - 1 - turn : turn;
+        const int64_t with = swaps.with[i];
+        ELEMENT *mine = (ELEMENT *)x.data + i * x.row_stride;
+        if (with >= 0) {
+            ELEMENT *other = (ELEMENT *)y.data + with * y.row_stride;
+            for (int64_t j = 0; j < cols; j++) {
+                const ELEMENT kept = mine[j * x.col_stride];
+                mine[j * x.col_stride] = other[j * y.col_stride];
+                other[j * y.col_stride] = kept;
+            }
+        } else if (with == PLAIT_SWAP_CLEAR) {
+            for (int64_t j = 0; j < cols; j++)
+                mine[j * x.col_stride] = 0;
+        }
+    }
+}
+
+static void NAME(swap_rows)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y)
+{
+    enum { GROUP = 4 };
+    for (; y.row_stride == 1 && cols > GROUP; cols -= GROUP) {
+        NAME(swap_group)(swaps, GROUP, x, y);
+        x.data = (ELEMENT *)x.data + GROUP * x.col_stride;
+        y.data = (ELEMENT *)y.data + GROUP * y.col_stride;
+    }
+    NAME(swap_group)(swaps, cols, x, y);
+}
+
+static void NAME(scal)(int n, plait_scalar alpha, plait_strided x)
+{
+    BLAS(scal)(n, FACTOR(alpha), x.data, x.step);
+}
+
+static plait_scalar NAME(dot)(int n, bool conjugate_x, plait_strided x, plait_strided y)
+{
+#if IS_COMPLEX
+    ELEMENT sum = 0;
+    (conjugate_x ? BLAS(dotc_sub) : BLAS(dotu_sub))(n, x.data, x.step, y.data, y.step, &sum);
+    return sum;
+#else
+    (void)conjugate_x;
+    return BLAS(dot)(n, x.data, x.step, y.data, y.step);
+#endif
+}
+
+static void NAME(swap)(int n, plait_strided x, plait_strided y)
+{
+    BLAS(swap)(n, x.data, x.step, y.data, y.step);
+}
+
+static void NAME(gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_strided x,
+                       plait_scalar beta, plait_strided y)
+{
+    (BLAS(gemv))(CblasColMajor, a.form, m, n, FACTOR(alpha), a.data, a.ld, x.data, x.step,
+                 FACTOR(beta), y.data, y.step);
+}
+
+static void NAME(gemm)(int m, int n, int k, plait_scalar alpha, plait_stored a, plait_stored b,
+                       plait_scalar beta, plait_stored c)
+{
+    (BLAS(gemm))(CblasColMajor, a.form, b.form, m, n, k, FACTOR(alpha), a.data, a.ld, b.data, b.ld,
+                 FACTOR(beta), c.data, c.ld);
+}
+
+static void NAME(trmm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b)
+{
+    (BLAS(trmm))(CblasColMajor, kind.side, kind.half, t.form, kind.unit, m, n, FACTOR(1), t.data,
+                 t.ld, b.data, b.ld);
+}
+
+static void NAME(trsm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b)
+{
+    (BLAS(trsm))(CblasColMajor, kind.side, kind.half, t.form, kind.unit, m, n, FACTOR(1), t.data,
+                 t.ld, b.data, b.ld);
+}
+
+static const plait_routines NAME(routines) = {
+    .size = sizeof(ELEMENT),
+    .is_complex = IS_COMPLEX,
+    .tiny = _Generic((REAL)0, float
+                     : FLT_MIN, double
+                     : DBL_MIN),
+    .huge = _Generic((REAL)0, float
+                     : FLT_MAX, double
+                     : DBL_MAX),
+    .load = NAME(load),
+    .store = NAME(store),
+    .add_moduli = NAME(add_moduli),
+    .swap_rows = NAME(swap_rows),
+    .scal = NAME(scal),
+    .dot = NAME(dot),
+    .swap = NAME(swap),
+    .gemv = NAME(gemv),
+    .gemm = NAME(gemm),
+    .trmm = NAME(trmm),
+    .trsm = NAME(trsm),
+    .potrf = LAPACK(potrf),
+    .lauum = LAPACK(lauum),
+    .getrf = LAPACK(getrf2),
+    .geqrt = LAPACK(geqrt3),
+};
+
+#undef NAME
+#undef BLAS
+#undef LAPACK
+#undef FACTOR
+#undef ELEMENT
+#undef REAL
+#undef LETTER
+#undef IS_COMPLEX
