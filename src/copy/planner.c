@@ -162,8 +162,13 @@ static bool add_pieces(const search *self, numbering side, piece made)
     if (side == TARGET && source->role == COPIES)
         return add_piece(self, side, made, duplicate_for(self, senders, rank));
 
-    const spot others =
+    spot others =
         side == TARGET ? senders : plait_cell_holders(self->ends[TARGET].dist, made.cells[TARGET]);
+    /* Within one mesh, a copy is read only by the ranks in line with it. */
+    if (source->role == COPIES && source->dist->mesh == mesh)
+        for (int d = 0; d < 2; d++)
+            if (senders.at[d] == PLAIT_ALL && others.at[d] == PLAIT_ALL)
+                others.at[d] = mesh_spot_of(mesh, rank).at[d];
     const int count = line_length(mesh, others);
     for (int i = 0; i < count; i++) {
         const spot other = line_member(mesh, others, i);
