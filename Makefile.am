@@ -47,6 +47,7 @@ include tests/linalg/linalg.am
 include examples/examples.am
 include tests/scalapack/scalapack.am
 include bench/bench.am
+include bench/scale/scale.am
 include bench/map/map.am
 include bench/assembly/assembly.am
 include bench/linalg/linalg.am

@@ -1,0 +1,56 @@
+/* The moves that are studied on many ranks. A rank's share keeps its size as the mesh grows. */
+#ifndef BENCH_SCALE_CASES_H
+#define BENCH_SCALE_CASES_H
+
+#include "copy/move_plan.h"
+
+typedef struct scale_case {
+    const char *name;
+    plait_dist src, dst;
+    plait_op op;
+} scale_case;
+
+enum { SCALE_CASES = 10 };
+
+/* The mesh is square. Each rank holds about side x side entries of a matrix. */
+static inline scale_case scale_case_at(int index, plait_mesh *mesh, int64_t side)
+{
+    const int64_t n = side * plait_mesh_rows(mesh);
+    const plait_template t = {mesh, 4};
+    const plait_dist matrix = plait_block_cyclic(mesh, n, n, 8, 8, 0, 0);
+    const plait_dist vectors = plait_multivector(t, n, side, 0);
+    const plait_dist in_each_col = plait_projected(t, PLAIT_ONTO_COL, PLAIT_ALL, n, side, 0);
+    const plait_dist scalars = plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, 16, 1);
+    const plait_dist finer = plait_block_cyclic(mesh, n, n, 2, 2, 0, 0);
+    const plait_dist coprime = plait_block_cyclic(mesh, n, n, 5, 5, 0, 0);
+    const plait_dist misaligned = plait_multivector(t, n, side, 6);
+    const plait_dist in_one_col = plait_projected(t, PLAIT_ONTO_COL, 0, n, side, 0);
+    const scale_case cases[SCALE_CASES] = {
+        {"transpose", plait_dist_transposed(matrix), matrix, PLAIT_REPLACE},
+        {"block 8 to 2", matrix, finer, PLAIT_REPLACE},
+        {"block 8 to 5", matrix, coprime, PLAIT_REPLACE},
+        {"panel broadcast", in_one_col, in_each_col, PLAIT_REPLACE},
+        {"allgather", vectors, in_each_col, PLAIT_REPLACE},
+        {"misaligned allgather", misaligned, in_each_col, PLAIT_REPLACE},
+        {"reduce-scatter", in_each_col, vectors, PLAIT_SUM},
+        {"panel reduce", in_each_col, in_one_col, PLAIT_SUM},
+        {"panel allreduce", in_each_col, in_each_col, PLAIT_SUM},
+        {"allreduce of 16", scalars, scalars, PLAIT_SUM}};
+    return cases[index];
+}
+
+/* One rank's plan, as between nodes; NULL without memory. */
+static inline move_plan *scale_plan(const scale_case *which, int rank, bool exchange_only)
+{
+    const plait_move move = {plait_array_blank(which->src, PLAIT_DOUBLE),
+                             plait_array_blank(which->dst, PLAIT_DOUBLE), 1, 0, which->op};
+    move_request request = {.count = 1, .moves = &move, .rank = rank};
+    request.terms.options = plait_get_options(NULL);
+    request.terms.options.exchange_only = exchange_only;
+    request.terms.ranks = plait_mesh_size(which->dst.mesh);
+    move_plan *plan = NULL;
+    (void)plait_move_plan_make(NULL, &request, &plan);
+    return plan;
+}
+
+#endif

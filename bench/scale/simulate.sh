@@ -1,0 +1,44 @@
+#!/bin/sh
+# Usage: simulate.sh FOLDER RANKS SIDE [FIRST_CASE [LAST_CASE]]
+# Builds the library's core and cluster.c with SimGrid's SMPI (libsimgrid-dev) in FOLDER, and runs
+# them on a simulated cluster: one rank a node, 12.5 GB/s each way, 1 us between any two nodes.
+# Only the network is simulated; packing takes no time.
+set -eu
+source=$(cd "$(dirname "$0")/../.." && pwd)
+mkdir -p "$1"
+cd "$1"
+ranks=$2
+shift 2
+
+if [ ! -e cluster ] || [ -n "$(find "$source/src" "$source/bench/scale" -newer cluster -type f)" ]; then
+    for file in "$source"/src/mesh/*.c "$source"/src/dist/*.c "$source"/src/copy/*.c \
+        "$source"/src/copy/kernels/*.c "$source/bench/scale/cluster.c"; do
+        case $file in
+        */avx2.c) set_flags=-mavx2 ;;
+        */avx512.c) set_flags="-mavx512bw -mavx512dq -mavx512vl" ;;
+        *) set_flags= ;;
+        esac
+        # shellcheck disable=SC2086 # a list
+        smpicc -std=gnu11 -O1 -D_GNU_SOURCE -DSMPI_NO_OVERRIDE_MALLOC $set_flags -I"$source/include" \
+            -I"$source/src" -include "$source/bench/scale/simulated.h" -c "$file" \
+            -o "$(echo "${file#"$source"/}" | tr / -).o"
+    done
+    smpicc -o cluster ./*.o -lm
+fi
+
+cat >cluster.xml <<XML
+<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <cluster id="cluster" prefix="node" suffix="" radical="1-$ranks" speed="1Gf" bw="12.5GBps" lat="0.5us"/>
+</platform>
+XML
+seq -f node%g "$ranks" >hosts
+# The default Alltoallv sends no empty messages. In SimGrid 3.32, the Allgatherv that the selector
+# would pick gives wrong results when some ranks contribute nothing.
+PLAIT_SHARED_MEMORY=0 exec smpirun -np "$ranks" -platform cluster.xml -hostfile hosts \
+    --log=root.thres:error --cfg=smpi/simulate-computation:no --cfg=smpi/coll-selector:ompi \
+    --cfg=smpi/alltoallv:default --cfg=smpi/allgatherv:default \
+    --cfg=smpi/barrier:ompi_recursivedoubling \
+    --cfg=smpi/bw-factor:0:1 --cfg=smpi/lat-factor:0:1 --cfg=network/crosstraffic:0 \
+    --cfg=smpi/os:0:3e-7:0 --cfg=smpi/ois:0:3e-7:0 --cfg=smpi/or:0:3e-7:0 ./cluster "$@"
