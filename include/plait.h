@@ -18,6 +18,8 @@
 #include <plait/map.h>
 #include <plait/mesh.h>
 #include <plait/move.h>
+#include <plait/notation.h>
 #include <plait/plan.h>
+#include <plait/version.h>
 
 #endif

@@ -1,16 +1,16 @@
 /* A plan's account of itself. */
 #include "copy/plan.h"
+#include "dist/notation.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-typedef struct traffic {
-    int64_t bytes, messages;
-} traffic;
-
-static traffic traffic_of(const stage *self, direction way, int index)
+traffic plait_flow_traffic(const stage *self, direction way, int index)
 {
-    const bool by_mpi = self->flows[way][index].neighbour == NOT_A_NEIGHBOUR;
+    const flow *const each = &self->flows[way][index];
+    const bool by_mpi = each->neighbour == NOT_A_NEIGHBOUR;
+    if (self->counted && each->largest <= self->message_limit)
+        return (traffic){each->total, each->busy_rounds};
     traffic sum = {0, 0};
     for (int64_t round = 0; round < self->rounds; round++) {
         const int64_t bytes = self->cargo->measure(self, NULL, way, index, round, NULL);
@@ -45,7 +45,7 @@ static plait_plan_info info_of(const plait_plan *plan)
     for (int64_t s = 0; s < plan->stages.count; s++) {
         for (direction way = SENT; way <= RECEIVED; way++)
             for (int i = 0; i < stages[s]->flow_count[way]; i++) {
-                const traffic sum = traffic_of(stages[s], way, i);
+                const traffic sum = plait_flow_traffic(stages[s], way, i);
                 const bool is_new = !met_before(plan, s, way, stages[s]->flows[way][i].peer);
                 *(way == SENT ? &info.bytes_sent : &info.bytes_received) += sum.bytes;
                 *(way == SENT ? &info.send_peers : &info.receive_peers) += is_new && sum.bytes > 0;
@@ -82,12 +82,33 @@ int plait_plan_describe(const plait_plan *plan, char *text, size_t size)
                     info.bytes_received, info.receive_peers, info.bytes_kept, info.scratch);
 }
 
-void plait_plan_trace(const plait_plan *self, const group *takers, const char *call)
+static bool traces(const group *takers)
 {
-    if (takers->context->settings.silent || takers->me != 0)
-        return;
+    return !takers->context->settings.silent && takers->me == 0;
+}
+
+static void trace(const plait_plan *self, const group *takers, const char *call, const char *about)
+{
     char text[256];
     plait_plan_describe(self, text, sizeof text);
-    (void)fprintf(stderr, "plait: %s on %d ranks, rank %d: %s\n", call, takers->size,
-                  takers->context->rank, text);
+    (void)fprintf(stderr, "plait: %s on %d ranks, rank %d: %s%s\n", call, takers->size,
+                  takers->context->rank, text, about);
+}
+
+void plait_plan_trace(const plait_plan *self, const group *takers, const char *call)
+{
+    if (traces(takers))
+        trace(self, takers, call, "");
+}
+
+void plait_moves_trace(const plait_plan *self, const group *takers, const char *call, int count,
+                       const plait_move *moves)
+{
+    if (!traces(takers))
+        return;
+    char about[3 * sizeof(caption)];
+    (void)snprintf(about, sizeof about, "; %s'%s' to '%s'", count > 1 ? "first move " : "",
+                   plait_dist_caption(&moves->src.dist).text,
+                   plait_dist_caption(&moves->dst.dist).text);
+    trace(self, takers, call, about);
 }

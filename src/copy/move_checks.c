@@ -1,5 +1,6 @@
 /* What makes a move wrong on one rank, and what must be equal on all. */
 #include "copy/move_plan.h"
+#include "dist/notation.h"
 
 #include <complex.h>
 #include <inttypes.h>
@@ -41,8 +42,9 @@ static plait_status check_move(const plait_move *move)
     if (src->rows != dst->rows || src->cols != dst->cols)
         return plait_fail(PLAIT_ERR_ARGUMENT,
                           "the shapes differ: src is %" PRId64 " x %" PRId64 ", but dst is %" PRId64
-                          " x %" PRId64,
-                          src->rows, src->cols, dst->rows, dst->cols);
+                          " x %" PRId64 "; the layouts are '%s' and '%s'",
+                          src->rows, src->cols, dst->rows, dst->cols, plait_dist_caption(src).text,
+                          plait_dist_caption(dst).text);
     TRY(check_types(move->src.type, move->dst.type));
     return check_arithmetic(move);
 }

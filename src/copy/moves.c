@@ -2,6 +2,7 @@
  * move. No rank returns before the agreement, and none allocates after it. */
 #include "copy/move_plan.h"
 #include "mesh/options.h"
+#include "mesh/profile.h"
 
 typedef struct call {
     const char *name;
@@ -92,6 +93,7 @@ static plait_status agree_on_plan(call *self, plait_status verdict, bool lasting
                                   tally *votes)
 {
     const context *const owner = self->takers.context;
+    const profile_mark start = profile_start(owner);
     ledger facts = {0};
     if (verdict == PLAIT_OK)
         verdict = plait_moves_check(self->count, self->moves);
@@ -117,7 +119,9 @@ static plait_status agree_on_plan(call *self, plait_status verdict, bool lasting
         put_away(self, lasting, plan);
     }
     (*plan)->plan.extra_bytes = (*plan)->bound->snapshots.bytes;
-    plait_plan_trace(&(*plan)->plan, &self->takers, self->name);
+    if (owner->profile) /* late ranks are waited for here, not in the run */
+        plait_profile_add(owner, (*plan)->plan.route, start, 0, 0);
+    plait_moves_trace(&(*plan)->plan, &self->takers, self->name, self->count, self->moves);
     if (votes->flags && needs_lines(*plan))
         return plait_blame(plait_mesh_make_lines(target_mesh(*plan), (*plan)->lines_needed),
                            self->name);

@@ -1,6 +1,8 @@
 /* The life of a plan: equipping, running, starting and freeing it. */
 #include "copy/plan.h"
 
+#include "mesh/profile.h"
+
 /*
  * The scratch limit is divided like this: tiles take up to 3/16 of it, the temporary 1/4, and
  * buffers and slots 15/32, which is five rounds at three times their usual size.
@@ -190,11 +192,14 @@ static plait_status execute(plait_plan *self, action what)
                 .kit = &kit,
                 .buffer = kit.temporary + self->temporary_bytes};
     const double waited = owner->waiter.seconds;
+    const profile_mark start = profile_start(owner);
     const plait_status status = act(self, what, &at);
     self->seconds_waiting += owner->waiter.seconds - waited;
     self->moved[SENT] += at.moved[SENT];
     self->moved[RECEIVED] += at.moved[RECEIVED];
     self->runs += status == PLAIT_OK && !self->started;
+    if (owner->profile)
+        plait_profile_add(owner, self->route, start, what <= START, at.moved[SENT]);
     return status;
 }
 

@@ -62,6 +62,16 @@ plait_status plait_plan_idle(plait_plan **plan);
 
 /* With PLAIT_TRACE, the first of the takers describes the plan. */
 void plait_plan_trace(const plait_plan *self, const group *takers, const char *call);
+/* The same, with the layouts of the first move. */
+void plait_moves_trace(const plait_plan *self, const group *takers, const char *call, int count,
+                       const plait_move *moves);
+
+/* What a flow carries in a blocking run. */
+typedef struct traffic {
+    int64_t bytes, messages;
+} traffic;
+
+traffic plait_flow_traffic(const stage *self, direction way, int index);
 
 /* ---- What a context keeps for its plans: in engine.c ---- */
 

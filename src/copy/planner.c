@@ -310,5 +310,8 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
         if (!find_pieces(&self, SOURCE) || !find_pieces(&self, TARGET))
             return NULL;
     }
+    const plait_array *const dst = &move_of(with, legs)->move.dst;
+    made->stage.counted =
+        count == 1 && !band_leaves_out(band_of(dst), dst->dist.rows, dst->dist.cols);
     return plait_schedule(made, found, one_each, with->rank, with->memory) ? made : NULL;
 }

@@ -69,6 +69,7 @@ static flow schedule_flow(piece_list all)
     }
     flow made = {.peer = all.pieces[0]->peer};
     int64_t in_round = 0;
+    int64_t busy_until = 0;
     for (int64_t i = 0; i < all.count; i++) {
         const piece *const each = all.pieces[i];
         const int64_t size = size_of(each->leg->wire);
@@ -79,6 +80,8 @@ static flow schedule_flow(piece_list all)
                        ceil_div(patch_extent(&each->box, COL), each->chunks[COL]);
         made.largest = max64(made.largest, in_round);
         made.total = round_up(made.total, size) + size * patch_area(&each->box);
+        made.busy_rounds += piece_rounds(each) - (each->first_round < busy_until);
+        busy_until = each->first_round + piece_rounds(each);
     }
     return made;
 }

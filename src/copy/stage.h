@@ -39,6 +39,8 @@ typedef struct flow {
     int64_t total;   /* nor have all together */
     bool twin;       /* it sends the same bytes as the flow before it */
 
+    int64_t busy_rounds; /* in which it carries something, if the stage is `counted` */
+
     int neighbour;
     int started_peer; /* its rank in the communicator that the stage is started on */
     path path;
@@ -97,6 +99,7 @@ struct stage {
     collective collective;
     bool may_pull, may_push, prefers_push;
     int64_t bytes_kept;
+    bool counted; /* the flows' totals and busy rounds are exact, so reports need not measure */
 
     /* Set by plait_stage_equip. */
     int64_t buffer_bytes[2]; /* of one round, for MPI, by direction */

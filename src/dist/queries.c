@@ -1,5 +1,5 @@
 /* Questions about a distribution. */
-#include "dist/dist.h"
+#include "dist/notation.h"
 
 plait_status plait_dist_check(plait_dist dist)
 {
@@ -23,10 +23,14 @@ void plait_dist_list(ledger *facts, const plait_dist *dist)
         {"how the rows are dealt", "the row block", "the row alignment", "the row cuts"},
         {"how the columns are dealt", "the column block", "the column alignment",
          "the column cuts"}};
-    if (facts->page) /* the key covers all of these */
+    caption notation;
+    if (facts->page) {
+        notation = plait_dist_caption(dist);
+        facts->layout = &notation;
         plait_mesh_list(facts, dist->mesh);
-    else
+    } else { /* the key covers all of those */
         ledger_add(facts, "the mesh", (int64_t)dist->mesh->key);
+    }
     ledger_add(facts, "the number of rows", dist->rows);
     ledger_add(facts, "the number of columns", dist->cols);
     for (int k = ROW; k <= COL; k++) {
@@ -41,6 +45,7 @@ void plait_dist_list(ledger *facts, const plait_dist *dist)
     const uint64_t form = dist->swapped_ + 2U * dist->diagonal_ + 4U * dist->sideways_;
     ledger_add(facts, "the tiles or the diagonal",
                (int64_t)(form + (dist->tiling_ ? dist->tiling_->kept.key : 0)));
+    facts->layout = NULL;
 }
 
 /* The part along one axis that a position holds, or -1. */

@@ -61,6 +61,19 @@ static value_text show(int64_t value, bool real)
     return shown;
 }
 
+typedef struct layout_text {
+    char text[sizeof(caption) + 48];
+} layout_text;
+
+static layout_text show_layout(const fact *differing, int rank)
+{
+    layout_text shown = {""};
+    if (differing->layout.text[0])
+        (void)snprintf(shown.text, sizeof shown.text, "; rank %d has the layout '%s'", rank,
+                       differing->layout.text);
+    return shown;
+}
+
 /* One page of the first rank's facts, for the others to compare theirs with. */
 typedef struct standard {
     char call[64];
@@ -80,10 +93,10 @@ static plait_status compare(const group *voters, const char *call, const fact *m
         if (mine[i].value != theirs->values[i])
             return plait_fail(
                 PLAIT_ERR_MISMATCH,
-                "%s: the ranks disagree about %s%s%s: rank %d has %s, but rank %d has %s", call,
+                "%s: the ranks disagree about %s%s%s: rank %d has %s, but rank %d has %s%s", call,
                 mine[i].name, mine[i].subject ? " of " : "", mine[i].subject ? mine[i].subject : "",
                 me, show(mine[i].value, mine[i].real).text, first,
-                show(theirs->values[i], mine[i].real).text);
+                show(theirs->values[i], mine[i].real).text, show_layout(&mine[i], me).text);
     return PLAIT_OK;
 }
 

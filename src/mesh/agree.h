@@ -10,19 +10,26 @@
 
 #include <string.h>
 
+/* A few words for a message. */
+typedef struct caption {
+    char text[112];
+} caption;
+
 /* A call lists the facts that must be equal on all ranks in a ledger. Normally that only hashes
  * them. After a mismatch the call lists them again, and the ledger keeps a page of them. */
 typedef struct fact {
     const char *subject, *name;
     int64_t value;
-    bool real; /* value holds the bits of a double */
+    bool real;      /* value holds the bits of a double */
+    caption layout; /* that the fact is a part of, or empty */
 } fact;
 
 enum { LEDGER_PAGE = 64 };
 
 typedef struct ledger {
     uint64_t hash;
-    const char *subject; /* what the next facts are about, or NULL */
+    const char *subject;   /* what the next facts are about, or NULL */
+    const caption *layout; /* that they are a part of, or NULL */
     fact *page;
     int64_t line; /* of the next fact on the page; negative while the page is still to come */
 } ledger;
@@ -33,7 +40,8 @@ static inline void ledger_enter(ledger *self, const char *name, int64_t value, b
     if (!self->page)
         return;
     if (self->line >= 0 && self->line < LEDGER_PAGE)
-        self->page[self->line] = (fact){self->subject, name, value, real};
+        self->page[self->line] =
+            (fact){self->subject, name, value, real, self->layout ? *self->layout : (caption){""}};
     self->line++;
 }
 

@@ -1,6 +1,7 @@
 #include "mesh/context.h"
 
 #include "mesh/options.h"
+#include "mesh/profile.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -63,6 +64,7 @@ static int on_comm_free(MPI_Comm comm, int key, void *attribute, void *unused)
 static int on_finalize(MPI_Comm comm, int key, void *attribute, void *unused)
 {
     (void)comm, (void)key, (void)attribute, (void)unused;
+    plait_profiles_finish();
     void *of_world = NULL;
     int found = false;
     MPI_Comm_get_attr(MPI_COMM_WORLD, context_key, &of_world, &found);
@@ -153,6 +155,8 @@ static plait_status create(const char *call, MPI_Comm user_comm, context **creat
     if (status == PLAIT_OK)
         status = plait_context_find_neighbours(self, addresses);
     free(addresses);
+    if (status == PLAIT_OK && !wanted.unprofiled)
+        status = plait_profile_join(self);
     if (plait_blame(status, call) == PLAIT_OK)
         status = plait_agree_on(&self->everyone, &(motion){.call = call, .verdict = verdict}, NULL);
     if (status == PLAIT_OK)

@@ -37,6 +37,7 @@ typedef struct context {
     settings settings;
     plait_options options;
     waiter waiter;
+    struct profile *profile; /* NULL without PLAIT_PROFILE */
 
     home *homes;
     int machine_ranks;

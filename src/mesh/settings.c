@@ -35,14 +35,18 @@ static plait_status read_simd(int *level)
 
 plait_status plait_settings_read(settings *read)
 {
-    *read = (settings){.node_size = INT_MAX, .simd = SIMD_AVX512, .silent = true};
+    *read =
+        (settings){.node_size = INT_MAX, .simd = SIMD_AVX512, .silent = true, .unprofiled = true};
     int share = true;
     int trace = false;
+    int profile = false;
     TRY(read_number("PLAIT_SHARED_MEMORY", 0, 1, &share));
     TRY(read_number("PLAIT_NODE_SIZE", 1, INT_MAX, &read->node_size));
     TRY(read_number("PLAIT_TRACE", 0, 1, &trace));
+    TRY(read_number("PLAIT_PROFILE", 0, 1, &profile));
     if (!share)
         read->node_size = 1;
     read->silent = !trace;
+    read->unprofiled = !profile;
     return read_simd(&read->simd);
 }

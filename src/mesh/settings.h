@@ -11,6 +11,7 @@ typedef struct settings {
     int node_size; /* the most ranks that may share memory */
     int simd;      /* the widest simd_level allowed */
     int silent;    /* no trace */
+    int unprofiled;
 } settings;
 
 /* A value that makes no sense fails, and leaves the default in its place. */

@@ -1,0 +1,278 @@
+/*
+ * Writes a layout in the notation that src/cli/parse.c reads. A descriptor does not remember its
+ * constructor, so the name is found from its structure, and views are folded into alignments.
+ */
+#include "dist/notation.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { CAPTION_ITEMS = 6 };
+
+const char *const plait_over_names[OVER_COUNT] = {"whole", "rows", "cols", "all", "all by rows"};
+
+typedef struct writer {
+    char *text;
+    size_t size, length;
+    int64_t most_items; /* of a list */
+} writer;
+
+__attribute__((format(printf, 2, 3))) static void put(writer *self, const char *format, ...)
+{
+    const size_t room = self->length < self->size ? self->size - self->length : 0;
+    va_list arguments;
+    va_start(arguments, format);
+    self->length +=
+        (size_t)vsnprintf(room ? self->text + self->length : NULL, room, format, arguments);
+    va_end(arguments);
+}
+
+/* Starts an item of a list, or returns false after cutting the list short. */
+static bool put_separator(writer *self, int64_t index, const char *separator)
+{
+    put(self, "%s%s", index > 0 ? separator : "", index == self->most_items ? "..." : "");
+    return index < self->most_items;
+}
+
+/* ---- Axes ---- */
+
+static int64_t alignment_of(const plait_axis *axis)
+{
+    return axis->parts_ == 1 ? 0 : axis->align % plait_axis_period(axis);
+}
+
+static void put_alignment(writer *self, const plait_axis *axis)
+{
+    if (alignment_of(axis) != 0)
+        put(self, " align %" PRId64, alignment_of(axis));
+}
+
+/* The pieces that a view meets, or for an empty one, none. */
+typedef struct span {
+    int64_t first, count;
+} span;
+
+static span pieces_in(const plait_axis *axis)
+{
+    const plait_cuts *const cuts = axis->cuts_;
+    span found = {0, 0};
+    if (axis->length == 0)
+        return found;
+    while (cuts->starts[found.first + 1] <= axis->align)
+        found.first++;
+    while (cuts->starts[found.first + found.count] < axis->align + axis->length)
+        found.count++;
+    return found;
+}
+
+static int64_t piece_length(const plait_axis *axis, int64_t which)
+{
+    const int64_t *const starts = &axis->cuts_->starts[which];
+    return min64(starts[1], axis->align + axis->length) - max64(starts[0], axis->align);
+}
+
+static bool is_slabs(const plait_axis *axis, span pieces)
+{
+    bool even = pieces.count == min64(axis->parts_, axis->length);
+    for (int64_t i = 0; even && i < pieces.count; i++)
+        even = axis->cuts_->owners[pieces.first + i] == i &&
+               piece_length(axis, pieces.first + i) ==
+                   axis->length / axis->parts_ + (i < axis->length % axis->parts_);
+    return even;
+}
+
+/* A piece's part is written unless it follows that of the piece before. */
+static void put_pieces(writer *self, const plait_axis *axis, span pieces, bool with_parts)
+{
+    int64_t expected = pieces.count == 1 ? -1 : 0; /* a lone number would be a block size */
+    for (int64_t i = 0; i < pieces.count && put_separator(self, i, "+"); i++) {
+        const int64_t part = axis->cuts_->owners[pieces.first + i];
+        put(self, "%" PRId64, piece_length(axis, pieces.first + i));
+        if (with_parts && part != expected)
+            put(self, "@%" PRId64, part);
+        expected = (part + 1) % axis->parts_;
+    }
+}
+
+static void put_axis(writer *self, const plait_axis *axis)
+{
+    put(self, "%s", plait_over_names[axis->over - PLAIT_WHOLE]);
+    if (axis->over == PLAIT_WHOLE)
+        return;
+    put(self, " ");
+    if (axis->cuts_ && is_slabs(axis, pieces_in(axis))) {
+        put(self, "slabs");
+    } else if (axis->cuts_) {
+        put_pieces(self, axis, pieces_in(axis), true);
+    } else if (axis->lead_ > 0) {
+        put(self, "%" PRId64 " first %" PRId64, axis->block, axis->block + axis->lead_);
+        if (plait_axis_part(axis, 0) != 0)
+            put(self, " from %" PRId64, plait_axis_part(axis, 0));
+    } else {
+        put(self, "%" PRId64, axis->block);
+        put_alignment(self, axis);
+    }
+}
+
+/* ---- Kinds of layout ---- */
+
+static void put_owners(writer *self, const plait_dist *dist)
+{
+    if (dist->owner_[MESH_ROW] == PLAIT_ALL && dist->owner_[MESH_COL] == PLAIT_ALL)
+        return;
+    for (int d = MESH_ROW; d <= MESH_COL; d++) {
+        put(self, d == MESH_ROW ? " at " : ",");
+        if (dist->owner_[d] == PLAIT_ALL)
+            put(self, "all");
+        else
+            put(self, "%d", dist->owner_[d]);
+    }
+}
+
+static void put_projected(writer *self, const plait_axis *axis, int64_t block, const char *onto,
+                          int owner)
+{
+    put(self, "projected %" PRId64 " onto %s", block, onto);
+    if (owner == PLAIT_ALL)
+        put(self, "s");
+    else
+        put(self, " %d", owner);
+    put_alignment(self, axis);
+}
+
+static void put_block_cyclic(writer *self, const plait_axis *rows, const plait_axis *cols)
+{
+    put(self, "cyclic %" PRId64, rows->block);
+    if (cols->block != rows->block)
+        put(self, "x%" PRId64, cols->block);
+    const int64_t down = alignment_of(rows);
+    const int64_t across = alignment_of(cols);
+    if (down % rows->block != 0 || across % cols->block != 0)
+        put(self, " align %" PRId64 ",%" PRId64, down, across);
+    else if (down != 0 || across != 0)
+        put(self, " from %" PRId64 ",%" PRId64, down / rows->block, across / cols->block);
+}
+
+static void put_tiles(writer *self, const plait_dist *dist)
+{
+    const span pieces[] = {pieces_in(&dist->axis_[ROW]), pieces_in(&dist->axis_[COL])};
+    const int64_t height = max64(1, pieces[ROW].count);
+    const bool empty = pieces[ROW].count == 0 || pieces[COL].count == 0;
+    for (int k = ROW; k <= COL; k++) {
+        put(self, "%s%s", k == ROW ? "tiles " : " x ", pieces[k].count == 0 ? "0" : "");
+        put_pieces(self, &dist->axis_[k], pieces[k], false);
+    }
+    put(self, " owners ");
+    for (int64_t i = 0; i < height * max64(1, pieces[COL].count) && put_separator(self, i, ",");
+         i++) {
+        const cell tile = {{pieces[ROW].first + i % height, pieces[COL].first + i / height}};
+        const spot owner = empty ? (spot){{0, 0}} : plait_stored_holders(dist, tile);
+        const int slow = dist->mesh->order == PLAIT_COL_MAJOR ? MESH_COL : MESH_ROW;
+        put(self, "%d", owner.at[!slow] + dist->mesh->extent[!slow] * owner.at[slow]);
+    }
+}
+
+static bool is_plain(const plait_axis *axis, plait_over over)
+{
+    return axis->over == over && !axis->cuts_ && axis->lead_ == 0;
+}
+
+static void put_grid(writer *self, const plait_dist *dist)
+{
+    const plait_axis *const rows = &dist->axis_[ROW];
+    const plait_axis *const cols = &dist->axis_[COL];
+    const bool vectors = cols->over == PLAIT_WHOLE;
+    const int mesh_rows = dist->mesh->extent[MESH_ROW];
+    if (vectors && rows->over == PLAIT_WHOLE) {
+        put(self, "multiscalar");
+        put_owners(self, dist);
+    } else if (vectors && is_plain(rows, PLAIT_OVER_ALL)) {
+        put(self, "multivector %" PRId64, rows->block);
+        put_alignment(self, rows);
+    } else if (vectors && is_plain(rows, PLAIT_OVER_ROWS)) {
+        put_projected(self, rows, rows->block, "col", dist->owner_[MESH_COL]);
+    } else if (vectors && is_plain(rows, PLAIT_OVER_COLS) && rows->block % mesh_rows == 0) {
+        put_projected(self, rows, rows->block / mesh_rows, "row", dist->owner_[MESH_ROW]);
+    } else if (is_plain(rows, PLAIT_OVER_ROWS) && is_plain(cols, PLAIT_OVER_COLS)) {
+        put_block_cyclic(self, rows, cols);
+    } else {
+        put(self, "(");
+        put_axis(self, rows);
+        put(self, ", ");
+        put_axis(self, cols);
+        put(self, ")");
+        put_owners(self, dist);
+    }
+}
+
+/* ---- Meshes ---- */
+
+static int rank_in_order(const plait_mesh *mesh, int index)
+{
+    return mesh_rank_at(mesh, mesh_spot_in_order(mesh, index));
+}
+
+/* The end of the consecutive ranks from the index-th on. */
+static int range_end(const plait_mesh *mesh, int index)
+{
+    int end = index + 1;
+    while (end < mesh_size(mesh) && rank_in_order(mesh, end) == rank_in_order(mesh, end - 1) + 1)
+        end++;
+    return end;
+}
+
+static void put_mesh(writer *self, const plait_mesh *mesh)
+{
+    put(self, " on %dx%d%s", mesh->extent[MESH_ROW], mesh->extent[MESH_COL],
+        mesh->order == PLAIT_ROW_MAJOR ? " by rows" : "");
+    if (rank_in_order(mesh, 0) == 0 && range_end(mesh, 0) == mesh_size(mesh))
+        return;
+    put(self, " ranks ");
+    for (int index = 0, item = 0; index < mesh_size(mesh) && put_separator(self, item, ",");
+         item++) {
+        const int end = range_end(mesh, index);
+        put(self, "%d", rank_in_order(mesh, index));
+        if (end > index + 1)
+            put(self, "-%d", rank_in_order(mesh, end - 1));
+        index = end;
+    }
+}
+
+static void put_layout(writer *self, const plait_dist *dist)
+{
+    if (!dist_is_sound(dist)) {
+        put(self, "faulty");
+        return;
+    }
+    put(self, "%" PRId64 "x%" PRId64 " ", dist->axis_[ROW].length, dist->axis_[COL].length);
+    if (dist->tiling_)
+        put_tiles(self, dist);
+    else
+        put_grid(self, dist);
+    put_mesh(self, dist->mesh);
+    if (!dist->diagonal_)
+        return;
+    put(self, " diagonal%s", dist->sideways_ ? " transposed" : "");
+    if ((dist->sideways_ ? dist->rows : dist->cols) == 0)
+        put(self, " view %" PRId64 "x%" PRId64 " from 0,0", dist->rows, dist->cols);
+}
+
+int plait_dist_describe(plait_dist dist, char *text, size_t size)
+{
+    writer self = {.size = text ? size : 0, .most_items = INT64_MAX};
+    self.text = text;
+    put_layout(&self, &dist);
+    return (int)min64((int64_t)self.length, INT_MAX);
+}
+
+caption plait_dist_caption(const plait_dist *dist)
+{
+    caption made;
+    writer self = {.text = made.text, .size = sizeof made.text, .most_items = CAPTION_ITEMS};
+    put_layout(&self, dist);
+    if (self.length >= self.size)
+        memcpy(made.text + self.size - sizeof "...", "...", sizeof "...");
+    return made;
+}
