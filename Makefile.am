@@ -19,7 +19,7 @@ libcore_la_LIBADD =
 lib_LTLIBRARIES = libplait.la
 libplait_la_SOURCES =
 libplait_la_LIBADD = libcore.la
-libplait_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libplait_la_LDFLAGS = -version-info $(LIBRARY_VERSION) -no-undefined
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -38,6 +38,7 @@ include src/groups/groups.am
 include src/assembly/assembly.am
 include src/scalapack/scalapack.am
 include src/linalg/linalg.am
+include src/cli/cli.am
 include tests/tests.am
 include tests/groups/groups.am
 include tests/map/map.am
@@ -46,6 +47,9 @@ include tests/engine/engine.am
 include tests/linalg/linalg.am
 include examples/examples.am
 include tests/scalapack/scalapack.am
+include tests/cli/cli.am
+include docs/docs.am
+include packaging/packaging.am
 include bench/bench.am
 include bench/scale/scale.am
 include bench/map/map.am

@@ -1,27 +1,32 @@
-AC_INIT([plait], [0.1.0])
+AC_INIT([plait], m4_esyscmd_s(
+  [sed -n 's/^.define PLAIT_VERSION_[A-Z]* //p' include/plait/version.h | paste -s -d . -]))
 AC_CONFIG_SRCDIR([include/plait.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
+m4_include([packaging/mpi.m4])
+m4_include([packaging/blas.m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
-dnl The MPI wrappers are the compilers, unless the user names others.
-AC_PROG_CC([mpicc])
+AC_SUBST([CONFIGURE_DEPENDENCIES], ['$(top_srcdir)/include/plait/version.h'])
+
+dnl For libtool: current:revision:age. docs/installing.md says when each goes up.
+AC_SUBST([LIBRARY_VERSION], [0:0:0])
+
+PLAIT_CHOOSE_COMPILER
 AM_PROG_AR
 LT_INIT
+AC_PROG_AWK
 PKG_PROG_PKG_CONFIG
 
-AC_CHECK_HEADER([mpi.h], [],
-  [AC_MSG_ERROR([MPI is missing: install libopenmpi-dev, or set CC to your MPI's C wrapper])])
+PLAIT_FIND_MPI
 AC_SEARCH_LIBS([hypot], [m])
-
-PKG_CHECK_MODULES([BLAS], [openblas], [],
-  [AC_MSG_ERROR([OpenBLAS is missing: install libopenblas-dev, or set BLAS_CFLAGS and BLAS_LIBS])])
+PLAIT_FIND_BLAS
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
 dnl Optional: the benchmarks race against it, and the stand-in's tests compare with it.
-PKG_CHECK_MODULES([SCALAPACK], [scalapack-openmpi], [have_scalapack=yes], [have_scalapack=no])
+PKG_CHECK_MODULES([SCALAPACK], [scalapack-$mpi_family], [have_scalapack=yes], [have_scalapack=no])
 AM_CONDITIONAL([HAVE_SCALAPACK], [test "$have_scalapack" = yes])
 AM_CONDITIONAL([TEST_STAND_IN], [test "$have_scalapack,$enable_shared" = yes,yes])
 
@@ -33,5 +38,16 @@ PETSC_CFLAGS=`echo " $PETSC_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
-AC_CONFIG_FILES([Makefile plait.pc src/scalapack/plait-scalapack.pc])
+dnl Programs should start without LD_LIBRARY_PATH, wherever the library is installed.
+AS_IF([test "$prefix" != /usr], [RUN_PATH='-Wl,-rpath,${libdir}'])
+AC_SUBST([RUN_PATH])
+
+AC_CONFIG_FILES([Makefile plait.pc:packaging/plait.pc.in src/scalapack/plait-scalapack.pc])
 AC_OUTPUT
+
+AC_MSG_NOTICE([plait $PACKAGE_VERSION is configured.
+  Compiler:   $CC
+  Launcher:   $MPIEXEC
+  BLAS:       $BLAS_LIBS
+  Installs:   in $prefix
+  For tests:  CMocka $have_cmocka, ScaLAPACK $have_scalapack])

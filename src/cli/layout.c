@@ -1,0 +1,260 @@
+#include "cli/layout.h"
+
+#include <inttypes.h>
+#include <plait/notation.h>
+
+enum { MOST_CELLS = 1 << 22 };
+#define MOST_ENTRIES (INT64_C(1) << 62U)
+
+static plait_status at_place(layout_spec *spec, const char *place, plait_status status)
+{
+    if (status != PLAIT_OK)
+        spec->slip = place;
+    return status;
+}
+
+/* ---- Distributions ---- */
+
+static plait_status check_lengths(layout_spec *spec)
+{
+    for (int k = ROW; k <= COL; k++) {
+        const axis_spec *const axis = &spec->axes[k];
+        if (axis->form != IN_PIECES)
+            continue;
+        const int64_t sum = ((const int64_t *)axis->cuts.items)[axis->parts.count];
+        if (sum != spec->shape[k])
+            return at_place(spec, axis->place,
+                            plait_fail(PLAIT_ERR_ARGUMENT,
+                                       "the lengths add up to %" PRId64
+                                       ", but the number of %s is %" PRId64,
+                                       sum, k == ROW ? "rows" : "columns", spec->shape[k]));
+    }
+    return PLAIT_OK;
+}
+
+static plait_axis make_axis(const layout *self, int along)
+{
+    const axis_spec *const axis = &self->spec.axes[along];
+    const int64_t length = self->spec.shape[along];
+    if (axis->form == IN_SLABS)
+        return plait_slabs(self->mesh, axis->over, length);
+    if (axis->form == IN_PIECES) {
+        int *const parts = axis->parts.items;
+        const int count = (int)plait_over_parts(self->mesh, axis->over);
+        for (int64_t i = 0; i < axis->parts.count; i++)
+            if (parts[i] == NEXT_PART)
+                parts[i] = i == 0 ? 0 : (parts[i - 1] + 1) % count;
+        return plait_cut(self->mesh, axis->over, axis->parts.count, axis->cuts.items, parts);
+    }
+    if (axis->first_block == 0 && axis->first_part == 0)
+        return plait_cyclic(axis->over, length, axis->block, axis->align);
+    return plait_cyclic_from(axis->over, length, axis->block,
+                             axis->first_block ? axis->first_block : axis->block,
+                             (int)axis->first_part);
+}
+
+static plait_dist make_dist(const layout *self)
+{
+    const layout_spec *const spec = &self->spec;
+    const axis_spec *const axes = spec->axes;
+    const plait_template t = {self->mesh, axes[ROW].block};
+    const int64_t m = spec->shape[ROW];
+    const int64_t n = spec->shape[COL];
+    switch (spec->kind) {
+    case MULTIVECTOR:
+        return plait_multivector(t, m, n, axes[ROW].align);
+    case PROJECTED:
+        return plait_projected(t, spec->onto, spec->owner[0], m, n, axes[ROW].align);
+    case MATRIX:
+        return plait_matrix(t, m, n, axes[ROW].align, axes[COL].align);
+    case MULTISCALAR:
+        return plait_multiscalar(self->mesh, spec->owner[MESH_ROW], spec->owner[MESH_COL], m, n);
+    case TILES:
+        return plait_tiled(self->mesh, axes[ROW].parts.count, axes[ROW].cuts.items,
+                           axes[COL].parts.count, axes[COL].cuts.items, spec->tile_owners.items);
+    default:
+        return plait_layout(self->mesh, make_axis(self, ROW), make_axis(self, COL),
+                            spec->owner[MESH_ROW], spec->owner[MESH_COL]);
+    }
+}
+
+static plait_array apply_view(const view_spec *view, plait_array a)
+{
+    if (view->kind == WINDOW)
+        return plait_view(a, view->corner[ROW], view->corner[COL], view->shape[ROW],
+                          view->shape[COL]);
+    return view->kind == TRANSPOSE ? plait_transposed(a) : plait_diagonal(a, 0);
+}
+
+plait_array layout_view(const layout *self, plait_array stored)
+{
+    const view_spec *const views = self->spec.views.items;
+    for (int64_t i = 0; i < self->spec.views.count; i++)
+        stored = apply_view(&views[i], stored);
+    return stored;
+}
+
+static plait_status make_views(layout *self)
+{
+    const view_spec *const views = self->spec.views.items;
+    plait_array a = plait_array_blank(self->stored, PLAIT_BYTE);
+    for (int64_t i = 0; i < self->spec.views.count; i++) {
+        a = apply_view(&views[i], a);
+        TRY(at_place(&self->spec, views[i].place, plait_array_check(a)));
+    }
+    self->dist = a.dist;
+    return PLAIT_OK;
+}
+
+/* ---- Shares ---- */
+
+int64_t layout_cells(const layout *self)
+{
+    if (dist_is_grid(&self->dist))
+        return 1;
+    return plait_cell_axis(&self->dist, ROW).parts_ * plait_cell_axis(&self->dist, COL).parts_;
+}
+
+static void count_shares(layout *self)
+{
+    const plait_dist *const dist = &self->dist;
+    const plait_axis rows = plait_cell_axis(dist, ROW);
+    const plait_axis cols = plait_cell_axis(dist, COL);
+    for (int64_t i = 0; i < rows.parts_ * cols.parts_; i++) {
+        const cell each = {{i % rows.parts_, i / rows.parts_}};
+        const int64_t entries =
+            plait_axis_count(&rows, each.part[ROW]) * plait_axis_count(&cols, each.part[COL]);
+        if (entries == 0)
+            continue;
+        const spot holders = plait_cell_holders(dist, each);
+        for (int k = 0; k < line_length(self->mesh, holders); k++)
+            self->shares[mesh_rank_at(self->mesh, line_member(self->mesh, holders, k))] += entries;
+    }
+}
+
+static plait_status check_limits(const layout *self)
+{
+    const plait_dist *const dist = &self->dist;
+    const int duplicates = plait_dist_duplicates(dist);
+    if (capped_product(capped_product(dist->rows, dist->cols), duplicates) > MOST_ENTRIES)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "the ranks would hold more than 2^62 entries");
+    if (!dist_is_grid(dist) && capped_product(layout_cells(self), duplicates) > MOST_CELLS)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "the ranks would hold more than 2^22 separate pieces");
+    return PLAIT_OK;
+}
+
+balance layout_balance(const layout *self)
+{
+    const group *const members = &self->mesh->members;
+    balance found = {.smallest = INT64_MAX, .largest = -1};
+    int64_t total = 0;
+    for (int i = 0; i < members->size; i++) {
+        const int64_t share = self->shares[group_rank(members, i)];
+        if (share > found.largest) {
+            found.largest = share;
+            found.fullest_rank = group_rank(members, i);
+        }
+        found.smallest = min64(found.smallest, share);
+        found.empty_ranks += share == 0;
+        total += share;
+    }
+    found.mean = (double)total / members->size;
+    return found;
+}
+
+spot layout_holders(const layout *self, int64_t row, int64_t col)
+{
+    const plait_position owner = plait_locate(self->dist, row, col).owner;
+    return (spot){{self->mesh->extent[MESH_ROW] == 1 ? 0 : owner.row,
+                   self->mesh->extent[MESH_COL] == 1 ? 0 : owner.col}};
+}
+
+/* ---- Reading ---- */
+
+static plait_status build(layout *self)
+{
+    layout_spec *const spec = &self->spec;
+    TRY(check_lengths(spec));
+    self->stored = make_dist(self);
+    TRY(at_place(spec, spec->place, plait_dist_check(self->stored)));
+    TRY(make_views(self));
+    TRY(at_place(spec, spec->text, check_limits(self)));
+
+    const size_t size = (size_t)plait_dist_describe(self->dist, NULL, 0) + 1;
+    self->name = plait_pool_take(&spec->memory, 1, size);
+    self->shares = plait_pool_take(&spec->memory, self->mesh->comm_size, sizeof *self->shares);
+    if (!self->name || !self->shares)
+        return plait_no_memory("the layout");
+    plait_dist_describe(self->dist, self->name, size);
+    count_shares(self);
+    return PLAIT_OK;
+}
+
+static plait_status make_mesh(layout *self, MPI_Comm comm, int comm_size)
+{
+    const mesh_spec *const wanted = &self->spec.mesh;
+    const int rows = wanted->extent[MESH_ROW];
+    const int cols = wanted->extent[MESH_COL];
+    if (comm == MPI_COMM_NULL) {
+        self->mesh = plait_mesh_sketch(comm_size, 0, rows, cols, wanted->order, wanted->ranks);
+        return self->mesh ? PLAIT_OK : plait_no_memory("the mesh");
+    }
+    if (rows == 0)
+        return plait_mesh_create(comm, 0, 0, PLAIT_COL_MAJOR, &self->mesh);
+    if (wanted->highest_rank >= comm_size)
+        return at_place(&self->spec, wanted->place,
+                        plait_fail(PLAIT_ERR_ARGUMENT,
+                                   "the mesh needs %d ranks, but this job has %d; start it with "
+                                   "mpirun -n %d",
+                                   wanted->highest_rank + 1, comm_size, wanted->highest_rank + 1));
+    int *const ranks = plait_pool_take(&self->spec.memory, rows * cols, sizeof *ranks);
+    for (int i = 0; ranks && i < rows * cols; i++)
+        ranks[i] = wanted->ranks ? wanted->ranks[i] : i;
+    return plait_mesh_create_on(comm, rows, cols, wanted->order, ranks, &self->mesh);
+}
+
+static plait_status read_target(layout *self, const layout *source, MPI_Comm comm)
+{
+    if (self->spec.mesh.extent[MESH_ROW] > 0) {
+        TRY(make_mesh(self, comm, source->mesh->comm_size));
+    } else {
+        self->mesh = source->mesh;
+        plait_mesh_retain(self->mesh);
+    }
+    if (!self->spec.has_shape) {
+        const view_spec *const views = self->spec.views.items;
+        const bool turned = self->spec.views.count == 1 && views->kind == TRANSPOSE;
+        self->spec.shape[turned] = source->dist.rows;
+        self->spec.shape[!turned] = source->dist.cols;
+    }
+    TRY(build(self));
+    if (self->dist.rows == source->dist.rows && self->dist.cols == source->dist.cols)
+        return PLAIT_OK;
+    return at_place(
+        &self->spec, self->spec.text,
+        plait_fail(PLAIT_ERR_ARGUMENT,
+                   "the target is %" PRId64 "x%" PRId64 ", but the source is %" PRId64 "x%" PRId64,
+                   self->dist.rows, self->dist.cols, source->dist.rows, source->dist.cols));
+}
+
+plait_status read_layouts(int count, char *const *texts, MPI_Comm comm, layout *read)
+{
+    int comm_size = 1;
+    TRY(parse_layout(texts[0], comm == MPI_COMM_NULL ? 0 : MESH_IS_OPTIONAL, &read[0].spec));
+    if (count > 1)
+        TRY(parse_layout(texts[1], SHAPE_IS_OPTIONAL | MESH_IS_OPTIONAL, &read[1].spec));
+    for (int i = 0; i < count; i++)
+        comm_size = (int)max64(comm_size, read[i].spec.mesh.highest_rank + 1);
+    if (comm != MPI_COMM_NULL)
+        MPI_Comm_size(comm, &comm_size);
+    TRY(make_mesh(&read[0], comm, comm_size));
+    TRY(build(&read[0]));
+    return count > 1 ? read_target(&read[1], &read[0], comm) : PLAIT_OK;
+}
+
+void free_layout(layout *self)
+{
+    plait_mesh_free(self->mesh);
+    plait_pool_free(&self->spec.memory);
+}

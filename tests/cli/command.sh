@@ -1,0 +1,115 @@
+#!/bin/bash
+# The plait command as a user meets it, without mpirun.
+# shellcheck source=tests/support/script.sh
+. "${srcdir:?}/tests/support/script.sh"
+
+out=$scratch/out
+vector='14 multivector 2 align 3 on 2x3'
+
+# says STATUS PATTERN ARGUMENT...
+says() {
+    local wanted=$1 pattern=$2
+    shift 2
+    ./plait "$@" >"$out" 2>&1
+    { [ $? = "$wanted" ] && grep -qE -- "$pattern" "$out"; } || ! cat "$out"
+}
+
+# slips TEXT_WITH_A_CARET PATTERN: the message matches, and points where the caret was.
+slips() {
+    local before=${1%%^*}
+    says 2 "$2" show "${1/^/}" && [ "$(tail -n 1 "$out")" = "  ${before//?/ }^" ] || ! cat "$out"
+}
+
+# answers JQ_CONDITION ARGUMENT...
+answers() {
+    local condition=$1
+    shift
+    ./plait explain --json "$@" >"$out" && jq -e "$condition" "$out" >/dev/null || ! head -n 20 "$out"
+}
+
+# coloured SETTING...: on a terminal.
+coloured() {
+    env -u NO_COLOR TERM=xterm "$@" script -qec "./plait show '$vector'" /dev/null >"$out" &&
+        grep -q Imbalance "$out" && grep -c $'\033' "$out"
+}
+
+colours_terminals_only() {
+    [ "$(coloured)" -gt 6 ] && [ "$(coloured NO_COLOR=1)" = 0 ] && [ "$(coloured TERM=dumb)" = 0 ] &&
+        says 0 Imbalance show "$vector" && ! grep -q $'\033' "$out" &&
+        says 0 $'\033' show --color=always "$vector"
+}
+
+ignores_case_and_spaces() {
+    diff <(./plait show "$vector") <(./plait show $' 14 X 1\tMultiVector2ALIGN3on2 x 3 ')
+}
+
+summarises() {
+    says 0 'Ranks hold 99999360000000 to 100000000000000 ' show '999999936x1000000000 cyclic 64 on 100x100' &&
+        [ "$(wc -l <"$out")" -lt 50 ]
+}
+
+# draws COUNT PATTERN ARGUMENT...: well-formed SVG, with that many matching lines.
+draws() {
+    local count=$1 pattern=$2
+    shift 2
+    ./plait "$@" --svg >"$out" && xmllint --noout "$out" && [ "$(grep -c "$pattern" "$out")" = "$count" ]
+}
+
+keeps_typed_escapes_as_text() {
+    says 2 '\?\[31m' show $'4 \033[31m' && ! grep -q $'\033' "$out"
+}
+
+reports_a_full_disk() {
+    ! ./plait show "$vector" >/dev/full 2>"$out" && grep -q 'cannot be written' "$out"
+}
+
+check "--version" says 0 "^plait $VERSION\$" --version
+check "--help, also after a subcommand" says 0 '^Usage: plait show' explain --help
+check "no subcommand" says 2 'show, explain, time or info'
+check "an unknown option" says 2 'no option --jsno' explain --jsno a b
+check "an option of another subcommand" says 2 'show has no option --json' show --json "$vector"
+check "an option without its value" says 2 '--type needs a value' explain a b --type
+check "an unknown type" says 2 '"quad", but must be float' explain --type quad a b
+check "forgotten quotes" says 2 'with the quotes' show 14 multivector 2 on 2x3
+check "a full disk" reports_a_full_disk
+
+check "the holder of each entry" says 0 '\|  1  2  2  3  3  4  4  5  5  0  0  1  1  2$' show "$vector"
+check "a rank's share" says 0 '^ +1 +1,0 +3 +21.4% +3x1 +0 11-12$' show "$vector"
+check "the imbalance, and idle ranks" says 0 'Imbalance 3.20 .*2 ranks hold nothing' show '5x5 cyclic 4 on 4x1'
+check "duplicates" says 0 '\| c0 c0 c0 c0 c1 ' show '14 projected 2 onto rows on 2x3'
+check "an empty array" says 0 'no entries' show '0x5 cyclic 2 on 2x2'
+check "a huge array is summarised" summarises
+check "case and spaces do not matter" ignores_case_and_spaces
+check "colour" colours_terminals_only
+check "show --svg" draws 4 'middle">5<' show '12x12 cyclic 3x2 on 2x3'
+check "explain --svg" draws 12 'middle">9<' explain '12x12 cyclic 2 on 2x3' 'multivector 2'
+
+check "slip: a word" slips '10x10 cyclic 64 ^om 2x3' 'expected "x", "from", "align" or "on"'
+check "slip: no mesh" slips '10 multivector 2^' '"align" or "on"'
+check "slip: a block of 0" slips '10x10 cyclic 2x^0 on 2x3' 'block size must be from 1'
+check "slip: a huge number" slips '^99999999999999999999 multiscalar on 1x1' 'from 0 to 2\^60'
+check "slip: a huge mesh" slips '4 multiscalar on ^2000x2000' 'at most 1048576 ranks'
+check "slip: a rank twice" slips '4 multiscalar on 1x3 ranks 1-2,^2' 'rank 2 is named twice'
+check "slip: too few ranks" slips '4 multiscalar on 1x3 ranks ^1-2' 'room for 3, but the list names 2'
+check "slip: pieces" slips '9 (rows ^4+4, whole) on 2x1' 'add up to 8, but the number of rows is 9'
+check "slip: an owner" slips '9x9 ^cyclic 2 from 2,0 on 2x3' 'row owner is 2, but must be below 2'
+check "slip: a view" slips '9x9 cyclic 2 on 2x3 ^view 5x5 from 5,0' 'room for 0 to 4'
+check "slip: shapes" says 2 'target is 5x4, but the source is 4x5' explain '4x5 cyclic 2 on 1x2' '5x4 cyclic 1'
+check "slip: control characters" keeps_typed_escapes_as_text
+
+check "an allgather, to the byte" answers '.route == "allgather" and .total.bytes_sent == 224 and
+    .traffic.bytes[0] == [0, 0, 32, 0, 32, 0] and .per_rank[2].least_bytes_received == 48' \
+    '14 multivector 2 on 2x3' 'projected 2 onto cols'
+check "a permutation of ranks is relabelled away" answers '.relabelling ==
+    {bytes_before: 128, bytes_after: 0, exact: true, ranks: [0, 3, 1, 4, 2, 5]}' \
+    --type=int32 '8x6 cyclic 4x2 on 2x3 by rows' 'cyclic 4x2 on 2x3'
+check "the least for an allreduce" answers '.route == "doubling" and
+    .total.least_bytes_received == 8 * 14 and .total.bytes_received == 8 * 24' \
+    --reduce '1 multiscalar on 2x4' multiscalar
+check "10,000 ranks, each planned" answers '.ranks_planned == 10000 and
+    .total.bytes_received + .total.bytes_kept == 8e10 and .traffic.ranks_per_group == 400' \
+    '100000x100000 cyclic 50 on 100x100' 'cyclic 100'
+check "all to all on 10,000 ranks, from a sample" answers '.ranks_planned < 10000 and
+    .total.bytes_sent == 8 * 9999 * 10000 and .total.messages_sent == 9999 * 10000 and
+    .traffic.bytes[3][7] == 8 * 400 * 400' '10000x10000 (all slabs, whole) on 100x100' '(whole, all slabs)'
+check "a share past the limit" says 1 'more than 1 TiB' explain '1000000x1000000 cyclic 1 on 1x2' 'cyclic 2'
