@@ -57,6 +57,8 @@ static void race_equal_layouts(void)
 {
     const shape shapes[] = {
         {"6000 1x2 b64", 6000, 6000, .source = blocks(WIDE, 64), .target = blocks(WIDE, 64)},
+        {"scaled 100 1x2 b16", 100, 100, .source = blocks(WIDE, 16), .target = blocks(WIDE, 16),
+         .scaled = true},
     };
     race_all("equal", shapes, sizeof shapes / sizeof *shapes);
 }

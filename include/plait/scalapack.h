@@ -16,7 +16,7 @@ enum { PLAIT_DESCRIPTOR_LENGTH = 11 };
 
 /* Collective over comm, which must contain the descriptor's grid. Wraps `data` as the matrix that
  * a descriptor of either type describes. A rank outside the grid passes a descriptor whose
- * context is -1; its other entries are not read, and the rank gets the array too.
+ * context is -1; its other entries may be garbage, and the rank gets the array too.
  *
  * The array's mesh is made on comm, so the array can be copied to and from any other of comm. It
  * is the same mesh for all grids with the same ranks in the same places, and lasts until comm is

@@ -22,8 +22,8 @@ char plait_check_option(verdict *v, int position, const char *name, const char *
                         const char *allowed);
 /* M is at `position`, and N follows it. */
 void plait_check_sizes(verdict *v, int position, int m, int n);
-/* The descriptor is at `position`, after the submatrix's row and column. The caller must be in
- * its grid. least_ld is what a rank with no entries must give. */
+/* The descriptor is at `position`, after the submatrix's row and column.
+ * least_ld is what a rank with no entries must give. */
 void plait_check_matrix(verdict *v, int position, char name, const matrix *a, int m, int n,
                         int least_ld);
 

@@ -185,3 +185,14 @@ plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a, plait_mesh **mesh)
     }
     return status;
 }
+
+plait_status plait_mesh_alone(plait_mesh **mesh)
+{
+    const record *self = plait_record_on(MPI_COMM_SELF);
+    if (self && self->lasting) {
+        *mesh = self->lasting->mesh;
+        return PLAIT_OK;
+    }
+    matrix on_one_rank = {.grid = {.rows = 1, .cols = 1}};
+    return plait_lasting_mesh(MPI_COMM_SELF, &on_one_rank, mesh);
+}

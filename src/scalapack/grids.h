@@ -11,4 +11,7 @@ plait_status plait_meshes_within(grid host, int count, matrix *matrices, plait_m
 /* The same for one matrix within a communicator, which keeps the mesh for as long as it lives. */
 plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a, plait_mesh **mesh);
 
+/* Local. A mesh of the calling rank alone, which lasts until MPI_Finalize. */
+plait_status plait_mesh_alone(plait_mesh **mesh);
+
 #endif

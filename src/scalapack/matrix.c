@@ -20,11 +20,14 @@ static int shift_of(int descriptor_type)
 
 matrix plait_read_matrix(const void *data, int row, int col, const int *descriptor)
 {
-    matrix a = {.grid = plait_grid_of(descriptor[1]), .ld = 1};
+    matrix a = {.grid = plait_grid_of(descriptor[1]),
+                .descriptor_type = descriptor[0],
+                .rows.start = row,
+                .cols.start = col,
+                .ld = 1};
     if (!is_member(a.grid))
         return a;
     const int *later = descriptor + shift_of(descriptor[0]);
-    a.descriptor_type = descriptor[0];
     a.rows = (dimension){descriptor[2], descriptor[4], later[4], later[6], row};
     a.cols = (dimension){descriptor[3], descriptor[5], later[5], later[7], col};
     a.ld = later[8];
@@ -84,4 +87,49 @@ plait_array plait_matrix_window(const matrix *a, plait_mesh *mesh, plait_type ty
     if (!a->data || unused)
         return plait_wrap(plait_dist_view(dist, row, col, m, n), type, NULL, (int64_t)m + 1);
     return plait_view(plait_wrap(dist, type, a->data, a->ld), row, col, m, n);
+}
+
+/* The dimension of the submatrix by itself, in a form that depends only on where entries lie. */
+static dimension cut_out(dimension d, int extent, int parts)
+{
+    if (d.source == REPLICATED || parts == 1)
+        return (dimension){extent, extent, extent, REPLICATED, 1};
+    const int past_first = d.start - 1 - d.first_block;
+    const int left = past_first < 0 ? -past_first : d.block - past_first % d.block;
+    const int blocks_passed = past_first < 0 ? 0 : 1 + past_first / d.block;
+    const int first = (int)clamp(left, extent);
+    const int block = d.block < extent - first ? d.block : extent;
+    return (dimension){extent, first, block, (d.source + blocks_passed % parts) % parts, 1};
+}
+
+static bool coincide(dimension a, dimension b, int extent, int parts)
+{
+    a = cut_out(a, extent, parts);
+    b = cut_out(b, extent, parts);
+    return a.first_block == b.first_block && a.block == b.block && a.source == b.source;
+}
+
+bool plait_matrices_coincide(const matrix *a, const matrix *b, int m, int n)
+{
+    return coincide(a->rows, b->rows, m, a->grid.rows) &&
+           coincide(a->cols, b->cols, n, a->grid.cols);
+}
+
+static int64_t share_before_start(dimension d, int part, int parts)
+{
+    d.length = d.start - 1;
+    return plait_dimension_share(d, part, parts);
+}
+
+plait_array plait_matrix_part(const matrix *a, plait_mesh *alone, plait_type type, int m, int n)
+{
+    const grid g = a->grid;
+    const int64_t rows = plait_dimension_share(cut_out(a->rows, m, g.rows), g.my_row, g.rows);
+    const int64_t cols = plait_dimension_share(cut_out(a->cols, n, g.cols), g.my_col, g.cols);
+    const plait_dist dist = plait_multiscalar(alone, 0, 0, rows, cols);
+    if (rows == 0 || cols == 0 || !a->data)
+        return plait_wrap(dist, type, NULL, rows + 1);
+    const int64_t first = share_before_start(a->rows, g.my_row, g.rows) +
+                          share_before_start(a->cols, g.my_col, g.cols) * a->ld;
+    return plait_wrap(dist, type, (char *)a->data + first * plait_type_size(type), a->ld);
 }

@@ -34,7 +34,7 @@ static inline bool is_member(grid g)
     return g.my_row >= 0 && g.my_row < g.rows && g.my_col >= 0 && g.my_col < g.cols;
 }
 
-/* Outside the descriptor's grid, reads only its context. */
+/* Outside the descriptor's grid, reads only its type and its context. */
 matrix plait_read_matrix(const void *data, int row, int col, const int *descriptor);
 void plait_write_descriptor(const matrix *a, int *descriptor);
 
@@ -43,5 +43,10 @@ int64_t plait_dimension_share(dimension d, int part, int parts);
 
 /* The m x n submatrix, on a mesh that stands for a's grid. */
 plait_array plait_matrix_window(const matrix *a, plait_mesh *mesh, plait_type type, int m, int n);
+
+/* Whether two m x n submatrices on one grid plainly have each entry on the same ranks. */
+bool plait_matrices_coincide(const matrix *a, const matrix *b, int m, int n);
+/* The calling rank's part of the m x n submatrix, on a mesh of that rank alone. */
+plait_array plait_matrix_part(const matrix *a, plait_mesh *alone, plait_type type, int m, int n);
 
 #endif

@@ -57,13 +57,27 @@ void plait_redistribute_matrix(routine r, const char *uplo, const char *diag, in
         r, context, plait_copy(source, uplo ? redistributed_part(target, part, diagonal) : target));
 }
 
-static void check_target(verdict *v, int position, const matrix *c, int context, int m, int n)
+static void check_target(verdict *v, int position, matrix c, int context, int m, int n)
 {
-    if (is_member(c->grid))
-        plait_check_matrix(v, position, 'C', c, m, n, 1);
-    if (c->grid.context != context)
+    if (c.grid.context != context) {
         plait_object(v, position, CONTEXT_ENTRY, "DESCC(CTXT_) is %d, but that of A is %d",
-                     c->grid.context, context);
+                     c.grid.context, context);
+        /* The PBLAS then stop short of asking whether the submatrix fits. */
+        c.rows.length = 0;
+    }
+    plait_check_matrix(v, position, 'C', &c, m, n, 1);
+}
+
+/* Where nothing has to travel, the originals wait for nobody, and so neither does this. */
+static plait_status add_alone(plait_type type, int m, int n, plait_scalar alpha, const matrix *a,
+                              plait_scalar beta, const matrix *c)
+{
+    plait_mesh *alone = NULL;
+    const plait_status status = plait_mesh_alone(&alone);
+    if (status != PLAIT_OK)
+        return status;
+    return plait_add(alpha, plait_matrix_part(a, alone, type, m, n), beta,
+                     plait_matrix_part(c, alone, type, m, n));
 }
 
 void plait_add_matrix(routine r, add_options options, int m, int n, plait_scalar alpha, matrix a,
@@ -89,11 +103,18 @@ void plait_add_matrix(routine r, add_options options, int m, int n, plait_scalar
     const int a_cols = trans == 'N' ? n : m;
     plait_check_sizes(&v, option_count + 1, m, n);
     plait_check_matrix(&v, option_count + 7, 'A', &a, a_rows, a_cols, 1);
-    check_target(&v, option_count + 12, &c, context, m, n);
+    check_target(&v, option_count + 12, c, context, m, n);
+
+    if (!plait_accept_arguments(r, context, &v) || m == 0 || n == 0 || (alpha == 0 && beta == 1))
+        return;
+    if (!part && (alpha == 0 || (trans == 'N' && plait_matrices_coincide(&a, &c, m, n)))) {
+        plait_accept_status(r, context,
+                            add_alone(r.type, m, n, alpha, alpha == 0 ? &c : &a, beta, &c));
+        return;
+    }
 
     plait_mesh *mesh = NULL;
-    if (!plait_accept_arguments(r, context, &v) || m == 0 || n == 0 || (alpha == 0 && beta == 1) ||
-        !plait_accept_status(r, context, plait_meshes_within(a.grid, 1, &a, &mesh)))
+    if (!plait_accept_status(r, context, plait_meshes_within(a.grid, 1, &a, &mesh)))
         return;
     plait_array target = plait_matrix_window(&c, mesh, r.type, m, n);
     if (part)

@@ -155,8 +155,14 @@ static void only_the_required_ranks_call(MPI_Comm comm)
             &first, a.descriptor);
         add("T", &size, &size, &zero, a.data, &first, &first, a.descriptor, &one, a.data, &first,
             &first, a.descriptor);
+
+        const test_matrix c = clone_matrix(&a);
+        fill_matrix(&a, SMALL_NUMBERS, 1);
+        add("N", &size, &size, &one, a.data, &first, &first, a.descriptor, &one, c.data, &first,
+            &first, c.descriptor);
+        expect(same_numbers(&c, &a));
         expect_equal(take_complaint().info, 0);
-        free(a.data);
+        free(a.data), free(c.data);
     }
     MPI_Barrier(comm);
     free_grid(single), free_grid(pair), free_grid(all);

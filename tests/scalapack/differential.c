@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRID_SETS = 8, CALLS_PER_SET = 15 };
+enum { GRID_SETS = 12, CALLS_PER_SET = 15 };
 
 static char draw_letter(const char *letters, uint64_t *seed)
 {
@@ -135,6 +135,16 @@ static void call_add(library from, const add_call *k, const test_matrix *a, cons
                   &k->beta, c->data, &c->rows.start, &c->cols.start, c->descriptor);
 }
 
+/* By a few blocks, which often leaves each entry on its rank. */
+static extent moved(extent e, uint64_t *seed)
+{
+    static const int blocks[] = {0, 0, 6, 12, 1};
+    const int distance = e.block * blocks[random_between(seed, 0, COUNT(blocks) - 1)];
+    e.start += distance;
+    e.length += distance;
+    return e;
+}
+
 /* Draws a call and its filled operands. With these factors and entries, no sum is rounded. */
 static add_call draw_add(int context, test_matrix *a, test_matrix *c, uint64_t *seed)
 {
@@ -157,6 +167,10 @@ static add_call draw_add(int context, test_matrix *a, test_matrix *c, uint64_t *
     *a = draw_matrix(letter, context, straight ? k.m : k.n, straight ? k.n : k.m, ANY_DESCRIPTOR,
                      seed);
     *c = draw_matrix(letter, context, k.m, k.n, ANY_DESCRIPTOR, seed);
+    if (straight && random_between(seed, 0, 1)) {
+        free(c->data);
+        *c = make_matrix(letter, context, moved(a->rows, seed), moved(a->cols, seed), 2);
+    }
     fill_matrix(a, alpha[0] == 0 ? NOT_NUMBERS : SMALL_NUMBERS, 1);
     fill_matrix(c, beta[0] == 0 ? NOT_NUMBERS : SMALL_NUMBERS, 2);
     return k;
@@ -208,11 +222,11 @@ static void copies_take_any_descriptor(MPI_Comm comm)
 
 /* ---- Bad arguments ---- */
 
-static void spoil(add_call *call, test_matrix *a, test_matrix *c, uint64_t *seed)
+static void spoil(add_call *call, test_matrix *a, test_matrix *c, int other_grid, uint64_t *seed)
 {
     test_matrix *x = random_between(seed, 0, 1) ? a : c;
     const int ld_entry = x->descriptor[0] == 2 ? 10 : 8;
-    switch (random_between(seed, 0, 9)) {
+    switch (random_between(seed, 0, 10)) {
     case 0:
         call->trans = call->uplo = '/';
         call->n = call->routine == TRAN ? -1 : call->n;
@@ -230,6 +244,9 @@ static void spoil(add_call *call, test_matrix *a, test_matrix *c, uint64_t *seed
     case 4:
         x->descriptor[ld_entry - random_between(seed, 1, 2)] = 6; /* no such grid row or column */
         break;
+    case 5:
+        c->descriptor[1] = other_grid;
+        break;
     default:
         x->descriptor[random_between(seed, 0, ld_entry)] = -2;
     }
@@ -240,12 +257,13 @@ static void bad_arguments_get_the_same_numbers(MPI_Comm comm)
 {
     uint64_t seed = 4;
     const int context = draw_grid(comm, ALL_RANKS, &seed);
-    for (int i = 0; i < 600; i++) {
+    const int other = draw_grid(comm, ALL_RANKS, &seed);
+    for (int i = 0; i < 6000; i++) {
         test_matrix a, c;
         add_call call = draw_add(context, &a, &c, &seed);
         const test_matrix before = clone_matrix(&c);
         for (int faults = 0; faults <= i % 3; faults++)
-            spoil(&call, &a, &c, &seed);
+            spoil(&call, &a, &c, other, &seed);
         call_add(ORIGINAL, &call, &a, &c);
         const complaint expected = take_complaint();
         call_add(STAND_IN, &call, &a, &c);
@@ -257,6 +275,7 @@ static void bad_arguments_get_the_same_numbers(MPI_Comm comm)
         expect(same_bits(&c, &before));
         free(a.data), free(c.data), free(before.data);
     }
+    free_grid(other);
     free_grid(context);
 }
 
