@@ -9,7 +9,7 @@ AC_DEFUN([PLAIT_CHOOSE_COMPILER], [
     [no], [AC_MSG_ERROR([plait cannot be built without MPI])],
     [AS_IF([test -d "$with_mpi"], [CC=$with_mpi/bin/mpicc], [CC=$with_mpi])
      AS_IF([command -v "$CC" >/dev/null], [],
-       [AC_MSG_ERROR([--with-mpi=$with_mpi, but there is no program $CC])])])
+       [AC_MSG_ERROR([--with-mpi=$with_mpi, but there is no such directory or program: $CC])])])
   AC_PROG_CC([mpicc cc gcc clang])
 ])
 

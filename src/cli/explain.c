@@ -102,37 +102,48 @@ static void print_text(const request *asked, const survey *found)
 
 /* ---- As SVG ---- */
 
+/* Matrices stand side by side, and vectors lie one above the other. Returns the far corner. */
+static point draw_move(drawing *page, const layout layouts[2], const char *name)
+{
+    const point source = draw_layout(page, (point){0, 0}, &layouts[SOURCE]);
+    point next = {0, source.y + 52};
+    if (layouts->dist.rows == 1 || layouts->dist.cols == 1) {
+        draw_arrow(page, (point){12, source.y + 10}, 30, true);
+        draw_text(page, (point){26, source.y + 24}, STARTS_AT, PLAIN, name);
+    } else {
+        const double length = fmax(72, 8.0 * (double)strlen(name));
+        const point arrow = {source.x + 16, source.y / 2 + 26};
+        draw_arrow(page, arrow, length, false);
+        draw_text(page, (point){arrow.x + length / 2, arrow.y - 14}, CENTRED_ON, PLAIN, name);
+        next = (point){arrow.x + length + 16, 0};
+    }
+    draw_layout(page, next, &layouts[TARGET]);
+    return page->corner;
+}
+
 static plait_status print_svg(const request *asked, const survey *found)
 {
     drawing page;
     TRY(drawing_open(&page));
-    const point source = draw_layout(&page, (point){0, 0}, &asked->layouts[SOURCE]);
-    const double length = fmax(72, 8.0 * (double)strlen(found->route->name));
-    const point arrow = {source.x + 16, (source.y + 36) / 2 + 8};
-    draw_text(&page, (point){arrow.x + length / 2, arrow.y - 14}, CENTRED_ON, PLAIN,
-              found->route->name);
-    draw_arrow(&page, arrow, length);
-    const point target =
-        draw_layout(&page, (point){arrow.x + length + 16, 0}, &asked->layouts[TARGET]);
+    const point corner = draw_move(&page, asked->layouts, found->route->name);
+    draw_text(&page, (point){0, corner.y + 24}, STARTS_AT, PLAIN,
+              words("Sent: %s%s. Least possible: %s.",
+                    found->planned < found->ranks ? "about " : "",
+                    bytes_in_words((double)found->total[BYTES_RECEIVED]).text,
+                    bytes_in_words((double)found->total[LEAST_BYTES]).text)
+                  .text);
 
     chart heat;
     const double most = chart_of_heat(&found->heat, &heat);
     if (most > 0) {
-        const double left = target.x + 36;
+        const double left = page.corner.x + 36;
         draw_text(&page, (point){left, 6}, STARTS_AT, HEADING, "traffic");
         const point end = draw_chart(&page, (point){left, LINE_HEIGHT}, &heat);
         draw_text(&page, (point){left, end.y + 14}, STARTS_AT, INDEX, "from row to column");
         draw_text(&page, (point){left, end.y + 28}, STARTS_AT, INDEX,
                   describe_heat(&found->heat, most).text);
     }
-    const double bottom = fmax(source.y, target.y) + 24;
-    draw_text(&page, (point){0, bottom}, STARTS_AT, PLAIN,
-              words("Sent: %s%s. Least possible: %s.",
-                    found->planned < found->ranks ? "about " : "",
-                    bytes_in_words((double)found->total[BYTES_RECEIVED]).text,
-                    bytes_in_words((double)found->total[LEAST_BYTES]).text)
-                  .text);
-    return drawing_print(&page, words("%s: %s", found->route->name, found->route->reason).text);
+    return drawing_print(&page, found->route->name);
 }
 
 plait_status explain(const request *asked)

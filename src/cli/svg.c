@@ -90,13 +90,14 @@ void draw_box(drawing *self, point at, point size, int colour)
     cover(self, at.x + size.x, at.y + size.y);
 }
 
-void draw_arrow(drawing *self, point from, double length)
+void draw_arrow(drawing *self, point from, double length, bool down)
 {
     (void)fprintf(self->body,
-                  "<path d=\"M%.0f %.0fh%.0fm-8 -5l8 5l-8 5\" fill=\"none\" stroke=\"#444\" "
+                  "<path d=\"M%.0f %.0f%c%.0f%s\" fill=\"none\" stroke=\"#444\" "
                   "stroke-width=\"1.5\"/>\n",
-                  from.x, from.y, length);
-    cover(self, from.x + length, from.y + 5);
+                  from.x, from.y, down ? 'v' : 'h', length,
+                  down ? "m-5 -8l5 8l5 -8" : "m-8 -5l8 5l-8 5");
+    cover(self, from.x + (down ? 5 : length), from.y + (down ? length : 5));
 }
 
 /* ---- Charts ---- */

@@ -27,7 +27,8 @@ plait_status drawing_print(drawing *self, const char *title);
 /* `at` is half way up the text. */
 void draw_text(drawing *self, point at, anchor side, text_style style, const char *text);
 void draw_box(drawing *self, point at, point size, int colour);
-void draw_arrow(drawing *self, point from, double length);
+/* To the right, unless `down`. */
+void draw_arrow(drawing *self, point from, double length, bool down);
 
 /* These return the bottom right corner of what they drew. */
 point draw_chart(drawing *self, point at, const chart *shown);
