@@ -1,6 +1,7 @@
 /* A flush: up to three sparse exchanges, of additions, of questions and of answers. */
 #include "assembly/assembly.h"
 #include "map/exchange.h"
+#include "mesh/free_memory.h"
 
 #include <stdlib.h>
 
@@ -166,7 +167,7 @@ static plait_status get_all(flush *self)
              assembly->questions[holder].used);
     inbox questions;
     TRY(send_off(self, PLAIT_OK, &questions));
-    extent room = plait_extent_private(answer(self, &questions, NULL));
+    extent room = plait_extent_if_free(answer(self, &questions, NULL));
     if (room.data)
         answer(self, &questions, room.data);
     plait_mail_free(&questions.mail);

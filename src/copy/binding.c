@@ -4,10 +4,9 @@
  */
 #include "copy/binding.h"
 
-#include <stdlib.h>
+#include "mesh/free_memory.h"
 
-/* Asking the system what is free takes longer than copying a smaller snapshot. */
-enum { CHECKED_SNAPSHOT = 64 * MIB };
+#include <stdlib.h>
 
 /* The bytes of one cell: `count` lines of `length` bytes, `step` apart. */
 typedef struct footprint {
@@ -250,8 +249,7 @@ plait_status plait_binding_set(binding *self, const plait_move *moves)
     const int64_t bytes = place_snapshots(self, NULL);
     if (bytes == 0)
         return PLAIT_OK;
-    if (bytes < CHECKED_SNAPSHOT || bytes <= plait_memory_available())
-        self->snapshots = plait_extent_private(bytes);
+    self->snapshots = plait_extent_if_free(bytes);
     if (!self->snapshots.data)
         return plait_no_memory("a copy of the source, which the target overlaps");
     place_snapshots(self, self->snapshots.data);

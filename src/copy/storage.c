@@ -1,6 +1,8 @@
 /* Allocating and freeing arrays. */
 #include "copy/storage.h"
 
+#include "mesh/free_memory.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 

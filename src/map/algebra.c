@@ -1,6 +1,7 @@
 /* Maps made from maps. Products and factors share the pattern. The others are worked out by moving
  * addresses through the map itself. */
 #include "map/map.h"
+#include "mesh/free_memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -132,7 +133,8 @@ static plait_address *new_addresses(int64_t count, plait_status *verdict)
 {
     if (*verdict != PLAIT_OK)
         return NULL;
-    plait_address *const made = calloc((size_t)count + 1, sizeof *made);
+    const bool fits = plait_memory_allows(capped_product(count, sizeof(plait_address)));
+    plait_address *const made = fits ? calloc((size_t)count + 1, sizeof *made) : NULL;
     if (!made)
         *verdict = plait_no_memory("the addresses");
     return made;

@@ -2,6 +2,7 @@
  * rank what it will get, which it checks or adopts before anything moves. */
 #include "copy/stage.h"
 #include "map/exchange.h"
+#include "mesh/free_memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -87,7 +88,7 @@ static plait_status place_in_a_row(int count, plait_message *messages, byte **bl
     *bytes = 0;
     for (int i = 0; i < count; i++)
         *bytes = capped_sum(*bytes, messages[i].bytes);
-    *block = malloc((size_t)max64(1, *bytes));
+    *block = plait_memory_allows(*bytes) ? malloc((size_t)max64(1, *bytes)) : NULL;
     if (!*block)
         return plait_no_memory("the parts");
     byte *next = *block;

@@ -7,6 +7,7 @@
 #include "map/exchange.h"
 
 #include "map/transfer.h"
+#include "mesh/free_memory.h"
 #include "mesh/options.h"
 
 #include <inttypes.h>
@@ -174,7 +175,7 @@ static plait_status make_mail(postbag *bag, plait_mail *mail)
     int64_t bytes = list_bytes;
     for (int i = 0; i < count; i++)
         bytes = capped_sum(bytes, round_up(bag->in[i].bytes, CACHE_LINE));
-    const extent block = plait_extent_private(bytes);
+    const extent block = plait_extent_if_free(bytes);
     if (!block.data)
         return plait_no_memory("the messages that arrive");
     byte *next = block.data + list_bytes;

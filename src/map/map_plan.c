@@ -7,6 +7,8 @@
  */
 #include "map/map_plan.h"
 
+#include "mesh/free_memory.h"
+
 static direction direction_of(const errand *task, side_name which)
 {
     return which == task->source ? SENT : RECEIVED;
@@ -134,7 +136,7 @@ static plait_status add_side(map_plan *self, side_name which)
     plait_plan *const plan = &self->transfer.plan;
     const int64_t bytes = capped_product(capped_product(task->lines, ends->tied), task->slot_bytes);
     if (bytes > 0 && needs_buffer(task, which)) {
-        self->buffers[which] = plait_extent_private(bytes);
+        self->buffers[which] = plait_extent_if_free(bytes);
         if (!self->buffers[which].data)
             return plait_no_memory("the map's buffers");
         plan->extra_bytes += bytes;

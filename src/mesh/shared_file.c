@@ -114,34 +114,3 @@ void plait_extent_release(extent *part)
         munmap(part->data, (size_t)part->bytes);
     *part = (extent){0};
 }
-
-/* The number after `label` at the start of a line of the file, or `otherwise`. */
-static int64_t read_figure(const char *path, const char *label, int64_t otherwise)
-{
-    FILE *const file = fopen(path, "re");
-    if (!file)
-        return otherwise;
-    int64_t figure = otherwise;
-    char line[128];
-    while (fgets(line, sizeof line, file))
-        if (strncmp(line, label, strlen(label)) == 0) {
-            const char *const digits = line + strlen(label);
-            char *end = NULL;
-            const int64_t number = strtoll(digits, &end, 10);
-            figure = end == digits ? otherwise : number;
-            break;
-        }
-    (void)fclose(file);
-    return figure;
-}
-
-int64_t plait_memory_available(void)
-{
-    const int64_t machine =
-        capped_product(read_figure("/proc/meminfo", "MemAvailable:", INT64_MAX), KIB);
-    const int64_t container = read_figure("/sys/fs/cgroup/memory.max", "", INT64_MAX);
-    if (container == INT64_MAX)
-        return machine;
-    return min64(machine, container - read_figure("/sys/fs/cgroup/memory.stat", "anon ", 0) -
-                              read_figure("/sys/fs/cgroup/memory.stat", "shmem ", 0));
-}

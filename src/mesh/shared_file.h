@@ -41,7 +41,4 @@ extent plait_extent_private(int64_t bytes);
 /* Releases a mapping or private memory. */
 void plait_extent_release(extent *part);
 
-/* The bytes that this machine, or this container, can still provide. */
-int64_t plait_memory_available(void);
-
 #endif
