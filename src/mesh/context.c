@@ -137,7 +137,9 @@ static plait_status create(const char *call, MPI_Comm user_comm, context **creat
 {
     MPI_Comm comm = MPI_COMM_NULL;
     int size = 0;
-    TRY(plait_blame(plait_mpi_status(MPI_Comm_dup(user_comm, &comm)), call));
+    /* MPI_Comm_dup would run the user's attribute callbacks, and pass on hints such as that
+     * messages may overtake each other. */
+    TRY(plait_blame(plait_mpi_status(MPI_Comm_split(user_comm, 0, 0, &comm)), call));
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     MPI_Comm_size(comm, &size);
 
@@ -196,6 +198,8 @@ plait_status plait_context_acquire(const char *call, MPI_Comm comm, context **ac
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     TRY(plait_blame(check_comm(comm), call));
     pthread_once(&once, make_keys);
+    if (context_key == MPI_KEYVAL_INVALID)
+        return plait_fail(PLAIT_ERR_MPI, "%s: MPI is being finalized", call);
     int found = false;
     TRY(plait_mpi_status(MPI_Comm_get_attr(comm, context_key, acquired, &found)));
     if (!found)

@@ -10,6 +10,8 @@ enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 8 };
 /* A line takes some 20 ns to come through a shared cache, and over 100 ns from a distant one. */
 enum { FAR_NANOSECONDS = 75, TIMED_EVERY = 4, FULL_DISTANCE = 4 };
 
+_Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "a lock would not be shared between processes");
+
 typedef struct letter {
     alignas(CACHE_LINE) _Atomic uint64_t number; /* counts from 1 */
     byte text[NOTE_BYTES];
