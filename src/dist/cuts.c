@@ -116,7 +116,9 @@ plait_axis plait_cut(plait_mesh *mesh, plait_over over, int64_t pieces, const in
 
 plait_axis plait_slabs(plait_mesh *mesh, plait_over over, int64_t length)
 {
-    if (!mesh || length < 0 || length > LARGEST_EXTENT)
+    if (!mesh)
+        return plait_cut(mesh, over, 0, NULL, NULL); /* which remembers the fault */
+    if (length < 0 || length > LARGEST_EXTENT)
         return plait_whole(length); /* which plait_layout refuses, with the reason */
     const int64_t parts = plait_over_parts(mesh, over);
     if (length % parts == 0)
