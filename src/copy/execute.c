@@ -5,13 +5,15 @@
  */
 #include "copy/stage.h"
 
-/* The room that a flow takes in a buffer. */
+/* The room that a flow takes in a buffer: none if a twin on the same transport has some. */
 static int64_t room_for(const stage *self, direction way, int index, int64_t bytes)
 {
     const flow *const flows = self->flows[way];
-    const bool shares = flows[index].twin && (flows[index].neighbour == NOT_A_NEIGHBOUR) ==
-                                                 (flows[index - 1].neighbour == NOT_A_NEIGHBOUR);
-    return shares ? 0 : round_up(bytes, CACHE_LINE);
+    const bool far = flows[index].neighbour == NOT_A_NEIGHBOUR;
+    for (int i = index; flows[i].twin; i--)
+        if ((flows[i - 1].neighbour == NOT_A_NEIGHBOUR) == far)
+            return 0;
+    return round_up(bytes, CACHE_LINE);
 }
 
 bool plait_stage_equip(stage *self, const context *owner, int64_t message_limit, bool startable,

@@ -146,6 +146,25 @@ static void one_exchange_uses_both_transports(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+/* As when ranks are dealt to the nodes in turn. */
+static void duplicates_share_a_buffer_wherever_they_run(MPI_Comm comm)
+{
+    const int orders[][6] = {{0, 1, 2, 3, 4, 5}, {0, 2, 3, 1, 4, 5}};
+    int64_t scratch[2];
+    for (int i = 0; i < 2; i++) {
+        plait_mesh *mesh = NULL;
+        expect_ok(plait_mesh_create_on(comm, 1, 6, PLAIT_COL_MAJOR, orders[i], &mesh));
+        plait_options options = plait_get_options(mesh);
+        options.exchange_only = true;
+        expect_ok(plait_set_options(mesh, options));
+        scratch[i] = watched_move(plait_multiscalar(mesh, 0, 0, 60, 60), PLAIT_REPLACE,
+                                  plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, 60, 60))
+                         .scratch;
+        plait_mesh_free(mesh);
+    }
+    expect_equal(scratch[1], scratch[0]);
+}
+
 static void reductions_take_shortcuts(MPI_Comm comm)
 {
     vectors v = vectors_on(comm, 100000);
@@ -323,6 +342,7 @@ int main(int argc, char **argv)
         TEST(other_copies_go_point_to_point, RANKS(6), without_shared_memory),
         TEST(shared_memory_sends_nothing, RANKS(6), one_node),
         TEST(one_exchange_uses_both_transports, RANKS(6), three_nodes),
+        TEST(duplicates_share_a_buffer_wherever_they_run, RANKS(6), three_nodes),
         TEST(reductions_take_shortcuts, RANKS(6), without_shared_memory),
         TEST(the_narrow_type_travels, RANKS(2), without_shared_memory),
         TEST(a_batch_sends_one_message_to_each_peer, RANKS(4), without_shared_memory),
