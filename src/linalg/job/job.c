@@ -42,8 +42,10 @@ plait_status plait_job_end(plait_job *job)
 {
     if (job->running)
         plait_threads_release();
-    /* An agreement has put the call's name in front already. */
-    if (!plait_job_ok(job) && strncmp(plait_last_error(), job->call, strlen(job->call)) != 0)
+    /* An agreement has put a name in front already: if the calls differ, the first rank's. */
+    const bool calls_may_differ = job->status == PLAIT_ERR_MISMATCH && !job->running;
+    if (!plait_job_ok(job) && !calls_may_differ &&
+        strncmp(plait_last_error(), job->call, strlen(job->call)) != 0)
         plait_fail(job->status, "%s: %s", job->call, plait_last_error());
     return job->status;
 }
