@@ -44,6 +44,8 @@ include tests/groups/groups.am
 include tests/map/map.am
 include tests/core/core.am
 include tests/engine/engine.am
+include tests/faults/faults.am
+include tests/fuzz/fuzz.am
 include tests/linalg/linalg.am
 include examples/examples.am
 include tests/scalapack/scalapack.am
