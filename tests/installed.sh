@@ -55,6 +55,7 @@ check "the headers are clean C11" headers_are_clean c c11
 check "the headers are clean C++17" headers_are_clean c++ c++17
 check "the command and pkg-config have the package's version" versions_agree
 check "the manual page is installed" test -s "$ROOT${MANDIR:?}/man1/plait.1"
+check "a library is installed" test -e "$libraries/libplait.so" -o -e "$libraries/libplait.a"
 if [ -e "$libraries/libplait.so" ]; then
     read -ra flags <<<"$(plait_flags --libs)"
     check "a program runs with the shared library" builds_and_runs "${flags[@]}"

@@ -237,12 +237,16 @@ static void read_projected(parser *self)
     layout_spec *const spec = self->spec;
     spec->axes[ROW].block = block_size(self);
     expect(self, "onto");
-    spec->onto = accept(self, "col") ? PLAIT_ONTO_COL : PLAIT_ONTO_ROW;
-    if (spec->onto == PLAIT_ONTO_ROW)
+    spec->onto = PLAIT_ONTO_ROW;
+    if (accept(self, "cols")) {
+        spec->onto = PLAIT_ONTO_COL;
+    } else if (accept(self, "col")) {
+        spec->onto = PLAIT_ONTO_COL;
+        spec->owner[0] = small_number(self, "the number of a mesh column");
+    } else if (!accept(self, "rows")) {
         expect(self, "row");
-    if (!accept(self, "s"))
-        spec->owner[0] =
-            small_number(self, spec->onto == PLAIT_ONTO_ROW ? "a mesh row" : "a mesh column");
+        spec->owner[0] = small_number(self, "the number of a mesh row");
+    }
     read_alignment(self, &spec->axes[ROW]);
 }
 

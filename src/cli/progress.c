@@ -36,4 +36,5 @@ void progress_clear(progress *self)
     if (self->line_is_open)
         (void)fputs("\r\033[K", stderr);
     self->line_is_open = false;
+    self->next_report = clock_seconds() + quiet_seconds;
 }

@@ -11,7 +11,7 @@ typedef struct progress {
 
 /* It prints nothing unless it `speaks`. */
 progress progress_start(bool speaks);
-/* Silent for the first second or so. */
+/* Silent until there has been no other output for a second. */
 void progress_report(progress *self, const char *task, const char *step);
 /* Makes room for other output. */
 void progress_clear(progress *self);

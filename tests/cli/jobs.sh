@@ -26,6 +26,12 @@ refuses() {
     ! job 2 ./plait time "${@:2}" && printed 1 "^plait: .*$1"
 }
 
+# Each line takes a little more than the second for which it keeps quiet.
+shows_progress() {
+    job 1 ./plait time --seconds 1.1 '2x2 tiles 2 x 2 owners 0' 'cyclic 3' &&
+        grep -qE '^plait: \[[0-9]+ s\] .*: ' "$out"
+}
+
 reports_nodes() {
     job 3 PLAIT_NODE_SIZE=2 PLAIT_SIMD=none ./plait info
     printed 1 '^shared memory +on, in 2 nodes' && printed 1 '^kernels +portable on .*, for 3 ranks'
@@ -59,6 +65,7 @@ check "time: a copy" verifies 5 exchange '300x200 cyclic 7' 'cyclic 32 on 4x1 tr
 check "time: a sum, to ranks 3 and 1" verifies 5 reduce --reduce --type complex-float \
     '100x3 multiscalar on 1x3 ranks 1-3' 'multiscalar at 0,0 on 1x2 ranks 3,1'
 check "time: tiles of bytes" verifies 4 exchange --type byte '5x5 tiles 2+3 x 3+2 owners 0,1,3,0' 'cyclic 1'
+check "time: progress" shows_progress
 check "time: too few ranks" refuses 'mpirun -n 6' '8x8 cyclic 2 on 2x3' 'cyclic 1'
 check "time: too little memory" refuses 'MiB free' '10000000x10000000 cyclic 2' 'cyclic 1'
 check "info: nodes and kernels" reports_nodes
