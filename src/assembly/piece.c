@@ -36,7 +36,7 @@ const byte *plait_piece_read(const byte *from, piece *read)
 static picks rows_of(const handling *how, const piece *self, plait_tile matrix)
 {
     return (picks){self->along[ROW].offsets, self->along[ROW].count, matrix.row_stride * how->size,
-                   how->size};
+                   .bytes = how->size};
 }
 
 static byte *column_of(const handling *how, const piece *self, plait_tile matrix, int64_t j)

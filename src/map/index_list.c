@@ -28,7 +28,7 @@ static index_list classify(int64_t count, const int64_t *indices)
         highest = max64(highest, indices[k]);
         runs += starts_run(indices, k);
     }
-    index_list made = {CONTIGUOUS, count, lowest, highest - lowest + 1, 1, 0, runs};
+    index_list made = {CONTIGUOUS, count, lowest, highest - lowest + 1, 1, 0, runs, 0};
     if (runs == 1)
         return made;
     while (!starts_run(indices, made.length))

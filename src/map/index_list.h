@@ -5,14 +5,10 @@
 #ifndef PLAIT_INDEX_LIST_H
 #define PLAIT_INDEX_LIST_H
 
+#include "copy/kernels/kernels.h"
 #include "mesh/shared_file.h"
 
 typedef enum { CONTIGUOUS, STRIDED, RUNS, GENERAL } list_class;
-
-/* Consecutive indices from `offset` on. They last until the next run's position. */
-typedef struct index_run {
-    int64_t position, offset;
-} index_run;
 
 /* The indices are lowest + offset, with offsets from 0 to span - 1. */
 typedef struct index_list {
@@ -20,11 +16,12 @@ typedef struct index_list {
     int64_t count, lowest, span;
     int64_t length, stride; /* STRIDED: runs of one length, whose starts rise evenly */
     int64_t run_count;
+    int64_t block; /* unless 0, the indices are sorted into blocks of this many slots */
     /* RUNS: run_count runs and an empty one follow. GENERAL: count offsets of 32 bits. */
 } index_list;
 
 /* With shorter runs than this on average, an offset for each entry is faster. */
-enum { SHORTEST_RUNS = 8 };
+enum { SHORTEST_RUNS = 12 };
 
 static inline const index_run *runs_of(const index_list *self)
 {

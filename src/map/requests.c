@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum {
-    BLOCK_BITS = 15,
+    BLOCK_BITS = 14,
     UNBLOCKED = 62,
     BLOCKED_FROM = 256 * KIB, /* entries, and slots that they span */
     SPARSEST_BLOCKED = 8,     /* slots for each entry; beyond it, no cache line is used twice */
@@ -178,6 +178,8 @@ static bool make_lists(const sorter *self, pattern *made, extent *requests)
         requests[i] = plait_index_list_make(w->ties[i].count, self->indices + w->ties[i].start);
         if (!requests[i].data)
             return false;
+        const unsigned bits = self->demands[w->ties[i].peer].bits;
+        list_in(requests[i])->block = bits == UNBLOCKED ? 0 : INT64_C(1) << bits;
     }
     made->places = plait_pattern_keep(made, w->slots, self->places);
     made->direct = !w->repeats && self->buckets == self->owners;

@@ -2,8 +2,10 @@
 #include "map/strand.h"
 
 enum {
-    BATCH = 16,            /* segments for one call of the copying kernel */
-    PIECE_BYTES = 16 * KIB /* pass from one strand to another at a time, in the nearest cache */
+    PIECE_BYTES = 16 * KIB, /* pass from one strand to another at a time, in the nearest cache */
+    CACHED_BYTES = MIB,     /* slots within this distance need no prefetching */
+    WIDEST_SWEEP =
+        2 * CACHE_LINE /* bytes for each entry; a sparser list fetches only its own slots */
 };
 
 /* The same slots in some lines of the array, and their place in the string. */
@@ -11,37 +13,35 @@ typedef struct pass {
     const kernel_set *kernels;
     bool reading;
     writing how;
-    lines job;        /* the array's side starts at the list's lowest slot */
-    int64_t step;     /* between the array's slots */
-    int64_t bytes;    /* of each slot */
-    int64_t done;     /* bytes of each line of the string */
-    segment *waiting; /* for the copying kernel */
-    int waiting_count;
+    lines job;     /* the array's side starts at the list's lowest slot */
+    int64_t step;  /* between the array's slots */
+    int64_t bytes; /* of each slot */
+    int64_t done;  /* bytes of each line of the string */
 } pass;
 
-static void flush(pass *self)
+static void move_picks(const pass *self, const lines *job, const picks *which)
 {
-    copier *const copy = self->how.streaming ? self->kernels->stream : self->kernels->copy;
-    if (self->waiting_count > 0)
-        copy(&self->job, self->waiting, self->waiting_count);
-    self->waiting_count = 0;
+    if (self->reading)
+        self->kernels->take(job, which);
+    else if (self->how.op == PLAIT_REPLACE)
+        self->kernels->put(job, which);
+    else
+        self->kernels->put_combined(job, which, self->how.type, self->how.op);
 }
 
 /* Moves `count` stretches of the array, which follow each other in the string. */
 static void move_stretches(pass *self, int64_t offset, int64_t bytes, int64_t count, int64_t step)
 {
-    if (self->how.op != PLAIT_REPLACE) {
+    if (self->how.op == PLAIT_REPLACE) {
+        const segment part = self->reading
+                                 ? (segment){offset, self->done, bytes, count, step, bytes}
+                                 : (segment){self->done, offset, bytes, count, bytes, step};
+        (self->how.streaming ? self->kernels->stream : self->kernels->copy)(&self->job, &part, 1);
+    } else {
         lines job = self->job;
         job.from += self->done;
         job.to += offset;
-        self->kernels->put_combined(&job, &(picks){NULL, count, step, bytes}, self->how.type,
-                                    self->how.op);
-    } else {
-        if (self->waiting_count == BATCH)
-            flush(self);
-        self->waiting[self->waiting_count++] =
-            self->reading ? (segment){offset, self->done, bytes, count, step, bytes}
-                          : (segment){self->done, offset, bytes, count, bytes, step};
+        move_picks(self, &job, &(picks){.count = count, .step = step, .bytes = bytes});
     }
     self->done += count * bytes;
 }
@@ -71,24 +71,43 @@ static void move_strided(pass *self, const index_list *slots, int64_t first, int
     }
 }
 
-static void move_runs(pass *self, const index_list *slots, int64_t first, int64_t last)
+static picks picks_of(const pass *self, const index_list *slots, int64_t count)
 {
-    for (const index_run *each = plait_index_list_find(slots, first); first < last; each++) {
-        const int64_t stop = min64(each[1].position, last);
-        move_run(self, each->offset + (first - each->position), stop - first);
-        first = stop;
-    }
+    return (picks){.count = count,
+                   .step = self->step,
+                   .bytes = self->bytes,
+                   .streaming = self->how.streaming,
+                   .far_apart = slots->span * self->step > CACHED_BYTES};
 }
 
+static void move_runs(pass *self, const index_list *slots, int64_t first, int64_t last)
+{
+    const index_run *each = plait_index_list_find(slots, first);
+    if (self->step == self->bytes) {
+        picks which = picks_of(self, slots, last - first);
+        which.runs = each;
+        which.runs_end = runs_of(slots) + slots->run_count;
+        which.first = first;
+        move_picks(self, &self->job, &which);
+        return;
+    }
+    for (; first < last; first = (++each)->position)
+        move_run(self, each->offset + (first - each->position),
+                 min64(each[1].position, last) - first);
+}
+
+/* A list that is sorted into blocks moves through its span at a fairly even pace. Fetching the next
+ * block in order is then much faster than fetching its slots as they come. */
 static void move_general(const pass *self, const index_list *slots, int64_t first, int64_t last)
 {
-    const picks which = {offsets_of(slots) + first, last - first, self->step, self->bytes};
-    if (self->reading)
-        self->kernels->take(&self->job, &which);
-    else if (self->how.op == PLAIT_REPLACE)
-        self->kernels->put(&self->job, &which);
-    else
-        self->kernels->put_combined(&self->job, &which, self->how.type, self->how.op);
+    picks which = picks_of(self, slots, last - first);
+    which.indices = offsets_of(slots) + first;
+    const int64_t pace = slots->block > 0 ? ceil_div(slots->span * self->step, slots->count) : 0;
+    if (pace > 0 && pace <= WIDEST_SWEEP) {
+        which.sweep_from = (fraction(slots->span, first, slots->count) + slots->block) * self->step;
+        which.sweep_step = pace;
+    }
+    move_picks(self, &self->job, &which);
 }
 
 static void move_slots(pass *self, const index_list *slots, int64_t first, int64_t last)
@@ -107,7 +126,6 @@ static void move_slots(pass *self, const index_list *slots, int64_t first, int64
     default:
         move_general(self, slots, first, last);
     }
-    flush(self);
 }
 
 static byte *lowest_slot(const strand *self)
@@ -121,8 +139,6 @@ static void walk(pass *with, const strand *self, int64_t at, int64_t end, byte *
 {
     const int64_t slot = self->slot_bytes;
     const int64_t line = self->count * slot;
-    segment waiting[BATCH];
-    with->waiting = waiting;
     with->step = self->array.slot_step;
     while (at < end) {
         const int64_t first = at % line / slot;
@@ -138,7 +154,6 @@ static void walk(pass *with, const strand *self, int64_t at, int64_t end, byte *
         at += count * slots * with->bytes;
         string += count * slots * with->bytes;
     }
-    with->waiting = NULL;
 }
 
 byte *plait_strand_in_place(const strand *self)

@@ -45,7 +45,10 @@ static int64_t measure(const stage *self, const tools *kit, direction way, int i
 static void pack(stage *self, const tools *kit, int index, int64_t round, byte *buffer)
 {
     const stretch part = flow_part(self, SENT, index, round);
-    plait_strand_read(kit->kernels, &transfer_of(self)->strands[SENT][index], part, false, buffer);
+    const bool streaming = parcel_of(&self->flows[SENT][index], round)->goes_far ||
+                           part.end - part.begin >= STREAMED_FROM;
+    plait_strand_read(kit->kernels, &transfer_of(self)->strands[SENT][index], part, streaming,
+                      buffer);
 }
 
 static void deliver(stage *self, const tools *kit, int64_t round)

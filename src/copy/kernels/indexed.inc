@@ -1,7 +1,11 @@
 /* The kernels that follow a list of indices. They inline the moves and the arithmetic above. */
 
-/* How many indices ahead a slot is fetched, to keep several cache misses in flight. */
-enum { FETCH_AHEAD = 64 };
+enum {
+    GROUP = 64,        /* slots, which fill whole cache lines whatever their size */
+    RUNS_AHEAD = 8,    /* are being fetched */
+    RUN_HEAD = 1024,   /* bytes, after which the hardware follows a run by itself */
+    STREAMED_RUN = 256 /* bytes; a shorter run has too few whole cache lines */
+};
 
 typedef void combiner(plait_op op, int64_t n, const void *left, const void *right, void *out);
 
@@ -14,42 +18,109 @@ typedef struct treatment {
     int64_t elements;
 } treatment;
 
-ALWAYS_INLINE void treat(const treatment how, const byte *from, byte *to, int64_t k, int64_t offset)
+ALWAYS_INLINE void treat(const treatment how, byte *slot, byte *dense)
 {
-    from += how.taking ? offset : k * how.bytes;
-    to += how.taking ? k * how.bytes : offset;
+    const byte *const from = how.taking ? slot : dense;
+    byte *const to = how.taking ? dense : slot;
     if (how.combine)
         how.combine(how.op, how.elements, to, from, to);
     else if (__builtin_constant_p(how.bytes))
         memcpy(to, from, (size_t)how.bytes);
+    else if (how.bytes <= 32)
+        move_by_ends(from, to, how.bytes);
     else
         move_bytes(from, to, how.bytes);
 }
 
-ALWAYS_INLINE void treat_line(const treatment how, const byte *from, byte *to, const picks which,
-                              const int64_t step)
+/* Asks for what the group after slot k will need. */
+static inline void fetch_ahead(const picks *which, const byte *slots, int64_t k)
 {
-    int64_t k = 0;
-    if (!which.indices) {
-        for (; k < which.count; k++)
-            treat(how, from, to, k, k * step);
-        return;
-    }
+    if (which->sweep_step > 0) {
+        prefetch(slots + which->sweep_from + k * which->sweep_step, GROUP * which->sweep_step);
+    } else if (which->far_apart && k + 2L * GROUP <= which->count) {
 #pragma GCC unroll 4
-    for (; k < which.count - FETCH_AHEAD; k++) {
-        __builtin_prefetch((how.taking ? from : to) + which.indices[k + FETCH_AHEAD] * step);
-        treat(how, from, to, k, which.indices[k] * step);
+        for (int64_t i = k + GROUP; i < k + 2L * GROUP; i++)
+            __builtin_prefetch(slots + which->indices[i] * which->step);
     }
-    for (; k < which.count; k++)
-        treat(how, from, to, k, which.indices[k] * step);
+}
+
+/* How many slots lie before the first that starts a cache line; GROUP if none does. */
+static inline int64_t slots_before_line(const byte *dense, int64_t bytes)
+{
+    int64_t count = 0;
+    while (count < GROUP && (uintptr_t)(dense + count * bytes) % CACHE_LINE != 0)
+        count++;
+    return count;
+}
+
+ALWAYS_INLINE void treat_indices(const treatment how, const picks *which, byte *slots, byte *dense)
+{
+    _Alignas(CACHE_LINE) byte collected[GROUP * CACHE_LINE];
+    const int64_t step = which->step;
+    const bool may_stream = how.taking && which->streaming && how.bytes <= CACHE_LINE;
+    const int64_t head = may_stream ? slots_before_line(dense, how.bytes) : GROUP;
+    for (int64_t k = 0, count = head; k < which->count; k += count, count = GROUP) {
+        count = min64(count, which->count - k);
+        const bool streams = how.taking && head < GROUP && count == GROUP;
+        const uint32_t *const indices = which->indices + k;
+        byte *const group = streams ? collected : dense + k * how.bytes;
+        fetch_ahead(which, slots, k);
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < count; i++)
+            treat(how, slots + indices[i] * step, group + i * how.bytes);
+        for (int64_t at = 0; streams && at < GROUP * how.bytes; at += VECTOR_BYTES)
+            store_past_cache(dense + k * how.bytes + at, load(collected + at));
+    }
+}
+
+ALWAYS_INLINE void treat_runs(const treatment how, const picks *which, byte *slots, byte *dense)
+{
+    const picks all = *which;
+    const bool may_stream = !how.taking && !how.combine && all.streaming;
+    const int64_t last = all.first + all.count;
+    const index_run *each = all.runs;
+    for (int64_t k = all.first; k < last; k = (++each)->position) {
+        if (all.far_apart && all.runs_end - each > RUNS_AHEAD) {
+            const index_run *const later = each + RUNS_AHEAD;
+            const byte *const start = slots + later->offset * how.bytes;
+            const int64_t bytes = (later[1].position - later->position) * how.bytes;
+            prefetch(start, may_stream && bytes >= STREAMED_RUN ? 1 : min64(bytes, RUN_HEAD));
+            prefetch(start + bytes - 1, 1);
+        }
+        const int64_t length = min64(each[1].position, last) - k;
+        byte *const run_slots = slots + (each->offset + k - each->position) * how.bytes;
+        byte *const run_dense = dense + (k - all.first) * how.bytes;
+        const int64_t bytes = length * how.bytes;
+        if (how.combine)
+            how.combine(how.op, length * how.elements, run_slots, run_dense, run_slots);
+        else if (may_stream && bytes >= STREAMED_RUN)
+            stream_bytes(run_dense, run_slots, bytes);
+        else
+            move_bytes(how.taking ? run_slots : run_dense, how.taking ? run_dense : run_slots,
+                       bytes);
+    }
 }
 
 ALWAYS_INLINE void treat_lines(const treatment how, const lines *job, const picks *which)
 {
     const lines all = *job;
-    for (int64_t line = 0; line < all.count; line++)
-        treat_line(how, all.from + line * all.from_step, all.to + line * all.to_step, *which,
-                   which->step);
+    const int64_t count = which->count;
+    const int64_t step = which->step;
+    for (int64_t line = 0; line < all.count; line++) {
+        byte *const from = (byte *)all.from + line * all.from_step;
+        byte *const to = all.to + line * all.to_step;
+        byte *const slots = how.taking ? from : to;
+        byte *const dense = how.taking ? to : from;
+        if (which->indices)
+            treat_indices(how, which, slots, dense);
+        else if (which->runs)
+            treat_runs(how, which, slots, dense);
+        else
+            for (int64_t k = 0; k < count; k++)
+                treat(how, slots + k * step, dense + k * how.bytes);
+    }
+    if (which->streaming)
+        fence();
 }
 
 ALWAYS_INLINE void copy_picked(const bool taking, const lines *job, const picks *which)

@@ -20,11 +20,23 @@ typedef struct lines {
     int64_t count, from_step, to_step;
 } lines;
 
-/* Slots of `bytes` bytes in a line, at indices[k] * step for k < count. The other line of the pair
- * has them without gaps. NULL indices stand for 0, 1, 2 ... */
+/* Consecutive indices from `offset` on. They last until the next run's position in the list. */
+typedef struct index_run {
+    int64_t position, offset;
+} index_run;
+
+/* `count` slots of `bytes` bytes in a line, each at its index times `step`. The other line of the
+ * pair has them without gaps. With neither indices nor runs, they are slots 0, 1, 2 ... */
 typedef struct picks {
     const uint32_t *indices;
     int64_t count, step, bytes;
+    const index_run *runs, *runs_end; /* only if step is `bytes` */
+    int64_t first;                    /* the position to start at, in the first of the runs */
+
+    bool streaming; /* the target is better written past the caches */
+    bool far_apart; /* the slots are worth prefetching */
+    /* Or, with a step, the slots sweep through the line, and slot k prefetches from + k * step. */
+    int64_t sweep_from, sweep_step;
 } picks;
 
 /* y = alpha * x + beta * y, with x conjugated first if asked. An operand whose factor is 0 is not
