@@ -32,11 +32,12 @@ typedef struct parcel {
     bool goes_far; /* to a core that shares no cache with this one, so best packed past the cache */
 } parcel;
 
-/* All that goes to, or comes from, one peer. The planner fills in the first four fields. */
+/* All that goes to, or comes from, one peer. The planner fills in the first five fields. */
 typedef struct flow {
     int peer;
     int64_t largest; /* no round has more bytes */
     int64_t total;   /* nor have all together */
+    bool by_mpi;     /* even to a neighbour; both ends must say so */
     bool twin;       /* it sends the same bytes as the flow before it */
 
     int64_t busy_rounds; /* in which it carries something, if the stage is `counted` */

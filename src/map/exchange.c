@@ -150,7 +150,7 @@ static plait_status plan_delivery(const postbag *bag, transfer **plan)
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < bag->count[way]; i++) {
             const plait_message each = way == SENT ? bag->out[i] : bag->in[i];
-            plait_transfer_add(*plan, way, each.rank, plain_strand(each.data, each.bytes));
+            plait_transfer_add(*plan, way, each.rank, plain_strand(each.data, each.bytes), true);
         }
     return plait_transfer_equip(*plan, bag->takers, false);
 }

@@ -23,12 +23,15 @@ static index_list classify(int64_t count, const int64_t *indices)
     int64_t lowest = indices[0];
     int64_t highest = indices[0];
     int64_t runs = 1;
+    bool rises = true;
     for (int64_t k = 1; k < count; k++) {
         lowest = min64(lowest, indices[k]);
         highest = max64(highest, indices[k]);
-        runs += starts_run(indices, k);
+        runs += indices[k] - 1 != indices[k - 1];
+        rises &= indices[k] > indices[k - 1];
     }
-    index_list made = {CONTIGUOUS, count, lowest, highest - lowest + 1, 1, 0, runs, 0};
+    index_list made = {CONTIGUOUS,           false, rises, count, lowest,
+                       highest - lowest + 1, 1,     0,     runs,  0};
     if (runs == 1)
         return made;
     while (!starts_run(indices, made.length))

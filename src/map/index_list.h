@@ -12,7 +12,9 @@ typedef enum { CONTIGUOUS, STRIDED, RUNS, GENERAL } list_class;
 
 /* The indices are lowest + offset, with offsets from 0 to span - 1. */
 typedef struct index_list {
-    int64_t form; /* a list_class */
+    int32_t form;           /* a list_class */
+    int16_t for_contiguous; /* in a request: so are the entries of w that it is for */
+    int16_t rises;          /* each index is larger than the one before */
     int64_t count, lowest, span;
     int64_t length, stride; /* STRIDED: runs of one length, whose starts rise evenly */
     int64_t run_count;
@@ -21,7 +23,7 @@ typedef struct index_list {
 } index_list;
 
 /* With shorter runs than this on average, an offset for each entry is faster. */
-enum { SHORTEST_RUNS = 12 };
+enum { SHORTEST_RUNS = 24 };
 
 static inline const index_run *runs_of(const index_list *self)
 {

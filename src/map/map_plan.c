@@ -144,10 +144,14 @@ static plait_status add_side(map_plan *self, side_name which)
     self->strands[which] = plait_pool_take(&plan->memory, ends->tie_count, sizeof(strand *));
     if (!self->strands[which])
         return plait_no_memory("the plan");
-    for (int i = 0; i < ends->tie_count; i++)
+    for (int i = 0; i < ends->tie_count; i++) {
+        const tie *const each = &ends->ties[i];
+        const bool contiguous =
+            each->contiguous[task->source] || (task->bare && task->source == SIDE_W);
         self->strands[which][i] =
-            plait_transfer_add(&self->transfer, direction_of(task, which), ends->ties[i].peer,
-                               strand_of(self, which, &ends->ties[i]));
+            plait_transfer_add(&self->transfer, direction_of(task, which), each->peer,
+                               strand_of(self, which, each), contiguous && task->lines == 1);
+    }
     return PLAIT_OK;
 }
 

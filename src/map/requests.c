@@ -16,6 +16,7 @@ enum {
     UNBLOCKED = 62,
     BLOCKED_FROM = 256 * KIB, /* entries, and slots that they span */
     SPARSEST_BLOCKED = 8,     /* slots for each entry; beyond it, no cache line is used twice */
+    SHORTEST_UNBLOCKED = 8,   /* runs, on average; longer ones use the cache well as they are */
     MOST_BLOCKS = 1024        /* the cache must hold a few lines of each */
 };
 
@@ -83,7 +84,7 @@ static plait_status list_demands(sorter *self)
 
 static bool gains_from_blocks(const demand *of, int64_t entries)
 {
-    return of->unsorted && of->runs > of->count / SHORTEST_RUNS &&
+    return of->unsorted && of->runs > of->count / SHORTEST_UNBLOCKED &&
            min64(entries, span_of(of)) >= BLOCKED_FROM && span_of(of) / SPARSEST_BLOCKED <= entries;
 }
 
@@ -145,7 +146,7 @@ static tie sift_owner(const sorter *self, int rank, sieve *distinct)
     for (int64_t block = 0; of->unsorted && block < buckets_of(of); block++)
         plait_sieve_sift(distinct, self->ends[of->first_bucket + block] - distinct->seen,
                          of->lowest + (block << of->bits), bucket_span(of));
-    return (tie){rank, start, distinct->kept - start, NULL};
+    return (tie){rank, start, distinct->kept - start, NULL, {false, false}};
 }
 
 static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
@@ -178,6 +179,7 @@ static bool make_lists(const sorter *self, pattern *made, extent *requests)
         requests[i] = plait_index_list_make(w->ties[i].count, self->indices + w->ties[i].start);
         if (!requests[i].data)
             return false;
+        w->ties[i].contiguous[SIDE_V] = list_in(requests[i])->form == CONTIGUOUS;
         const unsigned bits = self->demands[w->ties[i].peer].bits;
         list_in(requests[i])->block = bits == UNBLOCKED ? 0 : INT64_C(1) << bits;
     }
@@ -190,6 +192,8 @@ static bool make_lists(const sorter *self, pattern *made, extent *requests)
         each->list = plait_pattern_keep(made, each->count, entries + each->start);
         if (!each->list)
             return false;
+        each->contiguous[SIDE_W] = each->list->form == CONTIGUOUS;
+        list_in(requests[each - w->ties])->for_contiguous = each->contiguous[SIDE_W];
     }
     return made->places != NULL;
 }

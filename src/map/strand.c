@@ -3,7 +3,7 @@
 
 enum {
     PIECE_BYTES = 16 * KIB, /* pass from one strand to another at a time, in the nearest cache */
-    CACHED_BYTES = MIB,     /* slots within this distance need no prefetching */
+    CACHED_BYTES = 4 * MIB, /* slots within this distance need no prefetching */
     WIDEST_SWEEP =
         2 * CACHE_LINE /* bytes for each entry; a sparser list fetches only its own slots */
 };
@@ -13,10 +13,11 @@ typedef struct pass {
     const kernel_set *kernels;
     bool reading;
     writing how;
-    lines job;     /* the array's side starts at the list's lowest slot */
-    int64_t step;  /* between the array's slots */
-    int64_t bytes; /* of each slot */
-    int64_t done;  /* bytes of each line of the string */
+    lines job;            /* the array's side starts at the list's lowest slot */
+    int64_t step;         /* between the array's slots */
+    int64_t bytes;        /* of each slot */
+    const strand *source; /* takes the place of the string, if both lists are general */
+    int64_t done;         /* bytes of each line of the string */
 } pass;
 
 static void move_picks(const pass *self, const lines *job, const picks *which)
@@ -102,6 +103,11 @@ static void move_general(const pass *self, const index_list *slots, int64_t firs
 {
     picks which = picks_of(self, slots, last - first);
     which.indices = offsets_of(slots) + first;
+    which.far_apart &= !slots->rises;
+    if (self->source) {
+        which.sources = offsets_of(self->source->list) + first;
+        which.source_step = self->source->array.slot_step;
+    }
     const int64_t pace = slots->block > 0 ? ceil_div(slots->span * self->step, slots->count) : 0;
     if (pace > 0 && pace <= WIDEST_SWEEP) {
         which.sweep_from = (fraction(slots->span, first, slots->count) + slots->block) * self->step;
@@ -135,8 +141,9 @@ static byte *lowest_slot(const strand *self)
 
 /* A stretch is at most: the rest of a slot, the rest of a line, whole lines, whole slots, and the
  * start of a slot. */
-static void walk(pass *with, const strand *self, int64_t at, int64_t end, byte *string)
+static void walk(pass *with, const strand *self, int64_t at, int64_t end, byte *start)
 {
+    const int64_t begin = at;
     const int64_t slot = self->slot_bytes;
     const int64_t line = self->count * slot;
     with->step = self->array.slot_step;
@@ -148,11 +155,15 @@ static void walk(pass *with, const strand *self, int64_t at, int64_t end, byte *
             with->bytes < slot ? 1 : min64(self->count - first, (end - at) / slot);
         const int64_t count = slots * with->bytes < line ? 1 : (end - at) / line;
         byte *const array = lowest_slot(self) + at / line * self->array.line_step + within;
+        byte *const string = start ? start + (at - begin) : NULL;
         with->job = with->reading ? (lines){array, string, count, self->array.line_step, line}
                                   : (lines){string, array, count, line, self->array.line_step};
+        if (with->source) {
+            with->job.from_step = with->source->array.line_step;
+            with->job.from = lowest_slot(with->source) + at / line * with->job.from_step + within;
+        }
         move_slots(with, self->list, first, first + slots);
         at += count * slots * with->bytes;
-        string += count * slots * with->bytes;
     }
 }
 
@@ -179,6 +190,13 @@ void plait_strand_write(const kernel_set *kernels, const strand *self, stretch p
     walk(&(pass){.kernels = kernels, .how = how}, self, part.begin, part.end, (byte *)in);
 }
 
+static bool is_general_and_cached(const strand *self)
+{
+    const index_list *const slots = self->list;
+    return slots && slots->form == GENERAL &&
+           (slots->rises || slots->span * self->array.slot_step <= CACHED_BYTES);
+}
+
 void plait_strand_move(const tools *kit, const strand *source, const strand *target, stretch part,
                        writing how)
 {
@@ -188,6 +206,9 @@ void plait_strand_move(const tools *kit, const strand *source, const strand *tar
         plait_strand_write(kit->kernels, target, part, how, from + part.begin);
     } else if (to) {
         plait_strand_read(kit->kernels, source, part, how.streaming, to + part.begin);
+    } else if (is_general_and_cached(source) && is_general_and_cached(target)) {
+        walk(&(pass){.kernels = kit->kernels, .how = how, .source = source}, target, part.begin,
+             part.end, NULL);
     } else {
         const int64_t most = min64(PIECE_BYTES, kit->tile_bytes);
         for (int64_t at = part.begin; at < part.end; at += most) {

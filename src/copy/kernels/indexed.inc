@@ -73,6 +73,14 @@ ALWAYS_INLINE void treat_indices(const treatment how, const picks *which, byte *
     }
 }
 
+ALWAYS_INLINE void treat_pairs(const treatment how, const picks *which, byte *slots, byte *source)
+{
+    const picks all = *which;
+#pragma GCC unroll 4
+    for (int64_t k = 0; k < all.count; k++)
+        treat(how, slots + all.indices[k] * all.step, source + all.sources[k] * all.source_step);
+}
+
 ALWAYS_INLINE void treat_runs(const treatment how, const picks *which, byte *slots, byte *dense)
 {
     const picks all = *which;
@@ -111,7 +119,9 @@ ALWAYS_INLINE void treat_lines(const treatment how, const lines *job, const pick
         byte *const to = all.to + line * all.to_step;
         byte *const slots = how.taking ? from : to;
         byte *const dense = how.taking ? to : from;
-        if (which->indices)
+        if (!how.taking && which->sources)
+            treat_pairs(how, which, slots, dense);
+        else if (which->indices)
             treat_indices(how, which, slots, dense);
         else if (which->runs)
             treat_runs(how, which, slots, dense);

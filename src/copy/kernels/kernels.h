@@ -32,6 +32,10 @@ typedef struct picks {
     int64_t count, step, bytes;
     const index_run *runs, *runs_end; /* only if step is `bytes` */
     int64_t first;                    /* the position to start at, in the first of the runs */
+    /* Beside indices, for putting: the source's slots have gaps too, and lie at these times a step.
+     */
+    const uint32_t *sources;
+    int64_t source_step;
 
     bool streaming; /* the target is better written past the caches */
     bool far_apart; /* the slots are worth prefetching */
