@@ -1,5 +1,7 @@
 #include "map/index_list.h"
 
+#include <stdlib.h>
+
 static bool starts_run(const int64_t *indices, int64_t k)
 {
     return k == 0 || indices[k] - 1 != indices[k - 1];
@@ -44,17 +46,22 @@ static index_list classify(int64_t count, const int64_t *indices)
     return made;
 }
 
-extent plait_index_list_make(int64_t count, const int64_t *indices)
+int64_t plait_index_list_bytes(const index_list *self)
+{
+    const int64_t items = self->form == GENERAL ? self->count * (int64_t)sizeof(uint32_t)
+                          : self->form == RUNS  ? (self->run_count + 1) * (int64_t)sizeof(index_run)
+                                                : 0;
+    return (int64_t)sizeof *self + items;
+}
+
+index_list *plait_index_list_make(int64_t count, const int64_t *indices)
 {
     const index_list head = classify(count, indices);
-    const int64_t items = head.form == GENERAL ? count * (int64_t)sizeof(uint32_t)
-                          : head.form == RUNS  ? (head.run_count + 1) * (int64_t)sizeof(index_run)
-                                               : 0;
-    const extent block = plait_extent_private((int64_t)sizeof head + items);
-    if (!block.data)
-        return block;
-    *list_in(block) = head;
-    void *const after = list_in(block) + 1;
+    index_list *const made = malloc((size_t)plait_index_list_bytes(&head));
+    if (!made)
+        return NULL;
+    *made = head;
+    void *const after = made + 1;
     if (head.form == GENERAL) {
         uint32_t *const offsets = after;
         for (int64_t k = 0; k < count; k++)
@@ -64,9 +71,9 @@ extent plait_index_list_make(int64_t count, const int64_t *indices)
         for (int64_t k = 0; k < count; k++)
             if (starts_run(indices, k))
                 *next++ = (index_run){k, indices[k] - head.lowest};
-        next->position = count;
+        *next = (index_run){count, 0};
     }
-    return block;
+    return made;
 }
 
 const index_run *plait_index_list_find(const index_list *self, int64_t position)

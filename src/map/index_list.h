@@ -6,7 +6,6 @@
 #define PLAIT_INDEX_LIST_H
 
 #include "copy/kernels/kernels.h"
-#include "mesh/shared_file.h"
 
 typedef enum { CONTIGUOUS, STRIDED, RUNS, GENERAL } list_class;
 
@@ -35,13 +34,9 @@ static inline const uint32_t *offsets_of(const index_list *self)
     return (const uint32_t *)(self + 1);
 }
 
-/* The list lies at the start of the extent, which is all of it. Without memory, data is NULL. */
-extent plait_index_list_make(int64_t count, const int64_t *indices);
-
-static inline index_list *list_in(extent block)
-{
-    return (index_list *)(void *)block.data;
-}
+/* Returns NULL without memory. Release it with free(). */
+index_list *plait_index_list_make(int64_t count, const int64_t *indices);
+int64_t plait_index_list_bytes(const index_list *self);
 
 /* The run that has this position, in a list of RUNS. */
 const index_run *plait_index_list_find(const index_list *self, int64_t position);

@@ -6,22 +6,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-const index_list *plait_pattern_keep(pattern *self, int64_t count, const int64_t *indices)
-{
-    extent *const block = plait_list_append(&self->blocks, &self->memory, sizeof *block);
-    if (!block)
-        return NULL;
-    *block = plait_index_list_make(count, indices);
-    return list_in(*block);
-}
-
 void plait_pattern_release(pattern *self)
 {
     if (!self || --self->users > 0)
         return;
     context *const owner = self->takers.context;
-    for (int64_t i = 0; i < self->blocks.count; i++)
-        plait_extent_release((extent *)self->blocks.items + i);
+    for (int i = 0; i < self->sides[SIDE_W].tie_count; i++)
+        free(self->sides[SIDE_W].ties[i].list);
+    free(self->places);
     plait_mail_free(&self->requests);
     plait_pool_free(&self->memory);
     plait_context_release(owner);
@@ -42,7 +34,7 @@ plait_status plait_check_entries(int64_t count, const void *entries, const char 
 }
 
 static plait_status begin(const group *takers, const wishes *wished, pattern **made,
-                          extent **requests, plait_message **messages)
+                          plait_message **requests)
 {
     TRY(check_slots("the number of owned slots", wished->owned));
     TRY(plait_check_entries(wished->count, wished->from, "the list of addresses"));
@@ -53,16 +45,7 @@ static plait_status begin(const group *takers, const wishes *wished, pattern **m
     *self = (pattern){.takers = *takers, .memory = memory, .users = 1};
     plait_context_retain(takers->context);
     *made = self;
-
-    TRY(plait_pattern_arrange(self, wished, requests));
-    const side *const w = &self->sides[SIDE_W];
-    *messages = calloc((size_t)w->tie_count + 1, sizeof **messages);
-    if (!*messages)
-        return plait_no_memory("the map");
-    for (int i = 0; i < w->tie_count; i++)
-        (*messages)[i] =
-            (plait_message){w->ties[i].peer, (*requests)[i].bytes, (*requests)[i].data};
-    return PLAIT_OK;
+    return plait_pattern_arrange(self, wished, requests);
 }
 
 static plait_status accept_requests(pattern *self, const wishes *wished)
@@ -98,18 +81,16 @@ plait_status plait_pattern_create(const group *takers, const motion *proposed, c
                                   pattern **made)
 {
     pattern *self = NULL;
-    extent *requests = NULL;
-    plait_message *messages = NULL;
+    plait_message *requests = NULL;
     motion step = *proposed;
     if (step.verdict == PLAIT_OK)
-        step.verdict = begin(takers, wished, &self, &requests, &messages);
+        step.verdict = begin(takers, wished, &self, &requests);
     const int count = self ? self->sides[SIDE_W].tie_count : 0;
     plait_mail mail;
-    plait_status status = plait_group_exchange(takers, &step, count, messages, &mail);
+    plait_status status = plait_group_exchange(takers, &step, count, requests, &mail);
     for (int i = 0; requests && i < count; i++)
-        plait_extent_release(&requests[i]);
+        free((void *)requests[i].data);
     free(requests);
-    free(messages);
     if (status == PLAIT_OK && self) {
         self->requests = mail;
         const plait_status verdict = accept_requests(self, wished);

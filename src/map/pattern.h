@@ -22,9 +22,9 @@ typedef enum { SIDE_V, SIDE_W } side_name;
 /* The distinct slots that pass between this rank and a peer, who may be the rank itself. */
 typedef struct tie {
     int peer;
-    int64_t start, count;   /* among those of all ties of the side */
-    const index_list *list; /* their indices in v or w; for w, only if the pattern is direct */
-    bool contiguous[2];     /* by side, as both ranks know */
+    int64_t start, count; /* among those of all ties of the side */
+    index_list *list;     /* their indices in v or w; for w, only if the pattern is direct */
+    bool contiguous[2];   /* by side, as both ranks know */
 } tie;
 
 typedef struct side {
@@ -39,12 +39,11 @@ typedef struct side {
 typedef struct pattern {
     group takers;
     side sides[2];
-    const index_list *places;
+    index_list *places;
     bool direct;
-    bool surveyed; /* the repeats of v are known */
-    plait_mail requests;
+    bool surveyed;       /* the repeats of v are known */
+    plait_mail requests; /* holds the lists of v */
     pool memory;
-    list blocks; /* of extents, which hold the other lists */
     int users;
 } pattern;
 
@@ -66,9 +65,6 @@ void plait_pattern_release(pattern *self);
 /* Fails unless `count` is in range and, if it is not 0, there are entries. */
 plait_status plait_check_entries(int64_t count, const void *entries, const char *name);
 
-/* Makes a list that the pattern frees, or returns NULL. */
-const index_list *plait_pattern_keep(pattern *self, int64_t count, const int64_t *indices);
-
 /* Local. Looks for repeats on the side of v, which only scatters need to know of. */
 plait_status plait_pattern_survey(pattern *self);
 /* Local. Each fails with the name of a slot that is tied twice, or not at all. With `bare`, w is
@@ -76,8 +72,8 @@ plait_status plait_pattern_survey(pattern *self);
 plait_status plait_pattern_check_injective(pattern *self, bool bare, const char *needs);
 plait_status plait_pattern_check_bijective(pattern *self, bool bare);
 
-/* Local, in requests.c. Fills in the side of w, and makes a list of indices for each of its ties.
- * The caller releases those and frees *requests, also on failure. */
-plait_status plait_pattern_arrange(pattern *self, const wishes *wished, extent **requests);
+/* Local, in requests.c. Fills in the side of w, and makes a message with an index_list for each of
+ * its ties. The caller frees their data and *requests, also on failure. */
+plait_status plait_pattern_arrange(pattern *self, const wishes *wished, plait_message **requests);
 
 #endif

@@ -14,7 +14,7 @@
 enum {
     BLOCK_BITS = 14,
     UNBLOCKED = 62,
-    BLOCKED_FROM = 256 * KIB, /* entries, and slots that they span */
+    BLOCKED_FROM = 768 * KIB, /* entries, and slots that they span */
     SPARSEST_BLOCKED = 8,     /* slots for each entry; beyond it, no cache line is used twice */
     SHORTEST_UNBLOCKED = 8,   /* runs, on average; longer ones use the cache well as they are */
     MOST_BLOCKS = 1024        /* the cache must hold a few lines of each */
@@ -55,29 +55,40 @@ static inline int64_t bucket_of(const demand *demands, plait_address address)
     return of->first_bucket + ((address.index - of->lowest) >> of->bits);
 }
 
+/* How many entries from `first` on name consecutive slots of one rank. */
+static inline int64_t run_length(const wishes *wished, int64_t first)
+{
+    const plait_address *const from = wished->from + first;
+    int64_t length = 1;
+    while (first + length < wished->count &&
+           ((from[length].index == from->index + length) & (from[length].rank == from->rank)))
+        length++;
+    return length;
+}
+
 static plait_status list_demands(sorter *self)
 {
     const wishes wished = *self->wished;
-    for (int64_t i = 0; i < wished.count; i++) {
+    for (int64_t i = 0, length = 0; i < wished.count; i += length) {
         const int rank = wished.from[i].rank;
         const int64_t index = wished.from[i].index;
         if (rank < 0 || rank >= self->ranks || index < 0 || index >= MOST_SLOTS)
-            return plait_fail(
-                PLAIT_ERR_ARGUMENT,
-                "entry %" PRId64 " names index %" PRId64
-                " of rank %d, but ranks go from 0 to %d and indices from 0 to 2^60 - 1",
-                i, index, rank, self->ranks - 1);
+            return plait_fail(PLAIT_ERR_ARGUMENT,
+                              "entry %" PRId64 " names index %" PRId64 " of rank %d, but ranks go "
+                              "from 0 to %d and indices from 0 to 2^60 - 1",
+                              i, index, rank, self->ranks - 1);
+        length = min64(run_length(&wished, i), MOST_SLOTS - index);
         demand *const of = &self->demands[rank];
-        if (of->count++ == 0) {
-            *of = (demand){1, index, index, index, 1, false, UNBLOCKED, 0};
+        if (of->count == 0) {
+            *of = (demand){.lowest = index, .latest = -1};
             self->owners++;
-            continue;
         }
-        of->lowest = min64(of->lowest, index);
-        of->highest = max64(of->highest, index);
-        of->runs += index != of->latest + 1;
+        of->count += length;
+        of->runs++;
         of->unsorted |= index <= of->latest;
-        of->latest = index;
+        of->latest = index + length - 1;
+        of->lowest = min64(of->lowest, index);
+        of->highest = max64(of->highest, of->latest);
     }
     return PLAIT_OK;
 }
@@ -172,54 +183,60 @@ static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
     return true;
 }
 
-static bool make_lists(const sorter *self, pattern *made, extent *requests)
+static bool make_request(const sorter *self, tie *with, plait_message *request)
+{
+    index_list *const wanted = plait_index_list_make(with->count, self->indices + with->start);
+    if (!wanted)
+        return false;
+    const unsigned bits = self->demands[with->peer].bits;
+    wanted->block = bits == UNBLOCKED ? 0 : INT64_C(1) << bits;
+    with->contiguous[SIDE_V] = wanted->form == CONTIGUOUS;
+    *request = (plait_message){with->peer, plait_index_list_bytes(wanted), wanted};
+    return true;
+}
+
+static bool make_lists(const sorter *self, pattern *made, plait_message *requests)
 {
     const side *const w = &made->sides[SIDE_W];
-    for (int i = 0; i < w->tie_count; i++) {
-        requests[i] = plait_index_list_make(w->ties[i].count, self->indices + w->ties[i].start);
-        if (!requests[i].data)
+    for (int i = 0; i < w->tie_count; i++)
+        if (!make_request(self, &w->ties[i], &requests[i]))
             return false;
-        w->ties[i].contiguous[SIDE_V] = list_in(requests[i])->form == CONTIGUOUS;
-        const unsigned bits = self->demands[w->ties[i].peer].bits;
-        list_in(requests[i])->block = bits == UNBLOCKED ? 0 : INT64_C(1) << bits;
-    }
-    made->places = plait_pattern_keep(made, w->slots, self->places);
+    made->places = plait_index_list_make(w->slots, self->places);
     made->direct = !w->repeats && self->buckets == self->owners;
     int64_t *const entries = self->indices;
     for (int64_t i = 0; made->direct && i < w->slots; i++)
         entries[self->places[i]] = i;
-    for (tie *each = w->ties; made->direct && each < w->ties + w->tie_count; each++) {
-        each->list = plait_pattern_keep(made, each->count, entries + each->start);
+    for (int i = 0; made->direct && i < w->tie_count; i++) {
+        tie *const each = &w->ties[i];
+        each->list = plait_index_list_make(each->count, entries + each->start);
         if (!each->list)
             return false;
         each->contiguous[SIDE_W] = each->list->form == CONTIGUOUS;
-        list_in(requests[each - w->ties])->for_contiguous = each->contiguous[SIDE_W];
+        ((index_list *)requests[i].data)->for_contiguous = each->contiguous[SIDE_W];
     }
     return made->places != NULL;
 }
 
-static plait_status sort(sorter *self, pattern *made, extent **requests)
+static plait_status sort(sorter *self, pattern *made, plait_message **requests)
 {
     TRY(list_demands(self));
     choose_buckets(self);
-    const int64_t count = self->wished->count;
     side *const w = &made->sides[SIDE_W];
-    w->slots = count;
+    w->slots = self->wished->count;
     w->ties = plait_pool_take(&made->memory, self->owners, sizeof *w->ties);
     *requests = calloc((size_t)self->owners + 1, sizeof **requests);
-    extent work = plait_extent_private(capped_product(2 * count + self->buckets + 1, sizeof count));
-    bool done = w->ties && *requests && work.data;
-    if (done) {
-        self->indices = (int64_t *)(void *)work.data;
-        self->places = self->indices + count;
-        self->ends = self->places + count;
-        done = make_ties(self, deal(self), w) && make_lists(self, made, *requests);
-    }
-    plait_extent_release(&work);
+    self->ends = calloc((size_t)self->buckets + 1, sizeof *self->ends);
+    self->indices = malloc(((size_t)w->slots + 1) * sizeof *self->indices);
+    self->places = malloc(((size_t)w->slots + 1) * sizeof *self->places);
+    const bool done = w->ties && *requests && self->ends && self->indices && self->places &&
+                      make_ties(self, deal(self), w) && make_lists(self, made, *requests);
+    free(self->ends);
+    free(self->indices);
+    free(self->places);
     return done ? PLAIT_OK : plait_no_memory("the map");
 }
 
-plait_status plait_pattern_arrange(pattern *self, const wishes *wished, extent **requests)
+plait_status plait_pattern_arrange(pattern *self, const wishes *wished, plait_message **requests)
 {
     const int ranks = self->takers.context->size;
     demand *const demands = calloc((size_t)ranks, sizeof *demands);

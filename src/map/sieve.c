@@ -5,6 +5,8 @@
  */
 #include "map/sieve.h"
 
+#include <string.h>
+
 static unsigned table_bits(int64_t count, int64_t span)
 {
     const int64_t needed = max64(2, min64(capped_product(2, count), span));
@@ -13,6 +15,8 @@ static unsigned table_bits(int64_t count, int64_t span)
 
 bool plait_sieve_open(sieve *self, int64_t *indices, int64_t count, int64_t largest, int64_t widest)
 {
+    if (widest == 0) /* all groups will be passed */
+        count = 0;
     const int64_t words = count + (INT64_C(1) << table_bits(largest, widest));
     const extent memory = plait_extent_private(capped_product(words, sizeof(int64_t)));
     *self = (sieve){.retreats = (int64_t *)(void *)memory.data, .memory = memory};
@@ -26,9 +30,33 @@ void plait_sieve_close(sieve *self)
     plait_extent_release(&self->memory);
 }
 
+/* A bit for each slot of the span finds out much sooner that there is nothing to do. It borrows
+ * the table's memory. */
+static bool is_free_of_repeats(const sieve *self, int64_t count, int64_t lowest, int64_t span)
+{
+    uint64_t *const marks = (uint64_t *)self->table;
+    const size_t bytes = (size_t)ceil_div(span, 64) * sizeof *marks;
+    const int64_t *each = self->indices + self->seen;
+    const int64_t *const end = each + count;
+    memset(marks, 0, bytes);
+    for (; each < end; each++) {
+        const uint64_t offset = (uint64_t)(*each - lowest);
+        const uint64_t mark = UINT64_C(1) << (offset % 64);
+        if (marks[offset / 64] & mark)
+            break;
+        marks[offset / 64] |= mark;
+    }
+    memset(marks, 0, bytes);
+    return each == end;
+}
+
 /* Without repeats, the retreats are never touched, and so take no memory. */
 void plait_sieve_sift(sieve *self, int64_t count, int64_t lowest, int64_t span)
 {
+    if (span / 64 < count && is_free_of_repeats(self, count, lowest, span)) {
+        plait_sieve_pass(self, count);
+        return;
+    }
     const unsigned bits = table_bits(count, span);
     const uint64_t mask = (UINT64_C(1) << bits) - 1;
     int64_t *const indices = self->indices;

@@ -16,13 +16,17 @@ typedef struct treatment {
     combiner *combine; /* NULL to copy */
     plait_op op;
     int64_t elements;
+    int64_t few; /* unless 0, the size of the elements, which are too few for vectors */
 } treatment;
 
 ALWAYS_INLINE void treat(const treatment how, byte *slot, byte *dense)
 {
     const byte *const from = how.taking ? slot : dense;
     byte *const to = how.taking ? dense : slot;
-    if (how.combine)
+    if (how.few)
+        for (int64_t at = 0; at < how.bytes; at += how.few)
+            how.combine(how.op, 1, to + at, from + at, to + at);
+    else if (how.combine)
         how.combine(how.op, how.elements, to, from, to);
     else if (__builtin_constant_p(how.bytes))
         memcpy(to, from, (size_t)how.bytes);
@@ -41,6 +45,8 @@ static inline void fetch_ahead(const picks *which, const byte *slots, int64_t k)
 #pragma GCC unroll 4
         for (int64_t i = k + GROUP; i < k + 2L * GROUP; i++)
             __builtin_prefetch(slots + which->indices[i] * which->step);
+        for (int64_t i = k + GROUP; which->bytes > LARGEST_ELEMENT && i < k + 2L * GROUP; i++)
+            __builtin_prefetch(slots + which->indices[i] * which->step + which->bytes - 1);
     }
 }
 
@@ -160,14 +166,18 @@ static void put(const lines *job, const picks *which)
     copy_picked(false, job, which);
 }
 
-/* Sums of single numbers are by far the most common, and get a loop of their own. */
+/* Sums of one or a few numbers are by far the most common, and get loops of their own. */
 ALWAYS_INLINE void combine_picked(combiner *combine, const int64_t size, plait_op op,
                                   const lines *job, const picks *which)
 {
     if (op == PLAIT_SUM && which->bytes == size)
-        treat_lines((treatment){false, size, combine, PLAIT_SUM, 1}, job, which);
+        treat_lines((treatment){false, size, combine, PLAIT_SUM, 1, 0}, job, which);
+    else if (op == PLAIT_SUM && which->bytes < CACHE_LINE)
+        treat_lines((treatment){false, which->bytes, combine, PLAIT_SUM, which->bytes / size, size},
+                    job, which);
     else
-        treat_lines((treatment){false, which->bytes, combine, op, which->bytes / size}, job, which);
+        treat_lines((treatment){false, which->bytes, combine, op, which->bytes / size, 0}, job,
+                    which);
 }
 
 static void put_combined(const lines *job, const picks *which, plait_type type, plait_op op)
