@@ -14,13 +14,18 @@ static inline void must(plait_status status)
     abort();
 }
 
+/* Zeroed room for `count` things, which may be none. */
+static inline void *must_allocate(int64_t count, size_t size)
+{
+    void *made = calloc((size_t)count + 1, size);
+    must(made ? PLAIT_OK : plait_fail(PLAIT_ERR_MEMORY, "no memory for %ld items", (long)count));
+    return made;
+}
+
 /* Room for the calling rank's share of doubles, to wrap with ld = plait_local_rows(dist). */
 static inline double *allocate_share(plait_dist dist)
 {
-    size_t count = (size_t)(plait_local_rows(dist) * plait_local_cols(dist));
-    double *share = calloc(count + 1, sizeof *share);
-    must(share ? PLAIT_OK : plait_fail(PLAIT_ERR_MEMORY, "no memory for %zu doubles", count));
-    return share;
+    return must_allocate(plait_local_rows(dist) * plait_local_cols(dist), sizeof(double));
 }
 
 #endif
