@@ -5,20 +5,25 @@
 #include <plait.h>
 #include <stdlib.h>
 
-static inline void must(plait_status status)
+static inline _Noreturn void give_up(const char *reason)
 {
-    if (status == PLAIT_OK)
-        return;
-    fprintf(stderr, "%s\n", plait_last_error());
+    fprintf(stderr, "%s\n", reason);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     abort();
+}
+
+static inline void must(plait_status status)
+{
+    if (status != PLAIT_OK)
+        give_up(plait_last_error());
 }
 
 /* Zeroed room for `count` things, which may be none. */
 static inline void *must_allocate(int64_t count, size_t size)
 {
     void *made = calloc((size_t)count + 1, size);
-    must(made ? PLAIT_OK : plait_fail(PLAIT_ERR_MEMORY, "no memory for %ld items", (long)count));
+    if (!made)
+        give_up("out of memory");
     return made;
 }
 

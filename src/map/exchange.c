@@ -125,7 +125,7 @@ plait_status plait_post_announce(const group *takers, const motion *proposed, in
     bundle *bundles[BUNDLES];
     bool allocated = bag->in != NULL;
     for (int i = 0; i < BUNDLES; i++) {
-        bundles[i] = malloc(bundle_bytes(takers->size));
+        bundles[i] = calloc(1, bundle_bytes(takers->size));
         allocated &= bundles[i] != NULL;
     }
     motion checked = *proposed;

@@ -27,7 +27,7 @@ plait_map *plait_map_new(plait_map **map, plait_status *verdict)
 
 plait_status plait_map_hand_over(plait_map *self, plait_status status, plait_map **map)
 {
-    if (status == PLAIT_OK && self) {
+    if (status == PLAIT_OK && self && map) {
         self->serial = ++self->pattern->takers.context->maps_made;
         *map = self;
     } else {

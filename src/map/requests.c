@@ -205,6 +205,7 @@ static bool make_lists(const sorter *self, pattern *made, plait_message *request
     made->direct = !w->repeats && self->buckets == self->owners;
     int64_t *const entries = self->indices;
     for (int64_t i = 0; made->direct && i < w->slots; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): deal() sets them all */
         entries[self->places[i]] = i;
     for (int i = 0; made->direct && i < w->tie_count; i++) {
         tie *const each = &w->ties[i];

@@ -108,10 +108,10 @@ static void move_general(const pass *self, const index_list *slots, int64_t firs
         which.sources = offsets_of(self->source->list) + first;
         which.source_step = self->source->array.slot_step;
     }
-    const int64_t pace = slots->block > 0 ? ceil_div(slots->span * self->step, slots->count) : 0;
-    if (pace > 0 && pace <= WIDEST_SWEEP) {
-        which.sweep_from = (fraction(slots->span, first, slots->count) + slots->block) * self->step;
-        which.sweep_step = pace;
+    const int64_t span = slots->span * self->step;
+    if (slots->block > 0 && span <= WIDEST_SWEEP * slots->count) {
+        which.sweep_start = fraction(span, first, slots->count) + slots->block * self->step;
+        which.sweep_pace = span * SWEEP_SLOTS / slots->count;
     }
     move_picks(self, &self->job, &which);
 }

@@ -1,5 +1,7 @@
 #include "map/transfer.h"
 
+#include "mesh/profile.h"
+
 /* Flows are divided among the rounds in grains. Between nodes these are large, so that a long
  * transfer of other ranks does not break this one's into tiny messages. */
 enum { NODE_GRAIN = CACHE_LINE, MPI_GRAIN = 32 * KIB };
@@ -140,11 +142,14 @@ plait_status plait_transfer_equip(transfer *self, const group *takers, bool star
 
 plait_status plait_transfer_agree(transfer *self, const group *takers, const motion *proposed)
 {
+    const profile_mark start = profile_start(takers->context);
     tally rounds = {.largest = self ? self->least_rounds : 0};
     TRY(plait_agree_on(takers, proposed, &rounds));
     if (self) {
         self->stage.rounds = rounds.largest;
         plait_plan_trace(&self->plan, takers, proposed->call);
+        if (takers->context->profile)
+            plait_profile_add(takers->context, self->plan.route, start, 0, 0);
     }
     return PLAIT_OK;
 }

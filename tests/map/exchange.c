@@ -9,7 +9,7 @@ enum { MOST_RANKS = 7, NO_MESSAGE = -1 };
 /* Every rank can work out what any rank sends to any other. */
 static int64_t length_between(int seed, int sender, int receiver)
 {
-    uint64_t state = (uint64_t)(seed * 64 + sender * 8 + receiver);
+    uint64_t state = (uint64_t)(seed * 64L + sender * 8 + receiver);
     const int64_t longest[] = {NO_MESSAGE, NO_MESSAGE, 0, 100, 5000, seed % 4 == 0 ? 900000 : 9};
     const int64_t limit = longest[random_between(&state, 0, COUNT(longest) - 1)];
     return limit <= 0 ? limit : random_between(&state, 1, limit);
@@ -76,7 +76,7 @@ static void messages_arrive_and_return(MPI_Comm comm)
 static void wrong_messages_fail_everywhere(MPI_Comm comm)
 {
     const struct {
-        int count;
+        int64_t count;
         plait_message messages[2];
         plait_status status;
         const char *words;
@@ -93,7 +93,7 @@ static void wrong_messages_fail_everywhere(MPI_Comm comm)
     plait_mail mail;
     for (int i = 0; i < COUNT(cases); i++) {
         expect_common_error(
-            comm, plait_exchange(comm, wrong ? cases[i].count : 0, cases[i].messages, &mail),
+            comm, plait_exchange(comm, wrong ? (int)cases[i].count : 0, cases[i].messages, &mail),
             cases[i].status, cases[i].words);
         expect_equal(mail.count, 0);
     }

@@ -198,7 +198,7 @@ static void law_case(MPI_Comm comm, uint64_t seed, const void *unused)
 
 static void laws_hold(MPI_Comm comm)
 {
-    for_seeds(comm, 2 * MAP_KINDS, law_case, NULL);
+    for_seeds(comm, 3 * MAP_KINDS, law_case, NULL);
 }
 
 int main(int argc, char **argv)

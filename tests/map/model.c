@@ -80,7 +80,7 @@ static void draw_slots(uint64_t *random, model_map *map, int rank, map_kind kind
         else if (kind == FEW_SLOTS)
             slot = random_between(random, 0, 9) * (total / 10 + 1);
         else
-            slot = kind == SOME_RUNS && !one_in(random, 20) ? slot + 1
+            slot = kind == SOME_RUNS && !one_in(random, 50) ? slot + 1
                                                             : random_between(random, 0, total);
         map->from[rank][i] = address_of(map, slot % total);
     }
@@ -96,7 +96,7 @@ model_map random_map(uint64_t *random, MPI_Comm comm, map_kind kind, int64_t mos
                                               : random_between(random, 1, most);
     const int64_t total = total_of(map.owned, map.ranks);
     if (kind >= SHUFFLED)
-        deal_all_slots(random, &map, total, kind == SHUFFLED ? 1 : random_between(random, 2, 40));
+        deal_all_slots(random, &map, total, kind == SHUFFLED ? 1 : random_between(random, 5, 80));
     else if (kind == SORTED_SLOTS)
         deal_in_order(random, &map, total);
     for (int rank = 0; kind < SORTED_SLOTS && rank < map.ranks; rank++)

@@ -185,13 +185,14 @@ static void every_kernel_set_gives_the_same_bits(MPI_Comm comm)
 /* Large enough to be sorted into blocks, and for the wider type to be streamed. */
 static void long_lists_match_the_model(MPI_Comm comm)
 {
-    const int64_t owned[] = {600000, 280000, 0};
+    const int64_t owned[] = {1000000, 600000};
     const map_kind kinds[] = {ANY_SLOTS, SHUFFLED, SHUFFLED_RUNS};
     uint64_t random = 5;
     for (int i = 0; i < COUNT(kinds); i++) {
         model_map map = random_map(&random, comm, kinds[i], 0, owned);
         const way how = (way)i;
-        play_and_name(&(trial){&map, false, false, PLAIT_DOUBLE, PLAIT_REPLACE, 1 + i, how, 1},
+        expect(map.count[0] > 800000 || map.count[1] > 800000);
+        play_and_name(&(trial){&map, false, false, PLAIT_DOUBLE, PLAIT_REPLACE, 1 + i % 2, how, 1},
                       kinds[i], 5);
         play_and_name(&(trial){&map, true, i == 1, PLAIT_DOUBLE, PLAIT_SUM, 1, how, 2}, kinds[i],
                       5);
@@ -201,10 +202,11 @@ static void long_lists_match_the_model(MPI_Comm comm)
 
 int main(int argc, char **argv)
 {
+    static const char *const both_transports[] = {"", "PLAIT_SHARED_MEMORY=0", NULL};
     const test tests[] = {
         TEST(moves_match_the_model, USUAL_RANKS, every_transport),
         TEST(every_kernel_set_gives_the_same_bits, RANKS(2), every_kernel_set),
-        TEST(long_lists_match_the_model, RANKS(2), every_transport),
+        TEST(long_lists_match_the_model, RANKS(2), both_transports),
     };
     return test_main(argc, argv, tests, COUNT(tests));
 }

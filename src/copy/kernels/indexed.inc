@@ -39,8 +39,9 @@ ALWAYS_INLINE void treat(const treatment how, byte *slot, byte *dense)
 /* Asks for what the group after slot k will need. */
 static inline void fetch_ahead(const picks *which, const byte *slots, int64_t k)
 {
-    if (which->sweep_step > 0) {
-        prefetch(slots + which->sweep_from + k * which->sweep_step, GROUP * which->sweep_step);
+    if (which->sweep_pace > 0) {
+        prefetch(slots + which->sweep_start + k * which->sweep_pace / SWEEP_SLOTS,
+                 GROUP * which->sweep_pace / SWEEP_SLOTS);
     } else if (which->far_apart && k + 2L * GROUP <= which->count) {
 #pragma GCC unroll 4
         for (int64_t i = k + GROUP; i < k + 2L * GROUP; i++)

@@ -39,9 +39,12 @@ typedef struct picks {
 
     bool streaming; /* the target is better written past the caches */
     bool far_apart; /* the slots are worth prefetching */
-    /* Or, with a step, the slots sweep through the line, and slot k prefetches from + k * step. */
-    int64_t sweep_from, sweep_step;
+    /* Unless its pace is 0, a sweep through the line is prefetched instead. It starts at an offset
+     * in bytes, and advances by so many bytes for each SWEEP_SLOTS slots. */
+    int64_t sweep_start, sweep_pace;
 } picks;
+
+enum { SWEEP_SLOTS = 4096 };
 
 /* y = alpha * x + beta * y, with x conjugated first if asked. An operand whose factor is 0 is not
  * read. If alpha is 0, beta must be too. */

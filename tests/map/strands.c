@@ -1,0 +1,146 @@
+/* Index lists and strands on their own: every class, cut anywhere, with every kernel set. */
+#include "map/strand.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The harness and the library each have a function of this name. */
+#define size_of comm_size
+#include "support/harness.h"
+#undef size_of
+
+enum { MOST_ENTRIES = 400, CLASSES = GENERAL + 1, TILE_BYTES = 4096 };
+
+static void expect_class(int64_t count, const int64_t *indices, list_class form)
+{
+    index_list *const made = plait_index_list_make(count, indices);
+    int64_t expanded[MOST_ENTRIES];
+    expect_equal(made->form, form);
+    plait_index_list_expand(made, expanded);
+    expect(memcmp(expanded, indices, (size_t)count * sizeof *indices) == 0);
+    free(made);
+}
+
+static void lists_take_the_smallest_form(MPI_Comm comm)
+{
+    (void)comm;
+    expect_class(0, (int64_t[]){0}, CONTIGUOUS);
+    expect_class(3, (int64_t[]){7, 8, 9}, CONTIGUOUS);
+    expect_class(6, (int64_t[]){2, 3, 12, 13, 22, 23}, STRIDED);
+    expect_class(5, (int64_t[]){2, 3, 12, 13, 22}, GENERAL);
+    expect_class(4, (int64_t[]){2, 3, 3, 4}, GENERAL);
+    expect_class(3, (int64_t[]){9, 5, 1}, GENERAL);
+    expect_class(3, (int64_t[]){INT64_C(1) << 32, 0, 5}, RUNS);
+    int64_t turned[100];
+    for (int i = 0; i < 100; i++)
+        turned[i] = (i + 30) % 100;
+    expect_class(100, turned, RUNS);
+}
+
+/* A strand of 32-bit words, beside the plain list of where its words lie. */
+typedef struct sample {
+    strand strand;
+    index_list *list;
+    int32_t *memory, *image;
+    int64_t words, *places;
+} sample;
+
+/* Distinct indices, which mostly have the given class. */
+static void draw_indices(uint64_t *random, list_class form, int64_t count, int64_t *indices)
+{
+    const int64_t length = form == RUNS ? 40 : form == STRIDED ? random_between(random, 1, 2) : 1;
+    const int64_t gap = form == CONTIGUOUS ? 0 : random_between(random, 1, 3);
+    for (int64_t k = 0; k < count; k++) {
+        const int64_t piece = form >= RUNS ? k / length * 7 % (MOST_ENTRIES + 1) : k / length;
+        indices[k] = 3 + (form == RUNS ? piece % 11 : piece) * (length + gap) + k % length;
+    }
+}
+
+static sample new_sample(uint64_t *random, int64_t count, int64_t line_count, int64_t slot_words)
+{
+    int64_t indices[MOST_ENTRIES] = {0};
+    draw_indices(random, (list_class)random_between(random, 0, CLASSES - 1), count, indices);
+    sample made = {.list = plait_index_list_make(count, indices)};
+    made.list->block = 16 * random_between(random, 0, 1);
+    const int64_t slot_step = slot_words + (random_between(random, 0, 3) == 0);
+    const int64_t line_step =
+        (made.list->lowest + made.list->span) * slot_step + random_between(random, 0, 1);
+    made.words = line_count * line_step;
+    made.memory = allocate(made.words, sizeof(int32_t));
+    made.image = allocate(made.words, sizeof(int32_t));
+    for (int64_t i = 0; i < made.words; i++)
+        made.image[i] = made.memory[i] = (int32_t)(random_bits(random) % 100000);
+    made.places = allocate(line_count * count * slot_words, sizeof(int64_t));
+    for (int64_t i = 0; i < line_count * count * slot_words; i++)
+        made.places[i] = i / slot_words / count * line_step +
+                         indices[i / slot_words % count] * slot_step + i % slot_words;
+    made.strand = (strand){{(byte *)made.memory, 4 * slot_step, 4 * line_step},
+                           made.list,
+                           count,
+                           line_count,
+                           4 * slot_words};
+    return made;
+}
+
+static void close_sample(sample *self)
+{
+    expect(memcmp(self->memory, self->image, (size_t)self->words * sizeof(int32_t)) == 0);
+    free(self->list);
+    free(self->memory);
+    free(self->image);
+    free(self->places);
+}
+
+static void move_a_stretch(uint64_t *random, const tools *kit)
+{
+    const int64_t widths[] = {1, 2, 3, 4, 6, 16, 40};
+    const int64_t slot_words = widths[random_between(random, 0, COUNT(widths) - 1)];
+    const int64_t count = random_between(random, 1, MOST_ENTRIES);
+    const int64_t line_count = random_between(random, 1, 3);
+    const int64_t words = line_count * count * slot_words;
+    sample source = new_sample(random, count, line_count, slot_words);
+    sample target = new_sample(random, count, line_count, slot_words);
+    const int64_t begin = random_between(random, 0, words / 3);
+    const int64_t end = random_between(random, begin, words);
+    const bool adds = random_between(random, 0, 1);
+    const writing how = {adds ? PLAIT_SUM : PLAIT_REPLACE, PLAIT_INT32,
+                         random_between(random, 0, 1)};
+    for (int64_t i = begin; i < end; i++)
+        target.image[target.places[i]] =
+            adds * target.image[target.places[i]] + source.image[source.places[i]];
+
+    const stretch part = {4 * begin, 4 * end};
+    if (random_between(random, 0, 1)) {
+        plait_strand_move(kit, &source.strand, &target.strand, part, how);
+    } else {
+        byte *const message = allocate(part.end - part.begin, 1);
+        plait_strand_read(kit->kernels, &source.strand, part, how.streaming, message);
+        plait_strand_write(kit->kernels, &target.strand, part, how, message);
+        free(message);
+    }
+    close_sample(&source);
+    close_sample(&target);
+}
+
+static void any_stretch_moves(MPI_Comm comm)
+{
+    _Alignas(CACHE_LINE) byte tile[TILE_BYTES];
+    const simd_level levels[] = {SIMD_NONE, SIMD_AVX2, SIMD_AVX512};
+    for (uint64_t seed = 0; seed < 3000 && !any_failed(comm); seed++) {
+        const tools kit = {.kernels = plait_kernels_select(levels[seed % 3]),
+                           .tiles = tile,
+                           .tile_bytes = TILE_BYTES};
+        describe_case("seed %d, %s", (int)seed, kit.kernels->name);
+        uint64_t random = seed;
+        move_a_stretch(&random, &kit);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const test tests[] = {
+        TEST(lists_take_the_smallest_form, RANKS(1), default_settings),
+        TEST(any_stretch_moves, RANKS(1), default_settings),
+    };
+    return test_main(argc, argv, tests, COUNT(tests));
+}
