@@ -3,8 +3,6 @@ AC_INIT([plait], m4_esyscmd_s(
 AC_CONFIG_SRCDIR([include/plait.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
-m4_include([packaging/mpi.m4])
-m4_include([packaging/blas.m4])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
