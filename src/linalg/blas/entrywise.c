@@ -56,10 +56,19 @@ plait_status plait_swap(plait_array a, plait_array b)
     return plait_job_end(&job);
 }
 
+static bool make_one(plait_dense entry)
+{
+    plait_dense_set(entry, 0, 0, 1);
+    return false;
+}
+
 void plait_make_identity(plait_array a)
 {
-    plait_fill(a, 0);
-    plait_fill(plait_diagonal(a, 0), 1);
+    if (plait_dist_is_grid(a.dist))
+        plait_share_clear(a);
+    else
+        plait_fill(a, 0);
+    plait_visit_diagonal(a, make_one);
 }
 
 plait_status plait_set_identity(plait_array a)
@@ -71,14 +80,16 @@ plait_status plait_set_identity(plait_array a)
     return plait_job_end(&job);
 }
 
+static bool make_real(plait_dense entry)
+{
+    plait_dense_set(entry, 0, 0, creal(plait_dense_get(entry, 0, 0)));
+    return false;
+}
+
 void plait_make_diagonal_real(plait_array a)
 {
-    const plait_routines *routines = plait_routines_for(a.type);
-    for (int64_t i = 0; routines->is_complex && i < a.dist.rows; i++) {
-        void *entry = plait_at(a, i, i);
-        if (entry)
-            routines->store(entry, creal(routines->load(entry)));
-    }
+    if (plait_routines_for(a.type)->is_complex)
+        plait_visit_diagonal(a, make_real);
 }
 
 /* y has the layout of x, and at least its entries. */

@@ -51,11 +51,8 @@ static double frobenius_norm(plait_job *job, plait_array a)
     plait_squares sum = {0};
     const plait_stairs stairs = plait_stairs_of(a);
     const int64_t cols = plait_duplicates_of(a.dist).index == 0 ? stairs.share.cols : 0;
-    for (int64_t j = 0; j < cols; j++) {
-        const plait_span run = plait_stairs_run(&stairs, j);
-        plait_squares_add(&sum,
-                          plait_dense_view(stairs.share, run.first, j, plait_span_length(run), 1));
-    }
+    for (int64_t j = 0; j < cols; j++)
+        plait_squares_add(&sum, plait_stairs_column(&stairs, j));
     plait_job_combine(job, PLAIT_SUM, plait_list_on(a.dist.mesh, PLAIT_DOUBLE, 3, &sum));
     return plait_squares_root(sum);
 }

@@ -5,17 +5,15 @@
 
 typedef plait_array mirror(plait_array a); /* plait_transposed or plait_adjoint */
 
+static bool is_not_real(plait_dense entry)
+{
+    return cimag(plait_dense_get(entry, 0, 0)) != 0;
+}
+
 static bool has_complex_diagonal(plait_job *job, plait_array a)
 {
-    if (!plait_routines_for(a.type)->is_complex)
-        return false;
-    int32_t found = 0;
-    for (int64_t i = 0; i < a.dist.rows && !found; i++) {
-        const void *entry = plait_at(a, i, i);
-        found = entry && cimag(plait_routines_for(a.type)->load(entry)) != 0;
-    }
-    plait_job_combine(job, PLAIT_MAX, plait_list_on(a.dist.mesh, PLAIT_INT32, 1, &found));
-    return found != 0;
+    return plait_routines_for(a.type)->is_complex &&
+           plait_job_first(job, a.dist.mesh, plait_visit_diagonal(a, is_not_real)) >= 0;
 }
 
 static void multiply_by_halves(plait_job *job, mirror *mirrored, plait_scalar alpha, plait_array a,

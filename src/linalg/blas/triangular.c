@@ -121,19 +121,16 @@ void plait_substitute(plait_job *job, plait_unit unit, plait_array t, plait_arra
     plait_working_close(job, &kept);
 }
 
+static bool is_unusable(plait_dense entry)
+{
+    return plait_dense_first_unusable(entry) == 0;
+}
+
 bool plait_check_diagonal(plait_job *job, plait_array t)
 {
-    const plait_array diagonal = plait_diagonal(t, 0);
-    plait_workspace space = plait_workspace_for(job);
-    plait_array entries;
-    plait_reserve(&space, plait_everywhere(t.dist.mesh, diagonal.dist.rows, 1), &entries);
-    if (!plait_workspace_open(&space))
-        return false;
-    plait_job_copy(job, diagonal, entries);
-    int64_t column = plait_job_ok(job) ? plait_dense_first_unusable(plait_dense_of(entries)) : -1;
-    plait_workspace_close(&space);
-    plait_job_share(job, plait_list_on(t.dist.mesh, PLAIT_INT64, 1, &column));
-    plait_job_fail_at(job, column, PLAIT_SINGULAR_TRIANGLE);
+    if (plait_job_ok(job))
+        plait_job_fail_at(job, plait_job_first(job, t.dist.mesh, plait_visit_diagonal(t, is_unusable)),
+                          PLAIT_SINGULAR_TRIANGLE);
     return plait_job_ok(job);
 }
 

@@ -12,9 +12,7 @@ typedef struct cholesky_room {
 static int64_t factor_everywhere(plait_job *job, plait_array diagonal)
 {
     const int64_t failed = plait_dense_cholesky(plait_dense_of(diagonal));
-    int64_t first = failed < 0 ? INT64_MAX : failed;
-    plait_job_combine(job, PLAIT_MIN, plait_list_on(diagonal.dist.mesh, PLAIT_INT64, 1, &first));
-    return first == INT64_MAX ? -1 : first;
+    return plait_job_first(job, diagonal.dist.mesh, failed < 0 ? INT64_MAX : failed);
 }
 
 /* Returns the column at which a proved not to be positive definite, or -1. */

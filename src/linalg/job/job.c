@@ -161,3 +161,9 @@ void plait_job_combine(plait_job *job, plait_op op, plait_array list)
     plait_job_record(job, plait_reduce(part, op, list));
     plait_job_share(job, list);
 }
+
+int64_t plait_job_first(plait_job *job, plait_mesh *mesh, int64_t found)
+{
+    plait_job_combine(job, PLAIT_MIN, plait_list_on(mesh, PLAIT_INT64, 1, &found));
+    return found == INT64_MAX ? -1 : found;
+}

@@ -117,6 +117,8 @@ plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void
 void plait_job_share(plait_job *job, plait_array list);
 /* Combines the lists of a mesh's ranks, of at most 64 bytes, and shares the result. */
 void plait_job_combine(plait_job *job, plait_op op, plait_array list);
+/* The least index that a mesh's ranks have found, or -1. Those that found none pass INT64_MAX. */
+int64_t plait_job_first(plait_job *job, plait_mesh *mesh, int64_t found);
 
 /* ---- BLAS threads (tuning.c) ----------------------------------------------------------- */
 

@@ -2,33 +2,92 @@
  * ragged edge. The edge goes through a small tile, so nothing outside the trapezoid is touched. */
 #include "linalg/local/stairs.h"
 
+#include <string.h>
+
 enum { TILE_ROWS = 96, TILE_COLS = 16 };
+
+static plait_numbering number_rows(plait_dist dist)
+{
+    plait_numbering n = {.dist = dist, .count = plait_local_rows(dist)};
+    n.block = plait_dist_axis(dist, PLAIT_ROWS).block;
+    n.first = plait_global_row(dist, 0);
+    for (int64_t beyond = n.count; n.head < beyond;) {
+        const int64_t middle = (n.head + beyond) / 2;
+        if (plait_global_row(dist, middle) == n.first + middle)
+            n.head = middle + 1;
+        else
+            beyond = middle;
+    }
+    if (n.head < n.count && n.block > 0) {
+        n.second = plait_global_row(dist, n.head);
+        n.period = n.second - (n.first + n.head) + n.block;
+    }
+    return n;
+}
+
+static int64_t global_index(const plait_numbering *n, int64_t local)
+{
+    if (local < n->head)
+        return n->first + local;
+    if (n->period == 0)
+        return plait_global_row(n->dist, local);
+    return n->second + (local - n->head) / n->block * n->period + (local - n->head) % n->block;
+}
+
+static int64_t count_before(const plait_numbering *n, int64_t global)
+{
+    if (global <= n->first || global >= n->dist.rows)
+        return global <= n->first ? 0 : n->count;
+    if (n->head == n->count || global <= plait_greatest(n->second, n->first + n->head))
+        return plait_least(global - n->first, n->head);
+    if (n->period == 0)
+        return plait_local_rows(plait_dist_view(n->dist, 0, 0, global, n->dist.cols));
+    const int64_t past = global - n->second;
+    return n->head + past / n->period * n->block + plait_least(past % n->period, n->block);
+}
 
 plait_stairs plait_stairs_of(plait_array a)
 {
-    const plait_dense share = plait_dense_of(a);
-    if (plait_dense_runs_down(share))
-        return (plait_stairs){share, false, a.dist, plait_array_traits(a)};
-    a = plait_transposed(a);
-    return (plait_stairs){plait_dense_transposed(share), true, a.dist, plait_array_traits(a)};
-}
-
-static int64_t local_rows_before(const plait_stairs *stairs, int64_t row)
-{
-    if (row <= 0)
-        return 0;
-    if (row >= stairs->dist.rows)
-        return stairs->share.rows;
-    return plait_local_rows(plait_dist_view(stairs->dist, 0, 0, row, stairs->dist.cols));
+    plait_stairs stairs = {.share = plait_dense_of(a)};
+    stairs.transposed = !plait_dense_runs_down(stairs.share);
+    if (stairs.transposed) {
+        a = plait_transposed(a);
+        stairs.share = plait_dense_transposed(stairs.share);
+    }
+    stairs.traits = plait_array_traits(a);
+    if (stairs.traits.trapezoid) {
+        stairs.rows = number_rows(a.dist);
+        stairs.cols = number_rows(plait_dist_transposed(a.dist));
+    }
+    return stairs;
 }
 
 plait_span plait_stairs_run(const plait_stairs *stairs, int64_t col)
 {
     if (!stairs->traits.trapezoid)
         return (plait_span){0, stairs->share.rows};
-    const int64_t j = plait_global_col(stairs->dist, col);
-    return (plait_span){local_rows_before(stairs, j - stairs->traits.highest),
-                        local_rows_before(stairs, j - stairs->traits.lowest + 1)};
+    const int64_t j = global_index(&stairs->cols, col);
+    return (plait_span){count_before(&stairs->rows, j - stairs->traits.highest),
+                        count_before(&stairs->rows, j - stairs->traits.lowest + 1)};
+}
+
+int64_t plait_visit_diagonal(plait_array a, bool (*visit)(plait_dense entry))
+{
+    const plait_stairs stairs = plait_stairs_of(plait_lower(plait_upper(a, 0), 0));
+    const bool stepped = stairs.traits.trapezoid && plait_dist_is_grid(a.dist);
+    const int64_t count = stepped ? stairs.share.cols : plait_least(a.dist.rows, a.dist.cols);
+    plait_dense entry = {NULL, 1, 1, 1, 1, stairs.share.routines, false};
+    for (int64_t j = 0; j < count; j++) {
+        if (stepped) {
+            const plait_span run = plait_stairs_run(&stairs, j);
+            entry.data = run.first < run.end ? plait_dense_at(stairs.share, run.first, j) : NULL;
+        } else {
+            entry.data = plait_at(a, j, j);
+        }
+        if (entry.data && visit(entry))
+            return stepped ? global_index(&stairs.cols, j) : j;
+    }
+    return INT64_MAX;
 }
 
 plait_span plait_occupied_rows(plait_array a)
@@ -40,6 +99,13 @@ plait_span plait_occupied_rows(plait_array a)
     const plait_span rows =
         plait_span_common(all, (plait_span){-traits.highest, a.dist.cols - traits.lowest});
     return plait_span_length(rows) > 0 ? rows : (plait_span){0, 0};
+}
+
+void plait_share_clear(plait_array a)
+{
+    const plait_stairs stairs = plait_stairs_of(a);
+    for (int64_t j = 0; j < stairs.share.cols; j++)
+        plait_dense_scale(0, plait_stairs_column(&stairs, j));
 }
 
 /* A product in which a or c is a staircase. */
@@ -72,12 +138,14 @@ static void multiply_piece(const stepped_product *p, plait_dense piece, int64_t 
 
 static void copy_runs(plait_dense src, plait_dense dst, const plait_span *runs, int64_t first_row)
 {
+    const bool contiguous = src.row_stride == 1 && dst.row_stride == 1;
     for (int64_t j = 0; j < dst.cols; j++) {
-        const plait_span rows =
-            plait_span_common((plait_span){runs[j].first - first_row, runs[j].end - first_row},
-                              (plait_span){0, dst.rows});
-        const plait_span col = {j, j + 1};
-        plait_dense_copy(window(src, rows, col), window(dst, rows, col));
+        const int64_t first = plait_greatest(runs[j].first - first_row, 0);
+        const int64_t end = plait_least(runs[j].end - first_row, dst.rows);
+        const int64_t run = contiguous ? end - first : 1;
+        for (int64_t i = first; i < end; i += run)
+            memcpy(plait_dense_at(dst, i, j), plait_dense_at(src, i, j),
+                   (size_t)(run * dst.routines->size));
     }
 }
 
@@ -95,7 +163,7 @@ static void multiply_edge(const stepped_product *p, plait_span rows, plait_span 
         tile.data = room;
         tile.row_stride = 1;
         tile.col_stride = tile.rows;
-        plait_dense_scale(0, tile);
+        memset(room, 0, (size_t)(tile.rows * tile.cols * tile.routines->size));
         copy_runs(piece, tile, runs, i);
         multiply_piece(p, tile, i, cols.first);
         if (p->is_target)
