@@ -42,8 +42,8 @@ typedef struct plait_tuning {
     int64_t reserved_[4];
 } plait_tuning;
 
-/* The calling thread's tuning. Ranks that work together must agree on all of it but `threads`, or
- * their calls fail with PLAIT_ERR_MISMATCH. */
+/* The calling thread's tuning. Ranks that work together must have the same, or their calls fail
+ * with PLAIT_ERR_MISMATCH. */
 PLAIT_API plait_tuning plait_get_tuning(void);
 PLAIT_API plait_status plait_set_tuning(plait_tuning tuning);
 

@@ -35,6 +35,9 @@ void plait_triangular_arguments(plait_job *job, const char *b_name, plait_side s
                                 plait_array *b);
 /* Fails the job if the diagonal has a zero or a NaN. Returns plait_job_ok. */
 bool plait_check_diagonal(plait_job *job, plait_array t);
+/* b = alpha * t * b */
+void plait_apply_triangle(plait_job *job, plait_unit unit, plait_scalar alpha, plait_array t,
+                          plait_array b);
 /* b = inv(t) * b */
 void plait_substitute(plait_job *job, plait_unit unit, plait_array t, plait_array b);
 

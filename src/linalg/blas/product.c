@@ -36,7 +36,11 @@ static int64_t piece_length(plait_dist dist, plait_along along, int64_t one, int
 static void sum_outer_products(plait_job *job, plait_scalar alpha, plait_array a, plait_array b,
                                plait_scalar beta, plait_array c)
 {
-    const int64_t depth = a.dist.cols, width = plait_job_width(job, WIDTH, depth);
+    const int64_t depth = a.dist.cols;
+    const bool padded = plait_array_traits(a).trapezoid || plait_array_traits(b).trapezoid;
+    /* The zeros that fill a panel out are multiplied too, so keep them few. */
+    const int64_t narrow = depth < 1000 ? WIDTH / 4 : depth < 4000 ? WIDTH / 2 : WIDTH;
+    const int64_t width = plait_job_width(job, padded ? narrow : WIDTH, depth);
     const plait_array bt = plait_transposed(b);
     plait_workspace space = plait_workspace_for(job);
     plait_pipeline pipe;
@@ -45,7 +49,7 @@ static void sum_outer_products(plait_job *job, plait_scalar alpha, plait_array a
         (plait_panel_shape){width, depth, plait_is_row_major(a), plait_is_row_major(bt)});
     if (!plait_workspace_open(&space))
         return;
-    if (plait_array_traits(a).trapezoid || plait_array_traits(b).trapezoid) {
+    if (padded) {
         plait_job_scale(job, beta, c); /* the first step may not reach all of it */
         beta = 1;
     }
@@ -80,7 +84,7 @@ static void sum_over_ranks(plait_job *job, plait_scalar alpha, plait_array a, pl
     const int64_t longer = plait_greatest(a.dist.rows, a.dist.cols);
     const int64_t preferred = plait_array_traits(c).trapezoid
                                   ? WIDTH / 2 /* less of the diagonal blocks is wasted */
-                                  : plait_greatest(WIDTH, PANEL_ENTRIES / 8 / longer);
+                                  : plait_greatest(2 * WIDTH, PANEL_ENTRIES / 8 / longer);
     const int64_t width = plait_job_width(job, preferred, n);
     plait_workspace space = plait_workspace_for(job);
     plait_array factors, partials;
@@ -143,21 +147,31 @@ static void keep_a(plait_job *job, plait_scalar alpha, plait_array a, plait_arra
     plait_working_close(job, &kept);
 }
 
+/* The entries of b that each rank must receive if a stays in place. */
+static double traffic_to(plait_array a, plait_array b)
+{
+    return (double)b.dist.rows * (double)b.dist.cols / plait_parts_along(a.dist, PLAIT_COLS);
+}
+
 void plait_multiply(plait_job *job, plait_scalar alpha, plait_array a, plait_array b,
                     plait_scalar beta, plait_array c)
 {
     const int64_t m = c.dist.rows, n = c.dist.cols, k = a.dist.cols;
     if (m == 0 || n == 0)
         return;
-    if (alpha == 0 || k == 0)
+    if (alpha == 0 || k == 0) {
         plait_job_scale(job, beta, c);
-    else if (m < n)
-        plait_multiply(job, alpha, plait_transposed(b), plait_transposed(a), beta,
-                       plait_transposed(c));
-    else if (k > n)
-        keep_a(job, alpha, a, b, beta, c);
+        return;
+    }
+    const plait_array at = plait_transposed(a), bt = plait_transposed(b);
+    const bool c_stays = k <= plait_least(m, n);
+    /* If a and b are nearly as large, how they are dealt decides. */
+    const bool close = k > plait_greatest(m, n) && m / 2 < n && n / 2 < m;
+    const bool turn = close ? traffic_to(bt, at) < traffic_to(a, b) : m < n;
+    if (turn)
+        (c_stays ? keep_c : keep_a)(job, alpha, bt, at, beta, plait_transposed(c));
     else
-        keep_c(job, alpha, a, b, beta, c);
+        (c_stays ? keep_c : keep_a)(job, alpha, a, b, beta, c);
 }
 
 void plait_multiply_in_place(plait_job *job, plait_scalar alpha, plait_array a, plait_scalar beta,

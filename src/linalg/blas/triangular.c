@@ -33,36 +33,82 @@ static void solve_block(plait_array t, plait_unit unit, plait_array diagonal, pl
 }
 
 /* Each rank keeps a running sum of what its part of t takes from b. A block of the sums is added
- * up only when its turn has come. */
+ * up only when its turn has come, so the products between the blocks need no moves. */
+typedef struct substitution {
+    plait_job *job;
+    plait_unit unit;
+    plait_array t;
+    plait_array sums, solution; /* beside the rows and the columns of t */
+    plait_array square, block;  /* room for one step, on every rank */
+} substitution;
+
+/* One rank solves. If several did, rounding could give each another x, and the sums would mix them.
+ */
+static void substitute_block(const substitution *s, int64_t first, int64_t w)
+{
+    const plait_array t11 = plait_view(s->t, first, first, w, w);
+    const plait_position owner = plait_locate(t11.dist, 0, 0).owner;
+    const plait_array x = plait_duplicate_at(plait_rows(s->block, 0, w), owner);
+    plait_array diagonal = t11;
+    plait_parcel parcel = {1, {plait_move_reduce(plait_rows(s->sums, first, w), PLAIT_SUM, x)}};
+    if (plait_rows_at(t11.dist, owner) < w || plait_cols_at(t11.dist, owner) < w) {
+        diagonal = plait_duplicate_at(plait_view(s->square, 0, 0, w, w), owner);
+        plait_parcel_add(&parcel, t11, diagonal);
+    }
+    plait_job_deliver(s->job, &parcel);
+    solve_block(s->t, s->unit, diagonal, x);
+    plait_job_copy(s->job, x, plait_rows(s->solution, first, w));
+}
+
+/* By halves, since a square product keeps more ranks busy than a narrow one. */
+static void substitute_range(const substitution *s, int64_t first, int64_t count)
+{
+    const int64_t width = s->square.dist.rows;
+    if (count <= width) {
+        substitute_block(s, first, count);
+        return;
+    }
+    const int64_t middle = first + ((count - 1) / width + 1) / 2 * width;
+    const plait_span halves[] = {{first, middle}, {middle, first + count}};
+    const plait_span early = halves[!plait_is_lower(s->t)], late = halves[plait_is_lower(s->t)];
+    const int64_t n1 = plait_span_length(early), n2 = plait_span_length(late);
+    substitute_range(s, early.first, n1);
+    /* B2 -= T21 X1 */
+    plait_share_multiply(-1, plait_view(s->t, late.first, early.first, n2, n1),
+                         plait_rows(s->solution, early.first, n1), 1,
+                         plait_rows(s->sums, late.first, n2));
+    substitute_range(s, late.first, n2);
+}
+
+/* With very few columns, moving the diagonal blocks would cost more than solving with them. Steps
+ * as wide as the layout's blocks often leave them in place. */
+static int64_t width_for(plait_dist dist, int64_t count)
+{
+    const bool by_rows = plait_parts_along(dist, PLAIT_ROWS) > 1;
+    const int64_t block = plait_dist_axis(dist, by_rows ? PLAIT_ROWS : PLAIT_COLS).block;
+    if (count >= 8)
+        return WIDTH;
+    return block >= WIDTH / 4 && block <= 2 * WIDTH ? block : WIDTH / 2;
+}
+
 static void substitute_at_triangle(plait_job *job, plait_unit unit, plait_array t, plait_array b)
 {
-    const int64_t n = b.dist.rows, count = b.dist.cols, width = plait_job_width(job, WIDTH, n);
+    const int64_t n = b.dist.rows, count = b.dist.cols;
+    const int64_t width = plait_job_width(job, width_for(t.dist, count), n);
     plait_workspace space = plait_workspace_for(job);
-    plait_array sums, solution, diagonals, blocks;
-    plait_reserve(&space, plait_beside(t.dist, PLAIT_ROWS, count), &sums);
-    plait_reserve(&space, plait_beside(t.dist, PLAIT_COLS, count), &solution);
+    substitution s = {.job = job, .unit = unit, .t = t};
+    plait_reserve(&space, plait_beside(t.dist, PLAIT_ROWS, count), &s.sums);
+    plait_reserve(&space, plait_beside(t.dist, PLAIT_COLS, count), &s.solution);
     plait_reserve_as(&space, plait_everywhere(t.dist.mesh, width, width), job->type,
-                     plait_is_row_major(t), &diagonals);
-    plait_reserve_as(&space, plait_everywhere(t.dist.mesh, width, count), job->type, true, &blocks);
+                     plait_is_row_major(t), &s.square);
+    plait_reserve_as(&space, plait_everywhere(t.dist.mesh, width, count), job->type, true,
+                     &s.block);
     if (!plait_workspace_open(&space))
         return;
-
-    plait_dense_scale(0, plait_dense_of(sums));
-    plait_job_copy(job, b, plait_first_duplicate(sums));
-    for (int64_t done = 0; done < n && plait_job_ok(job); done += width) {
-        const step s = step_after(t, done, width);
-        const plait_array diagonal = plait_view(diagonals, 0, 0, s.w, s.w);
-        const plait_array block = plait_rows(blocks, 0, s.w);
-        const plait_array x1 = plait_rows(solution, s.first, s.w);
-        /* X1 = inv(T11) B1 */
-        plait_job_copy(job, s.diagonal, diagonal);
-        plait_job_sum(job, 1, plait_rows(sums, s.first, s.w), 0, block);
-        solve_block(t, unit, diagonal, block);
-        /* B2 -= T21 X1 */
-        plait_job_copy(job, block, x1);
-        plait_share_multiply(-1, s.off_diagonal, x1, 1, plait_rows(sums, s.rest_first, s.rest));
-    }
-    plait_job_copy(job, solution, b);
+    plait_share_clear(s.sums);
+    plait_job_copy(job, b, plait_first_duplicate(s.sums));
+    substitute_range(&s, 0, n);
+    plait_job_copy(job, s.solution, b);
     plait_workspace_close(&space);
 }
 
@@ -72,30 +118,31 @@ static void substitute_at_sides(plait_job *job, plait_unit unit, plait_array t, 
     const int64_t count = bt.dist.rows, n = bt.dist.cols, width = plait_job_width(job, WIDTH, n);
     plait_workspace space = plait_workspace_for(job);
     plait_pipeline pipe;
-    plait_array diagonals, panels;
+    plait_array diagonals;
     plait_pipeline_reserve(&pipe, &space, bt.dist,
                            (plait_panel_shape){width, n, false, plait_is_row_major(t)});
     plait_reserve(&space, plait_everywhere(bt.dist.mesh, width, width), &diagonals);
-    plait_reserve(&space, plait_dealt_out(bt.dist, PLAIT_ROWS, width), &panels);
+    plait_pipeline_deal(&pipe, &space, plait_dealt_out(bt.dist, PLAIT_ROWS, width));
     if (!plait_workspace_open(&space))
         return;
 
     for (int64_t done = 0; done < n && plait_job_ok(job); done += width) {
         const step s = step_after(t, done, width);
         const plait_array diagonal = plait_view(diagonals, 0, 0, s.w, s.w);
-        const plait_array panel = plait_cols(panels, 0, s.w), b1 = plait_cols(bt, s.first, s.w);
+        const plait_array panel = plait_pipeline_dealt(&pipe, 0, count, s.w);
+        const plait_array b1 = plait_cols(bt, s.first, s.w);
         /* X1 = inv(T11) B1, dealt out so that every rank works */
         plait_job_copy(job, s.diagonal, diagonal);
         plait_job_copy(job, b1, panel);
         solve_block(t, unit, diagonal, plait_transposed(panel));
         /* B2 -= T21 X1 */
-        const plait_array x1 = plait_pipeline_rows(&pipe, 0, count, s.w);
         plait_parcel parcel = {0};
-        plait_parcel_add(&parcel, panel, b1);
-        plait_parcel_add(&parcel, panel, x1);
+        const plait_array x1 =
+            plait_parcel_fetch(&parcel, panel, plait_pipeline_rows(&pipe, 0, count, s.w));
         const plait_array t21 = plait_parcel_fetch(
             &parcel, s.off_diagonal, plait_pipeline_cols(&pipe, s.rest_first, s.rest, s.w));
         plait_pipeline_send(&pipe, &parcel);
+        plait_job_copy(job, x1, b1);
         const plait_array b2 = plait_cols(bt, s.rest_first, s.rest);
         plait_pipeline_update(&pipe, (plait_update){-1, x1, plait_transposed(t21), 1, b2},
                               plait_is_lower(t) ? width : -width);
@@ -121,6 +168,25 @@ void plait_substitute(plait_job *job, plait_unit unit, plait_array t, plait_arra
     plait_working_close(job, &kept);
 }
 
+void plait_apply_triangle(plait_job *job, plait_unit unit, plait_scalar alpha, plait_array t,
+                          plait_array b)
+{
+    const int64_t n = t.dist.rows;
+    if (n <= 4 * plait_job_width(job, WIDTH, n) || b.dist.cols < n / 2) {
+        const bool ones = unit == PLAIT_UNIT;
+        plait_multiply_in_place(job, alpha, ones ? plait_without_diagonal(t) : t, ones ? alpha : 0,
+                                b);
+        return;
+    }
+    /* B2 = T22 B2 + T21 B1, and only then B1 = T11 B1 */
+    const step s = step_after(t, 0, n / 2);
+    const plait_array b1 = plait_rows(b, s.first, s.w), b2 = plait_rows(b, s.rest_first, s.rest);
+    plait_apply_triangle(job, unit, alpha,
+                         plait_view(t, s.rest_first, s.rest_first, s.rest, s.rest), b2);
+    plait_multiply(job, alpha, s.off_diagonal, b1, 1, b2);
+    plait_apply_triangle(job, unit, alpha, s.diagonal, b1);
+}
+
 static bool is_unusable(plait_dense entry)
 {
     return plait_dense_first_unusable(entry) == 0;
@@ -129,7 +195,8 @@ static bool is_unusable(plait_dense entry)
 bool plait_check_diagonal(plait_job *job, plait_array t)
 {
     if (plait_job_ok(job))
-        plait_job_fail_at(job, plait_job_first(job, t.dist.mesh, plait_visit_diagonal(t, is_unusable)),
+        plait_job_fail_at(job,
+                          plait_job_first(job, t.dist.mesh, plait_visit_diagonal(t, is_unusable)),
                           PLAIT_SINGULAR_TRIANGLE);
     return plait_job_ok(job);
 }
@@ -158,12 +225,8 @@ plait_status plait_trmm(plait_side side, plait_unit unit, plait_scalar alpha, pl
 {
     plait_job job = plait_job_for(__func__);
     plait_triangular_arguments(&job, "b", side, unit, alpha, &t, &b);
-    if (!plait_job_begin(&job))
-        return plait_job_end(&job);
-    if (unit == PLAIT_UNIT)
-        plait_multiply_in_place(&job, alpha, plait_without_diagonal(t), alpha, b);
-    else
-        plait_multiply_in_place(&job, alpha, t, 0, b);
+    if (plait_job_begin(&job))
+        plait_apply_triangle(&job, unit, alpha, t, b);
     return plait_job_end(&job);
 }
 

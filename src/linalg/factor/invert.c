@@ -1,4 +1,4 @@
-/* Inverses in place. The triangular steps halve their matrix down to a block that every rank can
+/* Inverses in place. The triangular steps halve their matrix down to a block that one rank can
  * do by itself, and leave the rest to the products and solves. */
 #include "linalg/factor/factor.h"
 
@@ -9,20 +9,19 @@ static bool is_leaf(const plait_job *job, plait_array l)
     return l.dist.rows <= plait_job_width(job, LEAF, PLAIT_MAX_WIDTH);
 }
 
-/* Does `work` on a small lower triangle, on every rank. It gets a second square as scratch. */
-static void on_every_rank(plait_job *job, plait_array l, plait_unit unit,
-                          void (*work)(plait_triangle l, plait_dense scratch))
+/* Does `work` on a small lower triangle, on one rank. It gets a second square as scratch. */
+static void on_one_rank(plait_job *job, plait_array l, plait_unit unit,
+                        void (*work)(plait_triangle l, plait_dense scratch))
 {
     plait_workspace space = plait_workspace_for(job);
     plait_array block, scratch;
-    plait_reserve(&space, plait_everywhere(l.dist.mesh, l.dist.rows, l.dist.rows), &block);
+    plait_reserve(&space, plait_multiscalar(l.dist.mesh, 0, 0, l.dist.rows, l.dist.rows), &block);
     plait_reserve(&space, block.dist, &scratch);
     if (!plait_workspace_open(&space))
         return;
     plait_job_copy(job, l, block);
     work(plait_dense_lower(plait_dense_of(block), unit), plait_dense_of(scratch));
-    /* From one rank, so that duplicates of l stay equal. */
-    plait_job_copy(job, plait_first_duplicate(block), unit == PLAIT_UNIT ? plait_lower(l, -1) : l);
+    plait_job_copy(job, block, unit == PLAIT_UNIT ? plait_lower(l, -1) : l);
     plait_workspace_close(&space);
 }
 
@@ -50,16 +49,13 @@ static plait_quadrants halves(plait_array l)
 static void invert_lower(plait_job *job, plait_unit unit, plait_array l)
 {
     if (is_leaf(job, l) || !plait_job_ok(job)) {
-        on_every_rank(job, l, unit, invert_block);
+        on_one_rank(job, l, unit, invert_block);
         return;
     }
     const plait_quadrants q = halves(l);
     /* X21 = -X22 L21 inv(L11) */
     invert_lower(job, unit, q.bottom_right);
-    if (unit == PLAIT_UNIT)
-        plait_multiply_in_place(job, -1, plait_lower(q.bottom_right, -1), -1, q.bottom_left);
-    else
-        plait_multiply_in_place(job, -1, q.bottom_right, 0, q.bottom_left);
+    plait_apply_triangle(job, unit, -1, q.bottom_right, q.bottom_left);
     plait_substitute(job, unit, plait_transposed(q.top_left), plait_transposed(q.bottom_left));
     invert_lower(job, unit, q.top_left);
 }
@@ -68,13 +64,13 @@ static void invert_lower(plait_job *job, plait_unit unit, plait_array l)
 static void gram_of_lower(plait_job *job, plait_array l)
 {
     if (is_leaf(job, l) || !plait_job_ok(job)) {
-        on_every_rank(job, l, PLAIT_NON_UNIT, multiply_block);
+        on_one_rank(job, l, PLAIT_NON_UNIT, multiply_block);
         return;
     }
     const plait_quadrants q = halves(l);
     gram_of_lower(job, q.top_left);
     plait_multiply(job, 1, plait_adjoint(q.bottom_left), q.bottom_left, 1, q.top_left);
-    plait_multiply_in_place(job, 1, plait_adjoint(q.bottom_right), 0, q.bottom_left);
+    plait_apply_triangle(job, PLAIT_NON_UNIT, 1, plait_adjoint(q.bottom_right), q.bottom_left);
     gram_of_lower(job, q.bottom_right);
 }
 

@@ -7,7 +7,6 @@ typedef struct lu_room {
     plait_panel_room panels;
     plait_array diagonal; /* on every rank */
     plait_array top;      /* a block row, transposed, beside the columns */
-    plait_array row;      /* the same, dealt over all ranks */
 } lu_room;
 
 /* Returns the first column whose pivot is zero or NaN, or -1. */
@@ -20,17 +19,16 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
         const int64_t w = p.a11.dist.rows, rest = p.a22.dist.cols;
         const plait_array column = plait_view(a, k, k, m - k, w);
         const plait_array diagonal = plait_view(room->diagonal, 0, 0, w, w);
-        const plait_array row = plait_view(room->row, k + w, 0, rest, w);
+        const plait_array row = plait_pipeline_dealt(&room->pipe, k + w, rest, w);
         const plait_array beside_rows = plait_pipeline_rows(&room->pipe, k, m - k, w);
-        const plait_array beside_cols = plait_pipeline_cols(&room->pipe, k + w, rest, w);
 
         /* P [A11; A21] = [L11; L21] U11 */
         plait_parcel parcel = {0};
         const plait_array factors = plait_panel_lu(&room->panels, column, pivots + k, &parcel);
-        plait_parcel_add(&parcel, factors, column);
         plait_parcel_add(&parcel, factors, beside_rows);
         plait_parcel_add(&parcel, plait_rows(factors, 0, w), diagonal);
         plait_pipeline_send(&room->pipe, &parcel);
+        plait_job_copy(job, beside_rows, column);
         if (!plait_job_ok(job))
             break;
         const plait_dense lu11 = plait_dense_of(diagonal);
@@ -49,12 +47,12 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
 
         /* A22 -= L21 U12 */
         parcel.count = 0;
-        plait_parcel_add(&parcel, plait_transposed(row), p.a12);
-        plait_parcel_add(&parcel, row, beside_cols);
-        plait_pipeline_send(&room->pipe, &parcel);
         const plait_array l21 = plait_rows(beside_rows, w, m - k - w);
-        plait_pipeline_update(
-            &room->pipe, (plait_update){-1, l21, plait_transposed(beside_cols), 1, p.a22}, width);
+        const plait_array u12 = plait_transposed(
+            plait_parcel_fetch(&parcel, row, plait_pipeline_cols(&room->pipe, k + w, rest, w)));
+        plait_pipeline_send(&room->pipe, &parcel);
+        plait_job_copy(job, u12, p.a12);
+        plait_pipeline_update(&room->pipe, (plait_update){-1, l21, u12, 1, p.a22}, width);
     }
     return singular_at;
 }
@@ -71,7 +69,7 @@ static int64_t factor_with_room(plait_job *job, plait_array a, int64_t *pivots)
     plait_reserve(&space, plait_everywhere(a.dist.mesh, width, width), &room.diagonal);
     plait_reserve_as(&space, plait_beside(a.dist, PLAIT_COLS, width), job->type,
                      !plait_is_row_major(a), &room.top);
-    plait_reserve(&space, plait_dealt_out(a.dist, PLAIT_COLS, width), &room.row);
+    plait_pipeline_deal(&room.pipe, &space, plait_dealt_out(a.dist, PLAIT_COLS, width));
     if (!plait_workspace_open(&space))
         return -1;
     const int64_t singular_at = factor(job, a, pivots, width, &room);

@@ -44,7 +44,12 @@ static void reflect_block(reflector_room *room, plait_array v, plait_triangle t,
 static void factor(plait_job *job, plait_array a, plait_scalar *tau)
 {
     const int64_t m = a.dist.rows, n = a.dist.cols, order = plait_least(m, n);
-    const int64_t width = plait_job_width(job, order < 1500 ? 64 : 128, order);
+    const int64_t width = plait_job_width(job,
+                                          order < 700    ? 48
+                                          : order < 1500 ? 64
+                                          : order < 3000 ? 96
+                                                         : 128,
+                                          order);
     plait_workspace space = plait_workspace_for(job);
     reflector_room room;
     plait_panel_room panels;
@@ -62,9 +67,9 @@ static void factor(plait_job *job, plait_array a, plait_scalar *tau)
         /* [A11; A21] = (I - V T V^H) [R11; 0] */
         plait_parcel parcel = {0};
         const plait_array factors = plait_panel_qr(&panels, column, t, &parcel);
-        plait_parcel_add(&parcel, factors, column);
         plait_parcel_add(&parcel, factors, v);
         plait_pipeline_send(&room.pipe, &parcel);
+        plait_job_copy(job, v, column);
         if (!plait_job_ok(job))
             break;
         complete_vectors(v);

@@ -16,12 +16,14 @@ bool plait_job_begin(plait_job *job)
 {
     plait_job_check_operands(job);
     plait_job_value(job, "the tuning's width", job->tuning.width);
+    plait_job_value(job, "the tuning's threads", job->tuning.threads);
     plait_job_value(job, "the tuning's look_ahead", job->tuning.look_ahead);
     plait_job_value(job, "the tuning's share_panels", job->tuning.share_panels);
     plait_job_value(job, "the tuning's rebalance", job->tuning.rebalance);
     bool taking_part = false;
     job->status = plait_agree(job->call, job->operand_count, job->operands, job->value_count,
                               job->values, job->status, &taking_part);
+    job->refused = !plait_job_ok(job);
     return start_running(job, taking_part);
 }
 
@@ -43,8 +45,7 @@ plait_status plait_job_end(plait_job *job)
     if (job->running)
         plait_threads_release();
     /* An agreement has put a name in front already: if the calls differ, the first rank's. */
-    const bool calls_may_differ = job->status == PLAIT_ERR_MISMATCH && !job->running;
-    if (!plait_job_ok(job) && !calls_may_differ &&
+    if (!plait_job_ok(job) && !job->refused &&
         strncmp(plait_last_error(), job->call, strlen(job->call)) != 0)
         plait_fail(job->status, "%s: %s", job->call, plait_last_error());
     return job->status;

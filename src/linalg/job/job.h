@@ -22,7 +22,7 @@ typedef struct plait_job {
     plait_status status;
     int64_t failed_at;
     bool inside; /* the rank is in a mesh of an operand */
-    bool several_meshes, running;
+    bool several_meshes, refused, running;
     int operand_count, value_count;
     plait_operand operands[3];
     plait_value values[16];

@@ -71,10 +71,14 @@ plait_duplicates plait_duplicates_of(plait_dist dist)
     return all;
 }
 
-plait_array plait_first_duplicate(plait_array a)
+plait_array plait_duplicate_at(plait_array a, plait_position position)
 {
-    return plait_wrap(plait_aligned_projected(a.dist, PLAIT_ROWS, 0, a.dist.cols), a.type, a.data,
-                      a.col_stride);
+    const plait_dist one =
+        plait_layout(a.dist.mesh, plait_dist_axis(a.dist, PLAIT_ROWS), plait_whole(a.dist.cols),
+                     deals_over(a.dist, PLAIT_OVER_ROWS) ? PLAIT_ALL : position.row,
+                     deals_over(a.dist, PLAIT_OVER_COLS) ? PLAIT_ALL : position.col);
+    return plait_is_row_major(a) ? plait_wrap_row_major(one, a.type, a.data, a.row_stride)
+                                 : plait_wrap(one, a.type, a.data, a.col_stride);
 }
 
 int64_t plait_piece_length(plait_dist dist, plait_along along, int64_t local)

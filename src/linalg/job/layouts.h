@@ -14,14 +14,25 @@ plait_dist plait_beside(plait_dist dist, plait_along along, int64_t k);
 /* The same vectors dealt over all ranks, so that each has a part of the work on them. */
 plait_dist plait_dealt_out(plait_dist dist, plait_along along, int64_t k);
 
+/* A panel that is copied from or to `a` is best stored the same way round. */
+static inline bool plait_is_row_major(plait_array a)
+{
+    return a.col_stride < a.row_stride || (a.col_stride == 1 && plait_local_rows(a.dist) > 1);
+}
+
 /* The ranks that hold the same entries as the caller, and its place among them. */
 typedef struct plait_duplicates {
     int index, count;
 } plait_duplicates;
 
 plait_duplicates plait_duplicates_of(plait_dist dist);
-/* The first duplicate of a column-major array, as an array of its own. */
-plait_array plait_first_duplicate(plait_array a);
+/* One duplicate of a panel whose columns are not dealt, as an array of its own. */
+plait_array plait_duplicate_at(plait_array a, plait_position position);
+
+static inline plait_array plait_first_duplicate(plait_array a)
+{
+    return plait_duplicate_at(a, (plait_position){0, 0});
+}
 
 /* The length of the pieces into which a long axis can be cut, so that every rank has about
  * `local` indices of each. If it cannot be cut so, its whole length. */

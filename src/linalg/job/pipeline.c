@@ -29,6 +29,18 @@ void plait_pipeline_reserve(plait_pipeline *pipe, plait_workspace *space, plait_
     }
 }
 
+void plait_pipeline_deal(plait_pipeline *pipe, plait_workspace *space, plait_dist panel)
+{
+    for (int turn = 0; turn <= pipe->looks_ahead; turn++)
+        plait_reserve(space, panel, &pipe->dealt_out[turn]);
+}
+
+plait_array plait_pipeline_dealt(const plait_pipeline *pipe, int64_t first, int64_t count,
+                                 int64_t width)
+{
+    return plait_view(pipe->dealt_out[pipe->turn], first, 0, count, width);
+}
+
 plait_array plait_pipeline_rows(const plait_pipeline *pipe, int64_t first, int64_t count,
                                 int64_t width)
 {

@@ -23,7 +23,7 @@ typedef struct plait_pipeline {
     plait_job *job;
     bool looks_ahead, behind;
     int turn;
-    plait_array beside_rows[2], beside_cols[2];
+    plait_array beside_rows[2], beside_cols[2], dealt_out[2];
     plait_update backlog;
 } plait_pipeline;
 
@@ -37,11 +37,17 @@ typedef struct plait_panel_shape {
 void plait_pipeline_reserve(plait_pipeline *pipe, plait_workspace *space, plait_dist target,
                             plait_panel_shape shape);
 
-/* This step's panels, beside `count` rows or columns of the target. Both are count x width. */
+/* Adds a panel that is dealt over all ranks. It too takes turns, since it may serve as one of the
+ * others. */
+void plait_pipeline_deal(plait_pipeline *pipe, plait_workspace *space, plait_dist panel);
+
+/* This step's panels, beside `count` rows or columns of the target. All are count x width. */
 plait_array plait_pipeline_rows(const plait_pipeline *pipe, int64_t first, int64_t count,
                                 int64_t width);
 plait_array plait_pipeline_cols(const plait_pipeline *pipe, int64_t first, int64_t count,
                                 int64_t width);
+plait_array plait_pipeline_dealt(const plait_pipeline *pipe, int64_t first, int64_t count,
+                                 int64_t width);
 
 /* Delivers the parcel and clears the backlog, whose target the parcel must not touch. */
 void plait_pipeline_send(plait_pipeline *pipe, const plait_parcel *parcel);

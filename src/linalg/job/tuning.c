@@ -30,6 +30,8 @@ plait_status plait_set_tuning(plait_tuning tuning)
     return plait_job_end(&job);
 }
 
+#ifdef HAVE_OPENBLAS_THREADS
+
 /* OpenBLAS has one count for the process, so the first job to begin sets it and the last to end
  * puts it back. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -73,3 +75,16 @@ void plait_threads_release(void)
         use_threads(programs_count);
     pthread_mutex_unlock(&lock);
 }
+
+#else /* Another BLAS is left to its own settings. */
+
+void plait_threads_claim(int wanted)
+{
+    (void)wanted;
+}
+
+void plait_threads_release(void)
+{
+}
+
+#endif

@@ -21,7 +21,7 @@ typedef struct plait_reservation {
 typedef struct plait_workspace {
     plait_job *job;
     int count;
-    plait_reservation reserved[16];
+    plait_reservation reserved[14];
     int64_t bytes; /* -1 if they are too many */
     void *memory;
 } plait_workspace;
@@ -38,12 +38,6 @@ void plait_reserve_as(plait_workspace *space, plait_dist dist, plait_type type, 
 static inline void plait_reserve(plait_workspace *space, plait_dist dist, plait_array *array)
 {
     plait_reserve_as(space, dist, space->job->type, false, array);
-}
-
-/* A panel that is copied from or to `a` is best stored the same way round. */
-static inline bool plait_is_row_major(plait_array a)
-{
-    return a.col_stride < a.row_stride;
 }
 
 /* Collective. False, with nothing to close, if the job has failed, now or before. */

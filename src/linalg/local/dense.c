@@ -23,12 +23,33 @@ static bool is_column_major(plait_dense a)
     return (a.rows == 1 || a.row_stride == 1) && (a.cols == 1 || a.col_stride >= a.rows);
 }
 
+/* The standard BLAS conjugates a matrix only while transposing it. OpenBLAS does so either way. */
+#ifdef OPENBLAS_VERSION
+#define CONJUGATE_ALONE CblasConjNoTrans
+#else
+#define CONJUGATE_ALONE CblasNoTrans
+#endif
+
+static bool needs_conjugate_copy(plait_dense a)
+{
+    return CONJUGATE_ALONE == CblasNoTrans && a.conjugated && is_column_major(a);
+}
+
+static void conjugate_entries(plait_dense a)
+{
+    a.conjugated = true;
+    for (int64_t j = 0; j < a.cols; j++) {
+        for (int64_t i = 0; i < a.rows; i++)
+            plait_dense_set(a, i, j, plait_dense_get(a, i, j));
+    }
+}
+
 static plait_stored stored(plait_dense a)
 {
     const bool transposed = !is_column_major(a);
     if (transposed)
         a = plait_dense_transposed(a);
-    const enum CBLAS_TRANSPOSE forms[2][2] = {{CblasNoTrans, CblasConjNoTrans},
+    const enum CBLAS_TRANSPOSE forms[2][2] = {{CblasNoTrans, CONJUGATE_ALONE},
                                               {CblasTrans, CblasConjTrans}};
     return (plait_stored){a.data, (int)(a.cols == 1 ? a.rows : a.col_stride),
                           forms[transposed][a.conjugated]};
@@ -132,17 +153,42 @@ void plait_dense_swap_rows(plait_swaps swaps, plait_dense x, plait_dense y)
                           (plait_tile){y.data, y.row_stride, y.col_stride});
 }
 
+/* Multiplies by tiles of a that have been conjugated on the side. */
+static void multiply_by_copies(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
+                               plait_dense c)
+{
+    enum { TILE = 48 };
+    plait_scalar room[TILE * TILE];
+    for (int64_t k = 0; k < a.cols; k += TILE) {
+        for (int64_t i = 0; i < a.rows; i += TILE) {
+            const int64_t m = plait_least(TILE, a.rows - i), n = plait_least(TILE, a.cols - k);
+            const plait_dense tile = {(char *)room, m, n, 1, m, a.routines, false};
+            plait_dense_copy(plait_dense_view(a, i, k, m, n), tile);
+            conjugate_entries(tile);
+            plait_dense_multiply(alpha, tile, plait_dense_rows(b, k, n), k == 0 ? beta : 1,
+                                 plait_dense_rows(c, i, m));
+        }
+    }
+}
+
 void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
                           plait_dense c)
 {
+    const bool by_gemv = c.cols == 1 && !b.conjugated;
     if (alpha == 0 || plait_dense_is_empty(a) || plait_dense_is_empty(b)) {
         plait_dense_scale(beta, c);
-        return;
-    }
-    const bool by_gemv = c.cols == 1 && !b.conjugated;
-    if (!by_gemv && ((c.rows == 1 && !a.conjugated) || !is_column_major(c))) {
+    } else if (!by_gemv && ((c.rows == 1 && !a.conjugated) || !is_column_major(c))) {
         plait_dense_multiply(alpha, plait_dense_transposed(b), plait_dense_transposed(a), beta,
                              plait_dense_transposed(c));
+    } else if (needs_conjugate_copy(a)) {
+        multiply_by_copies(alpha, a, b, beta, c);
+    } else if (needs_conjugate_copy(b)) {
+        multiply_by_copies(alpha, plait_dense_transposed(b), plait_dense_transposed(a), beta,
+                           plait_dense_transposed(c));
+    } else if (a.cols == 1 && !a.conjugated && beta == 1) {
+        for (int64_t j = 0; j < c.cols; j++)
+            c.routines->axpy((int)c.rows, alpha * plait_dense_get(b, 0, j),
+                             plait_dense_column(a, 0, 0), plait_dense_column(c, 0, j));
     } else if (by_gemv) {
         const plait_dense as_stored = is_column_major(a) ? a : plait_dense_transposed(a);
         c.routines->gemv((int)as_stored.rows, (int)as_stored.cols, alpha, stored(a),
@@ -155,6 +201,13 @@ void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plai
 
 typedef void triangular_routine(plait_triangle_kind, int, int, plait_stored, plait_stored);
 
+static plait_triangle_kind kind_of(plait_triangle t, enum CBLAS_SIDE side)
+{
+    return (plait_triangle_kind){side,
+                                 t.lower == is_column_major(t.square) ? CblasLower : CblasUpper,
+                                 t.unit ? CblasUnit : CblasNonUnit};
+}
+
 static void call_triangular(triangular_routine *routine, plait_triangle t, plait_dense b)
 {
     if (plait_dense_is_empty(b))
@@ -164,12 +217,14 @@ static void call_triangular(triangular_routine *routine, plait_triangle t, plait
         t = plait_triangle_transposed(t);
         b = plait_dense_transposed(b);
     }
-    const plait_triangle_kind kind = {
-        left ? CblasLeft : CblasRight,
-        t.lower == is_column_major(t.square) ? CblasLower : CblasUpper,
-        t.unit ? CblasUnit : CblasNonUnit,
-    };
-    routine(kind, (int)b.rows, (int)b.cols, stored(t.square), stored(b));
+    /* conj(T) B = conj(T conj(B)) */
+    const bool around = needs_conjugate_copy(t.square);
+    if (around)
+        conjugate_entries(b);
+    routine(kind_of(t, left ? CblasLeft : CblasRight), (int)b.rows, (int)b.cols, stored(t.square),
+            stored(b));
+    if (around)
+        conjugate_entries(b);
 }
 
 void plait_dense_apply(plait_triangle t, plait_dense b)
@@ -199,6 +254,11 @@ static void solve_by_halves(plait_triangle t, plait_dense b)
     if (n == 1) {
         if (!t.unit)
             plait_dense_divide(b, plait_dense_get(t.square, 0, 0));
+        return;
+    }
+    if (b.cols == 1 && !t.square.conjugated) {
+        const plait_triangle_kind kind = kind_of(t, CblasLeft);
+        b.routines->trsv(kind, (int)n, stored(t.square), plait_dense_column(b, 0, 0));
         return;
     }
     if (n <= SHORT_COLUMNS && plait_dense_runs_down(b)) {

@@ -47,11 +47,13 @@ typedef struct plait_routines {
     void (*swap_rows)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y);
 
     void (*scal)(int n, plait_scalar alpha, plait_strided x);
+    void (*axpy)(int n, plait_scalar alpha, plait_strided x, plait_strided y);
     plait_scalar (*dot)(int n, bool conjugate_x, plait_strided x, plait_strided y);
     void (*swap)(int n, plait_strided x, plait_strided y);
     /* a is stored as m x n. */
     void (*gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_strided x,
                  plait_scalar beta, plait_strided y);
+    void (*trsv)(plait_triangle_kind kind, int n, plait_stored t, plait_strided x);
     void (*gemm)(int m, int n, int k, plait_scalar alpha, plait_stored a, plait_stored b,
                  plait_scalar beta, plait_stored c);
     void (*trmm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b);

@@ -51,8 +51,9 @@ static void NAME(add_moduli)(int n, plait_strided x, double *sums, int sum_step)
         sums[i * sum_step] += NAME(modulus)(entries[i * x.step]);
 }
 
-/* Swaps within a group of columns. The group is one column if that is contiguous. */
-static inline void NAME(swap_group)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y)
+/* The rows are far apart, so fetch those of the next group of columns, `ahead` elements on. */
+static inline void NAME(swap_group)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y,
+                                    int64_t ahead)
 {
     for (int64_t turn = swaps.first; turn < swaps.end; turn++) {
         const int64_t i = swaps.backward ? swaps.first + swaps.end - 1 - turn : turn;
@@ -61,6 +62,7 @@ static inline void NAME(swap_group)(plait_swaps swaps, int64_t cols, plait_tile 
         if (with >= 0) {
             ELEMENT *other = (ELEMENT *)y.data + with * y.row_stride;
             for (int64_t j = 0; j < cols; j++) {
+                __builtin_prefetch(other + j * y.col_stride + ahead, 1, 2);
                 const ELEMENT kept = mine[j * x.col_stride];
                 mine[j * x.col_stride] = other[j * y.col_stride];
                 other[j * y.col_stride] = kept;
@@ -75,17 +77,22 @@ static inline void NAME(swap_group)(plait_swaps swaps, int64_t cols, plait_tile 
 static void NAME(swap_rows)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y)
 {
     enum { GROUP = 4 };
-    for (; y.row_stride == 1 && cols > GROUP; cols -= GROUP) {
-        NAME(swap_group)(swaps, GROUP, x, y);
+    for (; y.row_stride == 1 && cols >= 2 * GROUP; cols -= GROUP) {
+        NAME(swap_group)(swaps, GROUP, x, y, GROUP * y.col_stride);
         x.data = (ELEMENT *)x.data + GROUP * x.col_stride;
         y.data = (ELEMENT *)y.data + GROUP * y.col_stride;
     }
-    NAME(swap_group)(swaps, cols, x, y);
+    NAME(swap_group)(swaps, cols, x, y, 0);
 }
 
 static void NAME(scal)(int n, plait_scalar alpha, plait_strided x)
 {
     BLAS(scal)(n, FACTOR(alpha), x.data, x.step);
+}
+
+static void NAME(axpy)(int n, plait_scalar alpha, plait_strided x, plait_strided y)
+{
+    BLAS(axpy)(n, FACTOR(alpha), x.data, x.step, y.data, y.step);
 }
 
 static plait_scalar NAME(dot)(int n, bool conjugate_x, plait_strided x, plait_strided y)
@@ -110,6 +117,11 @@ static void NAME(gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_s
 {
     (BLAS(gemv))(CblasColMajor, a.form, m, n, FACTOR(alpha), a.data, a.ld, x.data, x.step,
                  FACTOR(beta), y.data, y.step);
+}
+
+static void NAME(trsv)(plait_triangle_kind kind, int n, plait_stored t, plait_strided x)
+{
+    BLAS(trsv)(CblasColMajor, kind.half, t.form, kind.unit, n, t.data, t.ld, x.data, x.step);
 }
 
 static void NAME(gemm)(int m, int n, int k, plait_scalar alpha, plait_stored a, plait_stored b,
@@ -145,9 +157,11 @@ static const plait_routines NAME(routines) = {
     .add_moduli = NAME(add_moduli),
     .swap_rows = NAME(swap_rows),
     .scal = NAME(scal),
+    .axpy = NAME(axpy),
     .dot = NAME(dot),
     .swap = NAME(swap),
     .gemv = NAME(gemv),
+    .trsv = NAME(trsv),
     .gemm = NAME(gemm),
     .trmm = NAME(trmm),
     .trsm = NAME(trsm),

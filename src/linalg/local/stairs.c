@@ -73,6 +73,8 @@ plait_span plait_stairs_run(const plait_stairs *stairs, int64_t col)
 
 int64_t plait_visit_diagonal(plait_array a, bool (*visit)(plait_dense entry))
 {
+    if (plait_array_traits(a).lowest > 0 || plait_array_traits(a).highest < 0)
+        return INT64_MAX;
     const plait_stairs stairs = plait_stairs_of(plait_lower(plait_upper(a, 0), 0));
     const bool stepped = stairs.traits.trapezoid && plait_dist_is_grid(a.dist);
     const int64_t count = stepped ? stairs.share.cols : plait_least(a.dist.rows, a.dist.cols);
