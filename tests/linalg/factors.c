@@ -292,6 +292,28 @@ static void least_squares(trial *t)
         expect_small(t, sum(1, x, -1, shortest), n, one_norm(shortest));
 }
 
+/* So tall that the first panel is shared without being told to, and the second is not. */
+static void tall_panels(trial *t)
+{
+    const int64_t n = 390;
+    expect_ok(plait_set_tuning((plait_tuning){.width = 384}));
+    const matrix a = any_matrix(t, 2200, n), b = any_matrix(t, 600, n);
+    operand *lu = target(t, a, WHOLE), *factors = target(t, b, WHOLE);
+    int64_t *pivots = new_pivots(n);
+    expect_ok(plait_lu(lu->array, pivots, NULL));
+    spread(t, pivots, n * 8);
+    expect_lu(t, a, contents(t, lu), pivots);
+
+    expect_ok(plait_qr(factors->array, zeros(n, 1).entries));
+    const matrix r = within(contents(t, factors), UPPER), gram = product(adjoint(b), b);
+    expect_small(t, sum(1, product(adjoint(r), r), -1, gram), n, one_norm(gram));
+}
+
+static void panels_of_both_kinds(MPI_Comm comm)
+{
+    run_trials(comm, 1, tall_panels);
+}
+
 static void cholesky_factors(MPI_Comm comm)
 {
     run_trials(comm, 24, cholesky);
@@ -325,6 +347,7 @@ int main(int argc, char **argv)
         TEST(lu_factors, USUAL_RANKS, default_settings),
         TEST(lu_factors, RANKS(4), without_shared_memory),
         TEST(qr_factors, USUAL_RANKS, default_settings),
+        TEST(panels_of_both_kinds, RANKS(2), default_settings),
         TEST(numeric_failures, USUAL_RANKS, default_settings),
     };
     return test_main(argc, argv, tests, COUNT(tests));

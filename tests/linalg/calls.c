@@ -1,0 +1,353 @@
+/* Wrong calls, the local counterparts, and what a call does besides computing. */
+#include "linalg/trial.h"
+
+#include <cblas.h>
+#include <limits.h>
+#include <stdlib.h>
+
+enum { N = 12 };
+
+typedef struct stage {
+    plait_mesh *mesh;
+    plait_array a, b, c, x, y;
+} stage;
+
+static stage stage_open(MPI_Comm comm)
+{
+    stage s;
+    expect_ok(plait_mesh_create(comm, 0, 0, PLAIT_COL_MAJOR, &s.mesh));
+    plait_array *const arrays[] = {&s.a, &s.b, &s.c, &s.x, &s.y};
+    for (int i = 0; i < COUNT(arrays); i++) {
+        expect_ok(plait_array_create(plait_block_cyclic(s.mesh, N, i < 3 ? N : 1, 2, 2, 0, 0),
+                                     PLAIT_DOUBLE, arrays[i]));
+        expect_ok(plait_set_identity(*arrays[i]));
+    }
+    return s;
+}
+
+/* No refused call may have written to anything. */
+static void stage_close(stage *s)
+{
+    plait_array *const arrays[] = {&s->a, &s->b, &s->c, &s->x, &s->y};
+    for (int i = 0; i < COUNT(arrays); i++) {
+        plait_scalar trace = 0, squares = 0;
+        expect_ok(plait_trace(*arrays[i], &trace));
+        expect_ok(plait_dot(*arrays[i], *arrays[i], &squares));
+        expect(trace == arrays[i]->dist.cols && squares == trace);
+        plait_array_free(arrays[i]);
+    }
+    plait_mesh_free(s->mesh);
+}
+
+static plait_array as_type(plait_array a, plait_type type)
+{
+    return plait_wrap(a.dist, type, a.data, a.col_stride);
+}
+
+#define expect_refusal(call, words) expect_common_error(comm, call, PLAIT_ERR_ARGUMENT, words)
+#define expect_mismatch(call, words) expect_common_error(comm, call, PLAIT_ERR_MISMATCH, words)
+
+static void products_refuse_wrong_arguments(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    const bool last = rank_in(comm) == size_of(comm) - 1;
+    const plait_array a = s.a, b = s.b, c = s.c, lower = plait_lower(a, 0);
+    const plait_array narrow = plait_cols(b, 0, last ? 5 : N), flat = plait_transposed(narrow);
+    const plait_array constant = plait_wrap_const(c.dist, c.type, c.data, c.col_stride);
+
+    expect_refusal(plait_gemm(1, a, flat, 0, c), "plait_gemm: b is 5 x 12, but must be 12 x 12");
+    expect_refusal(plait_gemm(1, a, narrow, 0, c), "c is 12 x 12, but must be 12 x 5");
+    expect_refusal(plait_gemm(last ? I : 1, a, b, 0, c), "alpha is complex");
+    expect_refusal(plait_gemm(1, a, b, 0, last ? constant : c), "const");
+    expect_refusal(plait_gemm(1, a, last ? as_type(b, PLAIT_FLOAT) : b, 0, c), "b has type float");
+    expect_refusal(plait_gemm(1, plait_rows(a, last, N), b, 0, c), "plait_gemm: a");
+    expect_refusal(plait_gemm(1, a, b, 0, plait_transposed(a)), "a and c overlap");
+    expect_refusal(plait_gemv(1, a, last ? b : s.x, 0, s.y), "x is 12 x 12, but must be 12 x 1");
+    expect_refusal(plait_ger(1, s.x, s.y, narrow), "y is 12 x 1, but must be 5 x 1");
+    expect_refusal(plait_symv(1, last ? a : lower, s.x, 0, s.y), "a must be a triangle");
+    expect_refusal(plait_hemm(last ? 0 : PLAIT_LEFT, 1, lower, b, 0, c), "side is 0");
+    expect_refusal(plait_syrk(1, a, 0, plait_lower(c, last)), "c must be a triangle");
+    expect_refusal(plait_her2k(1, a, narrow, 0, c), "b is 12 x 5");
+    expect_refusal(plait_trmm(PLAIT_RIGHT, PLAIT_UNIT, 2, lower, narrow), "b is 12 x 5");
+    expect_refusal(plait_trsm(PLAIT_LEFT, last ? 1 : PLAIT_UNIT, 2, lower, b, NULL), "unit is 1");
+    expect_refusal(plait_trsv(PLAIT_UNIT, lower, plait_upper(s.x, 0), NULL), "trapezoid");
+
+    double norm = 0;
+    expect_refusal(plait_scale(2, as_type(a, last ? PLAIT_INT64 : PLAIT_DOUBLE)), "floating-point");
+    expect_refusal(plait_swap(a, narrow), "b is 12 x 5");
+    expect_refusal(plait_dot(a, b, last ? NULL : &(plait_scalar){0}), "dot is NULL");
+    expect_refusal(plait_trace(a, last ? NULL : &(plait_scalar){0}), "trace is NULL");
+    expect_refusal(plait_norm(last ? 3 : PLAIT_NORM_ONE, a, &norm), "kind is 3");
+    expect_refusal(plait_norm(PLAIT_NORM_ONE, a, last ? NULL : &norm), "norm is NULL");
+    const plait_array sparse =
+        plait_wrap(plait_multiscalar(s.mesh, 0, 0, 1, 2), PLAIT_DOUBLE, &norm, INT_MAX + 1LL);
+    expect_refusal(plait_scale(2, sparse), "BLAS allows only 2147483647");
+    expect_error(plait_scale(2, (plait_array){0}), PLAIT_ERR_ARGUMENT, "plait_scale");
+    stage_close(&s);
+}
+
+static void factors_refuse_wrong_arguments(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    const bool last = rank_in(comm) == size_of(comm) - 1;
+    const plait_array a = s.a, b = s.b, narrow = plait_cols(a, 0, last ? 5 : N);
+    int64_t pivots[N] = {last ? N : 0}, failed_at = 7;
+    plait_scalar tau[N] = {last ? I : 0};
+
+    expect_refusal(plait_cholesky(narrow, &failed_at), "a is 12 x 5, but must be square");
+    expect_equal(failed_at, -1);
+    expect_refusal(plait_cholesky_solve(a, plait_rows(b, 0, N - last), NULL), "b is 11 x 12");
+    expect_refusal(plait_cholesky_invert(plait_lower(a, -last), NULL), "must be a triangle");
+    expect_refusal(plait_lu(a, last ? NULL : pivots, NULL), "pivots is NULL");
+    expect_refusal(plait_lu(plait_lower(a, 0), pivots, NULL), "a may not be a trapezoid");
+    expect_refusal(plait_lu_solve(PLAIT_PLAIN, a, pivots, b, NULL), "pivots[0] is 12");
+    expect_refusal(plait_lu_solve(0, a, pivots, b, NULL), "form is 0");
+    expect_refusal(plait_lu_invert(a, NULL, NULL), "pivots is NULL");
+    expect_refusal(plait_apply_pivots(PLAIT_PLAIN, N + 1, pivots, b), "count is 13");
+    expect_refusal(plait_solve(a, plait_cols(a, 3, 1), NULL), "a and b overlap");
+    expect_refusal(plait_qr(a, last ? NULL : tau), "tau is NULL");
+    expect_refusal(plait_qr_apply(PLAIT_LEFT, PLAIT_PLAIN, a, tau, b), "tau[0] is complex");
+    tau[0] = 0;
+    expect_refusal(plait_qr_form(a, tau, plait_rows(b, 0, N - last)), "q is 11 x 12");
+    expect_refusal(plait_least_squares(narrow, s.x, s.y, NULL), "x is 12 x 1, but must be 5 x 1");
+    expect_refusal(plait_triangular_invert(PLAIT_UNIT, a, NULL), "t must be a triangle");
+    stage_close(&s);
+}
+
+static void ranks_must_agree(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    const bool last = rank_in(comm) == size_of(comm) - 1;
+    const int64_t pivots[N] = {last};
+    expect_mismatch(plait_gemm(1 + last, s.a, s.b, 0, s.c), "alpha");
+    expect_mismatch(plait_cholesky(plait_view(s.a, 0, 0, N - last, N - last), NULL), "rows");
+    expect_mismatch(plait_lu_solve(PLAIT_PLAIN, s.a, pivots, s.b, NULL), "pivots");
+    expect_mismatch(last ? plait_set_identity(s.a) : plait_cholesky(s.a, NULL), "plait_cholesky");
+    expect_ok(plait_set_tuning((plait_tuning){.width = last}));
+    expect_mismatch(plait_cholesky(s.a, NULL), "width");
+
+    expect_error(plait_set_tuning((plait_tuning){.width = 513}), PLAIT_ERR_ARGUMENT,
+                 "width is 513");
+    expect_error(plait_set_tuning((plait_tuning){.threads = -1}), PLAIT_ERR_ARGUMENT, "threads");
+    expect_error(plait_set_tuning((plait_tuning){.rebalance = 1}), PLAIT_ERR_ARGUMENT, "rebalance");
+    expect_equal(plait_get_tuning().width, last);
+    expect_ok(plait_set_tuning((plait_tuning){0}));
+    stage_close(&s);
+}
+
+/* Their addresses interleave, but they have no entry in common. */
+static void disjoint_views_of_one_array_are_operands(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    const plait_quadrants q = plait_split(s.a, N / 2, N / 2);
+    plait_scalar trace = 0;
+    expect_ok(plait_gemm(3, q.top_left, q.bottom_right, 0, q.bottom_left));
+    expect_ok(plait_trace(q.bottom_left, &trace));
+    expect(trace == 1.5 * N);
+    expect_ok(plait_scale(0, q.bottom_left));
+    stage_close(&s);
+}
+
+static void numeric_failures_name_the_column(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    int64_t pivots[N];
+    expect_ok(plait_scale(0, plait_view(s.a, 7, 7, 1, 1)));
+    expect_common_error(comm, plait_cholesky(s.a, NULL), PLAIT_ERR_NUMERIC,
+                        "plait_cholesky: the matrix is not positive definite at column 7");
+    expect_common_error(comm, plait_lu(s.a, pivots, NULL), PLAIT_ERR_NUMERIC,
+                        "plait_lu: the matrix is singular: the pivot is zero or NaN at column 7");
+    expect_ok(plait_set_identity(s.a));
+    stage_close(&s);
+}
+
+static plait_array copy_in(plait_dist dist, plait_array values)
+{
+    plait_array copy;
+    expect_ok(plait_array_create(dist, values.type, &copy));
+    expect_ok(plait_copy(values, copy));
+    return copy;
+}
+
+static void local_product(trial *t)
+{
+    const int64_t m = any_length(t), n = any_length(t), k = any_length(t);
+    const plait_scalar alpha = any_factor(t), beta = any_factor(t);
+    const band kept = any_triangle(t);
+    const matrix a = any_matrix(t, m, k), b = any_matrix(t, n, k), c = any_matrix(t, m, n);
+    operand *result = target(t, c, kept);
+    const plait_dist dist = result->array.dist;
+    if (!plait_dist_is_grid(dist)) {
+        expect_error(plait_local_gemm(1, source(t, a, WHOLE), source(t, transposed(b), WHOLE), 1,
+                                      result->array),
+                     PLAIT_ERR_ARGUMENT, "has no local matrix");
+        return;
+    }
+    /* Each duplicate would be rounded in its own way. */
+    const plait_position holder =
+        m > 0 && n > 0 ? plait_locate(dist, 0, 0).owner : (plait_position){0};
+    if (holder.row == PLAIT_ALL || holder.col == PLAIT_ALL)
+        return;
+    plait_array left =
+        copy_in(plait_aligned_projected(dist, PLAIT_ROWS, PLAIT_ALL, k), source(t, a, WHOLE));
+    plait_array right =
+        copy_in(plait_aligned_projected(dist, PLAIT_COLS, PLAIT_ALL, k), source(t, b, WHOLE));
+    expect_ok(plait_local_gemm(alpha, left, plait_adjoint(right), beta, result->array));
+    const matrix wanted = within(sum(alpha, product(a, adjoint(b)), beta, c), kept);
+    expect_small(t, sum(1, contents(t, result), -1, wanted), k, (double)m);
+    plait_array_free(&left);
+    plait_array_free(&right);
+}
+
+static void local_triangles(trial *t)
+{
+    const int64_t n = any_length(t), count = any_length(t);
+    const plait_side side = any_side(t);
+    const plait_unit unit = any_unit(t);
+    const plait_form form = any_form(t);
+    const bool lower = one_in(&t->random, 2);
+    const matrix a = conditioned_matrix(&t->random, t->type, n, n, 10, true);
+    const matrix tall = any_matrix(t, count, n), b = side == PLAIT_RIGHT ? tall : transposed(tall);
+    operand *factor = target(t, a, lower ? LOWER : UPPER), *result = target(t, b, WHOLE);
+    plait_mesh *mesh = result->array.dist.mesh;
+
+    plait_array square =
+        copy_in(plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, n, n), factor->array);
+    plait_array triangle = lower ? plait_lower(square, 0) : plait_upper(square, 0);
+    expect_ok(plait_local_cholesky(triangle, NULL));
+    expect_ok(plait_copy(triangle, factor->array));
+    const matrix f = contents(t, factor), l = lower ? f : adjoint(f);
+    expect_small(t, sum(1, product(l, adjoint(l)), -1, a), n, one_norm(a));
+
+    const plait_dist rows = plait_multivector((plait_template){mesh, 3}, count, n, 0);
+    plait_array x =
+        copy_in(side == PLAIT_RIGHT ? rows : plait_dist_transposed(rows), result->array);
+    if (form != PLAIT_PLAIN)
+        triangle = form == PLAIT_ADJOINT ? plait_adjoint(triangle) : plait_transposed(triangle);
+    const matrix used = in_form(unit == PLAIT_UNIT ? with_unit_diagonal(f) : f, form);
+    expect_ok(plait_local_trmm(side, unit, 2, triangle, x));
+    expect_ok(plait_copy(x, result->array));
+    expect_small(t, sum(1, contents(t, result), -2, product_on(side, used, b)), n, one_norm(b));
+    expect_ok(plait_local_trsm(side, unit, 0.5, triangle, x, NULL));
+    expect_ok(plait_copy(x, result->array));
+    expect_small(t, sum(1, contents(t, result), -1, b), n, one_norm(b));
+    plait_array_free(&square);
+    plait_array_free(&x);
+}
+
+static void local_counterparts(MPI_Comm comm)
+{
+    run_trials(comm, 30, local_product);
+    run_trials(comm, 30, local_triangles);
+}
+
+/* The mesh is 2 x 2, so every rank has some rows and columns of each array, and none has all. */
+static void local_calls_refuse_what_is_elsewhere(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    plait_array whole = copy_in(plait_multiscalar(s.mesh, PLAIT_ALL, PLAIT_ALL, N, N), s.a);
+    plait_array other = copy_in(whole.dist, s.a);
+    const plait_array lower = plait_lower(whole, 0);
+    const plait_status wrong = PLAIT_ERR_ARGUMENT;
+    expect_error(plait_local_gemm(1, whole, s.b, 0, s.c), wrong, "the rows of a and c are not");
+    expect_error(plait_local_gemm(1, s.a, whole, 0, s.c), wrong, "the columns of b and c are not");
+    expect_error(plait_local_gemm(1, plait_cols(s.a, 0, 8), plait_rows(s.b, 1, 8), 0, s.c), wrong,
+                 "plait_local_gemm: the columns of a and the rows of b are not aligned");
+    expect_error(plait_local_gemm(1, lower, lower, 0, other), wrong, "only one");
+    expect_error(plait_local_trsm(PLAIT_RIGHT, PLAIT_UNIT, 2, lower, s.b, NULL), wrong,
+                 "6 of the 12 columns of b");
+    expect_error(plait_local_trmm(PLAIT_LEFT, PLAIT_UNIT, 2, plait_lower(s.a, 0), other), wrong,
+                 "6 of the 12 rows of t");
+    expect_error(plait_local_cholesky(s.a, NULL), wrong, "6 of the 12 rows of a");
+
+    int64_t failed_at = 0;
+    expect_ok(plait_fill(plait_view(whole, 4, 4, 1, 1), 0));
+    expect_error(plait_local_trsm(PLAIT_LEFT, PLAIT_NON_UNIT, 2, lower, other, &failed_at),
+                 PLAIT_ERR_NUMERIC, "at column 4");
+    expect_error(plait_local_cholesky(whole, &failed_at), PLAIT_ERR_NUMERIC, "at column 4");
+    expect_equal(failed_at, 4);
+    plait_array_free(&whole);
+    plait_array_free(&other);
+    stage_close(&s);
+}
+
+static int messages_started;
+
+PLAIT_API int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag,
+                        MPI_Comm comm, MPI_Request *request)
+{
+    messages_started++;
+    return PMPI_Isend(buffer, count, type, to, tag, comm, request);
+}
+
+/* Within a machine, only a started plan sends through MPI. */
+static void look_ahead_starts_its_moves(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    const plait_choice choices[] = {PLAIT_NEVER, PLAIT_AUTOMATIC, PLAIT_ALWAYS};
+    int counts[COUNT(choices)];
+    for (int i = 0; i < COUNT(choices); i++) {
+        expect_ok(plait_set_tuning((plait_tuning){.width = 2, .look_ahead = choices[i]}));
+        messages_started = 0;
+        expect_ok(plait_cholesky(s.a, NULL));
+        MPI_Allreduce(&messages_started, &counts[i], 1, MPI_INT, MPI_SUM, comm);
+    }
+    expect(counts[0] == 0 && counts[1] == 0 && counts[2] > 0);
+    expect_ok(plait_set_tuning((plait_tuning){0}));
+    stage_close(&s);
+}
+
+#ifdef HAVE_OPENBLAS_THREADS
+static int threads_seen;
+
+PLAIT_API void cblas_dswap(int n, double *x, int incx, double *y, int incy)
+{
+    threads_seen = openblas_get_num_threads();
+    for (int64_t i = 0; i < n; i++) {
+        const double kept = x[i * incx];
+        x[i * incx] = y[i * incy];
+        y[i * incy] = kept;
+    }
+}
+
+static int threads_during_call(const stage *s, int wanted)
+{
+    threads_seen = 0;
+    expect_ok(plait_set_tuning((plait_tuning){.threads = wanted}));
+    expect_ok(plait_swap(s->a, s->b));
+    return threads_seen;
+}
+
+static void blas_has_one_thread_unless_asked(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    unsetenv("OPENBLAS_NUM_THREADS");
+    unsetenv("OMP_NUM_THREADS");
+    openblas_set_num_threads(3);
+    expect_equal(threads_during_call(&s, 2), 2);
+    expect_equal(threads_during_call(&s, 0), 1);
+    expect_equal(openblas_get_num_threads(), 3);
+    setenv("OPENBLAS_NUM_THREADS", "3", 1);
+    expect_equal(threads_during_call(&s, 0), 3);
+    openblas_set_num_threads(1);
+    stage_close(&s);
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    const test tests[] = {
+        TEST(products_refuse_wrong_arguments, RANKS(1) | RANKS(3) | RANKS(4), default_settings),
+        TEST(factors_refuse_wrong_arguments, RANKS(1) | RANKS(3) | RANKS(4), default_settings),
+        TEST(ranks_must_agree, RANKS(2) | RANKS(4), default_settings),
+        TEST(disjoint_views_of_one_array_are_operands, RANKS(1) | RANKS(4), default_settings),
+        TEST(numeric_failures_name_the_column, RANKS(4), default_settings),
+        TEST(local_counterparts, RANKS(1) | RANKS(3) | RANKS(4), default_settings),
+        TEST(local_calls_refuse_what_is_elsewhere, RANKS(4), default_settings),
+        TEST(look_ahead_starts_its_moves, RANKS(4), default_settings),
+#ifdef HAVE_OPENBLAS_THREADS
+        TEST(blas_has_one_thread_unless_asked, RANKS(2), default_settings),
+#endif
+    };
+    return test_main(argc, argv, tests, COUNT(tests));
+}
