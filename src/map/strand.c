@@ -33,16 +33,19 @@ static void move_picks(const pass *self, const lines *job, const picks *which)
 /* Moves `count` stretches of the array, which follow each other in the string. */
 static void move_stretches(pass *self, int64_t offset, int64_t bytes, int64_t count, int64_t step)
 {
-    if (self->how.op == PLAIT_REPLACE) {
+    /* The copying kernel does not stream short stretches. */
+    const bool collects = self->reading && self->how.streaming && bytes <= CACHE_LINE && count > 1;
+    if (self->how.op == PLAIT_REPLACE && !collects) {
         const segment part = self->reading
                                  ? (segment){offset, self->done, bytes, count, step, bytes}
                                  : (segment){self->done, offset, bytes, count, bytes, step};
         (self->how.streaming ? self->kernels->stream : self->kernels->copy)(&self->job, &part, 1);
     } else {
         lines job = self->job;
-        job.from += self->done;
-        job.to += offset;
-        move_picks(self, &job, &(picks){.count = count, .step = step, .bytes = bytes});
+        job.from += self->reading ? offset : self->done;
+        job.to += self->reading ? self->done : offset;
+        move_picks(self, &job,
+                   &(picks){.count = count, .step = step, .bytes = bytes, .streaming = collects});
     }
     self->done += count * bytes;
 }

@@ -69,12 +69,14 @@ ALWAYS_INLINE void treat_indices(const treatment how, const picks *which, byte *
     for (int64_t k = 0, count = head; k < which->count; k += count, count = GROUP) {
         count = min64(count, which->count - k);
         const bool streams = how.taking && head < GROUP && count == GROUP;
-        const uint32_t *const indices = which->indices + k;
+        const uint32_t *const indices = which->indices ? which->indices + k : NULL;
         byte *const group = streams ? collected : dense + k * how.bytes;
         fetch_ahead(which, slots, k);
 #pragma GCC unroll 4
-        for (int64_t i = 0; i < count; i++)
+        for (int64_t i = 0; indices && i < count; i++)
             treat(how, slots + indices[i] * step, group + i * how.bytes);
+        for (int64_t i = 0; !indices && i < count; i++)
+            treat(how, slots + (k + i) * step, group + i * how.bytes);
         for (int64_t at = 0; streams && at < GROUP * how.bytes; at += VECTOR_BYTES)
             store_past_cache(dense + k * how.bytes + at, load(collected + at));
     }
@@ -119,8 +121,6 @@ ALWAYS_INLINE void treat_runs(const treatment how, const picks *which, byte *slo
 ALWAYS_INLINE void treat_lines(const treatment how, const lines *job, const picks *which)
 {
     const lines all = *job;
-    const int64_t count = which->count;
-    const int64_t step = which->step;
     for (int64_t line = 0; line < all.count; line++) {
         byte *const from = (byte *)all.from + line * all.from_step;
         byte *const to = all.to + line * all.to_step;
@@ -128,13 +128,10 @@ ALWAYS_INLINE void treat_lines(const treatment how, const lines *job, const pick
         byte *const dense = how.taking ? to : from;
         if (!how.taking && which->sources)
             treat_pairs(how, which, slots, dense);
-        else if (which->indices)
-            treat_indices(how, which, slots, dense);
         else if (which->runs)
             treat_runs(how, which, slots, dense);
         else
-            for (int64_t k = 0; k < count; k++)
-                treat(how, slots + k * step, dense + k * how.bytes);
+            treat_indices(how, which, slots, dense);
     }
     if (which->streaming)
         fence();
