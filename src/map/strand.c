@@ -4,8 +4,8 @@
 enum {
     PIECE_BYTES = 16 * KIB, /* pass from one strand to another at a time, in the nearest cache */
     CACHED_BYTES = 4 * MIB, /* slots within this distance need no prefetching */
-    WIDEST_SWEEP =
-        2 * CACHE_LINE /* bytes for each entry; a sparser list fetches only its own slots */
+    WIDEST_SWEEP = 128,     /* bytes for each entry; a sparser list fetches only its own slots */
+    FEWEST_COLLECTED = 128  /* short stretches that are worth streaming together */
 };
 
 /* The same slots in some lines of the array, and their place in the string. */
@@ -34,7 +34,8 @@ static void move_picks(const pass *self, const lines *job, const picks *which)
 static void move_stretches(pass *self, int64_t offset, int64_t bytes, int64_t count, int64_t step)
 {
     /* The copying kernel does not stream short stretches. */
-    const bool collects = self->reading && self->how.streaming && bytes <= CACHE_LINE && count > 1;
+    const bool collects =
+        self->reading && self->how.streaming && bytes <= CACHE_LINE && count >= FEWEST_COLLECTED;
     if (self->how.op == PLAIT_REPLACE && !collects) {
         const segment part = self->reading
                                  ? (segment){offset, self->done, bytes, count, step, bytes}
@@ -56,6 +57,19 @@ static void move_run(pass *self, int64_t offset, int64_t length)
         move_stretches(self, offset * self->step, length * self->bytes, 1, 0);
     else
         move_stretches(self, offset * self->step, self->bytes, length, self->step);
+}
+
+/* Many lines of one stretch each, such as a face of a box, move faster as one strided line. */
+static void move_contiguous(pass *self, int64_t first, int64_t length)
+{
+    const lines all = self->job;
+    if (all.count == 1 || (length > 1 && self->step != self->bytes)) {
+        move_run(self, first, length);
+        return;
+    }
+    self->job.count = 1;
+    move_stretches(self, first * self->step, length * self->bytes, all.count,
+                   self->reading ? all.from_step : all.to_step);
 }
 
 static void move_strided(pass *self, const index_list *slots, int64_t first, int64_t last)
@@ -124,7 +138,7 @@ static void move_slots(pass *self, const index_list *slots, int64_t first, int64
     self->done = 0;
     switch (slots ? slots->form : CONTIGUOUS) {
     case CONTIGUOUS:
-        move_run(self, first, last - first);
+        move_contiguous(self, first, last - first);
         break;
     case STRIDED:
         move_strided(self, slots, first, last);

@@ -180,6 +180,14 @@ static void alltoall_refuses_to_overwrite(MPI_Comm comm)
     expect_common_error(comm,
                         plait_alltoall(comm, PLAIT_BYTE, out, sent[me], NULL, in, counts, NULL),
                         PLAIT_ERR_ARGUMENT, "has count -1");
+    expect_common_error(comm, plait_alltoall(comm, PLAIT_BYTE, out, sent[me], NULL, in, NULL, NULL),
+                        PLAIT_ERR_ARGUMENT, "receive_counts is NULL");
+    void *found = in;
+    expect_common_error(comm,
+                        plait_alltoall_allocate(comm, PLAIT_BYTE, me ? out : NULL, sent[me], NULL,
+                                                &found, NULL, NULL),
+                        PLAIT_ERR_ARGUMENT, "send is NULL (on rank 0)");
+    expect(!found);
     expect_text(in, "untouched");
 }
 

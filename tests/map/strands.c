@@ -95,8 +95,9 @@ static void move_a_stretch(uint64_t *random, const tools *kit)
 {
     const int64_t widths[] = {1, 2, 3, 4, 6, 16, 40};
     const int64_t slot_words = widths[random_between(random, 0, COUNT(widths) - 1)];
-    const int64_t count = random_between(random, 1, MOST_ENTRIES);
-    const int64_t line_count = random_between(random, 1, 3);
+    const bool is_face = random_between(random, 0, 4) == 0;
+    const int64_t count = random_between(random, 1, is_face ? 2 : MOST_ENTRIES);
+    const int64_t line_count = random_between(random, 1, is_face ? 300 : 3);
     const int64_t words = line_count * count * slot_words;
     sample source = new_sample(random, count, line_count, slot_words);
     sample target = new_sample(random, count, line_count, slot_words);

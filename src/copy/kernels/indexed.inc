@@ -37,7 +37,7 @@ ALWAYS_INLINE void treat(const treatment how, byte *slot, byte *dense)
 }
 
 /* Asks for what the group after slot k will need. */
-static inline void fetch_ahead(const picks *which, const byte *slots, int64_t k)
+static void fetch_ahead(const picks *which, const byte *slots, int64_t k)
 {
     if (which->sweep_pace > 0) {
         prefetch(slots + which->sweep_start + k * which->sweep_pace / SWEEP_SLOTS,
@@ -52,7 +52,7 @@ static inline void fetch_ahead(const picks *which, const byte *slots, int64_t k)
 }
 
 /* How many slots lie before the first that starts a cache line; GROUP if none does. */
-static inline int64_t slots_before_line(const byte *dense, int64_t bytes)
+static int64_t slots_before_line(const byte *dense, int64_t bytes)
 {
     int64_t count = 0;
     while (count < GROUP && (uintptr_t)(dense + count * bytes) % CACHE_LINE != 0)
@@ -64,7 +64,8 @@ ALWAYS_INLINE void treat_indices(const treatment how, const picks *which, byte *
 {
     _Alignas(CACHE_LINE) byte collected[GROUP * CACHE_LINE];
     const int64_t step = which->step;
-    const bool may_stream = how.taking && which->streaming && how.bytes <= CACHE_LINE;
+    const bool may_stream =
+        how.taking && which->streaming && how.bytes <= CACHE_LINE && which->count > GROUP;
     const int64_t head = may_stream ? slots_before_line(dense, how.bytes) : GROUP;
     for (int64_t k = 0, count = head; k < which->count; k += count, count = GROUP) {
         count = min64(count, which->count - k);
@@ -90,7 +91,8 @@ ALWAYS_INLINE void treat_pairs(const treatment how, const picks *which, byte *sl
         treat(how, slots + all.indices[k] * all.step, source + all.sources[k] * all.source_step);
 }
 
-ALWAYS_INLINE void treat_runs(const treatment how, const picks *which, byte *slots, byte *dense)
+/* A run takes long enough that one copy of this loop serves all treatments. */
+static void treat_runs(treatment how, const picks *which, byte *slots, byte *dense)
 {
     const picks all = *which;
     const bool may_stream = !how.taking && !how.combine && all.streaming;
@@ -165,38 +167,29 @@ static void put(const lines *job, const picks *which)
 }
 
 /* Sums of one or a few numbers are by far the most common, and get loops of their own. */
-ALWAYS_INLINE void combine_picked(combiner *combine, const int64_t size, plait_op op,
-                                  const lines *job, const picks *which)
+ALWAYS_INLINE void add_picked(combiner *combine, const int64_t size, const lines *job,
+                              const picks *which)
 {
-    if (op == PLAIT_SUM && which->bytes == size)
+    if (which->bytes == size)
         treat_lines((treatment){false, size, combine, PLAIT_SUM, 1, 0}, job, which);
-    else if (op == PLAIT_SUM && which->bytes < CACHE_LINE)
+    else
         treat_lines((treatment){false, which->bytes, combine, PLAIT_SUM, which->bytes / size, size},
                     job, which);
-    else
-        treat_lines((treatment){false, which->bytes, combine, op, which->bytes / size, 0}, job,
-                    which);
 }
 
 static void put_combined(const lines *job, const picks *which, plait_type type, plait_op op)
 {
-    switch (type) {
-    case PLAIT_FLOAT:
-        combine_picked(combine_float, 4, op, job, which);
-        break;
-    case PLAIT_DOUBLE:
-        combine_picked(combine_double, 8, op, job, which);
-        break;
-    case PLAIT_COMPLEX_FLOAT:
-        combine_picked(combine_complex_float, 8, op, job, which);
-        break;
-    case PLAIT_COMPLEX_DOUBLE:
-        combine_picked(combine_complex_double, 16, op, job, which);
-        break;
-    case PLAIT_INT32:
-        combine_picked(combine_int32, 4, op, job, which);
-        break;
-    default:
-        combine_picked(combine_int64, 8, op, job, which);
+    if (op != PLAIT_SUM || which->bytes >= CACHE_LINE) {
+        combiner *const combine = numbers_of(&KERNEL_SET, type)->combine;
+        treat_lines((treatment){false, which->bytes, combine, op, which->bytes / size_of(type), 0},
+                    job, which);
+    } else if (type == PLAIT_DOUBLE || type == PLAIT_COMPLEX_DOUBLE) {
+        add_picked(combine_double, sizeof(double), job, which);
+    } else if (type == PLAIT_FLOAT || type == PLAIT_COMPLEX_FLOAT) {
+        add_picked(combine_float, sizeof(float), job, which);
+    } else if (type == PLAIT_INT32) {
+        add_picked(combine_int32, sizeof(int32_t), job, which);
+    } else {
+        add_picked(combine_int64, sizeof(int64_t), job, which);
     }
 }
