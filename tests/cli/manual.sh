@@ -47,6 +47,6 @@ mapfile -t functions < <(cat "$srcdir"/include/plait/*.h | tr '\n' ' ' |
 check "the pictures and transcripts are current" figures_are_current
 check "the manual page has every option" mentions "$srcdir/docs/plait.1" "${options[@]}"
 check "docs/command.md has every option" mentions "$srcdir/docs/command.md" "${options[@]}"
-check "the reference has every function" mentions docs/reference.md "${functions[@]}"
+check "the reference has every function" mentions reference.md "${functions[@]}"
 check "the manual names only what exists" names_exist
 check "the manual's links lead somewhere" links_lead_somewhere
