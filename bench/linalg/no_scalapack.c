@@ -1,9 +1,9 @@
 /* Stands in for scalapack.c where ScaLAPACK is not installed. */
 #include "problem.h"
 
-struct peer *peer_open(const problem *p)
+struct peer *peer_open(const problem *given)
 {
-    (void)p;
+    (void)given;
     return NULL;
 }
 
@@ -18,7 +18,7 @@ void peer_hand_over(workings *w)
     (void)w;
 }
 
-void peer_close(struct peer *peer)
+void peer_close(struct peer *p)
 {
-    (void)peer;
+    (void)p;
 }

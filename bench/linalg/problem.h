@@ -67,10 +67,10 @@ bool is_right(const workings *w);
 void run_plait(workings *w, task which);
 
 /* NULL without ScaLAPACK. */
-struct peer *peer_open(const problem *p);
+struct peer *peer_open(const problem *given);
 void run_peer(workings *w, task which);
 /* Puts the results where plait has them, for the check. */
 void peer_hand_over(workings *w);
-void peer_close(struct peer *peer);
+void peer_close(struct peer *p);
 
 #endif

@@ -4,6 +4,7 @@
 #include <cblas.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum { N = 12 };
 
@@ -271,6 +272,45 @@ static void local_calls_refuse_what_is_elsewhere(MPI_Comm comm)
     stage_close(&s);
 }
 
+/* An m x n array of ones whose last entry is the last before `end`, with gaps between columns. */
+static plait_array ending_at(char *end, plait_mesh *mesh, plait_type type, int64_t m, int64_t n)
+{
+    const int64_t ld = m + 3, bytes = (ld * (n - 1) + m) * plait_type_size(type);
+    const plait_array a = plait_wrap(plait_multiscalar(mesh, 0, 0, m, n), type, end - bytes, ld);
+    expect_ok(plait_fill(a, 1));
+    return a;
+}
+
+/* Some complex kernels of OpenBLAS read one step past a vector. Here that would be a crash. */
+static void nothing_is_read_past_an_operand(MPI_Comm comm)
+{
+    enum { ROOM = 1 << 18 };
+    char *pages = mmap(NULL, 6 * ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *const ends[] = {pages + ROOM, pages + 3 * ROOM, pages + 5 * ROOM};
+    for (int i = 0; i < COUNT(ends); i++)
+        expect_equal(mprotect(ends[i] - ROOM, ROOM, PROT_READ | PROT_WRITE), 0);
+    plait_mesh *mesh;
+    expect_ok(plait_mesh_create(comm, 1, 1, PLAIT_COL_MAJOR, &mesh));
+    for (int i = 0; i < 4 * 2 * 2 * 70; i++) {
+        const plait_type type = (plait_type)(PLAIT_FLOAT + i % 4);
+        const int64_t n = 1 + i / 16;
+        const plait_array square = ending_at(ends[0], mesh, type, n, n);
+        const plait_array a = i & 4 ? plait_transposed(square) : square;
+        const plait_array x = i & 8 ? plait_transposed(ending_at(ends[1], mesh, type, 1, n))
+                                    : ending_at(ends[1], mesh, type, n, 1);
+        const plait_array y = ending_at(ends[2], mesh, type, n, 1);
+        plait_scalar dot = 0;
+        expect_ok(plait_gemv(1, a, x, 0, y));
+        expect_ok(plait_dot(x, y, &dot));
+        expect(dot == n * n);
+        expect_ok(plait_local_trsm(PLAIT_LEFT, PLAIT_NON_UNIT, 1, plait_upper(a, 0), x, NULL));
+        expect_ok(plait_dot(x, y, &dot));
+        expect(dot == n);
+    }
+    plait_mesh_free(mesh);
+    munmap(pages, 6 * ROOM);
+}
+
 static int messages_started;
 
 PLAIT_API int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag,
@@ -344,6 +384,7 @@ int main(int argc, char **argv)
         TEST(numeric_failures_name_the_column, RANKS(4), default_settings),
         TEST(local_counterparts, RANKS(1) | RANKS(3) | RANKS(4), default_settings),
         TEST(local_calls_refuse_what_is_elsewhere, RANKS(4), default_settings),
+        TEST(nothing_is_read_past_an_operand, RANKS(1), default_settings),
         TEST(look_ahead_starts_its_moves, RANKS(4), default_settings),
 #ifdef HAVE_OPENBLAS_THREADS
         TEST(blas_has_one_thread_unless_asked, RANKS(2), default_settings),

@@ -97,8 +97,9 @@ plait_status plait_lu(plait_array a, int64_t *pivots, int64_t *failed_at)
     plait_job job = plait_job_for(__func__);
     plait_job_writes(&job, "a", a);
     plait_job_require_whole(&job, "a", a);
-    plait_job_require(&job, pivots || a.dist.rows == 0 || a.dist.cols == 0, "pivots is NULL");
-    if (plait_job_begin(&job))
+    const bool empty = a.dist.rows == 0 || a.dist.cols == 0;
+    plait_job_require(&job, pivots || empty, "pivots is NULL");
+    if (plait_job_begin(&job) && !empty && pivots)
         plait_factor_lu(&job, a, pivots);
     return plait_job_end_at(&job, failed_at);
 }

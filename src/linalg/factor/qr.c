@@ -185,8 +185,9 @@ plait_status plait_qr(plait_array a, plait_scalar *tau)
     plait_job job = plait_job_for(__func__);
     plait_job_writes(&job, "a", a);
     plait_job_require_whole(&job, "a", a);
-    plait_job_require(&job, tau || a.dist.rows == 0 || a.dist.cols == 0, "tau is NULL");
-    if (plait_job_begin(&job))
+    const bool empty = a.dist.rows == 0 || a.dist.cols == 0;
+    plait_job_require(&job, tau || empty, "tau is NULL");
+    if (plait_job_begin(&job) && !empty && tau)
         plait_factor_qr(&job, a, tau);
     return plait_job_end(&job);
 }

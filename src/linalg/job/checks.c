@@ -150,7 +150,7 @@ void plait_job_form(plait_job *job, plait_form form)
 static void add_checksum(plait_job *job, const char *name, const void *list, int64_t bytes)
 {
     uint64_t sum = 0;
-    for (int64_t at = 0; job->inside && plait_job_ok(job) && at < bytes; at += 8) {
+    for (int64_t at = 0; list && job->inside && at < bytes; at += 8) {
         uint64_t word = 0;
         memcpy(&word, (const char *)list + at, sizeof word);
         sum = (sum ^ word ^ (sum >> 29)) * UINT64_C(0x9E3779B97F4A7C15) + 1;

@@ -249,14 +249,15 @@ static plait_triangle on_diagonal(plait_triangle t, int64_t first, int64_t count
  * nearly all the work is in products. */
 static void solve_by_halves(plait_triangle t, plait_dense b)
 {
-    enum { SHORT_COLUMNS = 8 };
+    /* Beyond SHORT_VECTOR, trsv would call the gemv that overruns: see routines.inc. */
+    enum { SHORT_COLUMNS = 8, SHORT_VECTOR = 32 };
     const int64_t n = b.rows;
     if (n == 1) {
         if (!t.unit)
             plait_dense_divide(b, plait_dense_get(t.square, 0, 0));
         return;
     }
-    if (b.cols == 1 && !t.square.conjugated) {
+    if (b.cols == 1 && n <= SHORT_VECTOR && !t.square.conjugated) {
         const plait_triangle_kind kind = kind_of(t, CblasLeft);
         b.routines->trsv(kind, (int)n, stored(t.square), plait_dense_column(b, 0, 0));
         return;

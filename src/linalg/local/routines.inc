@@ -95,28 +95,43 @@ static void NAME(axpy)(int n, plait_scalar alpha, plait_strided x, plait_strided
     BLAS(axpy)(n, FACTOR(alpha), x.data, x.step, y.data, y.step);
 }
 
+/* The complex dot and gemv of OpenBLAS 0.3.21 read one step past the end of x, which may be past
+ * the user's memory. So they are not given its last entry. */
+
 static plait_scalar NAME(dot)(int n, bool conjugate_x, plait_strided x, plait_strided y)
 {
 #if IS_COMPLEX
     ELEMENT sum = 0;
-    (conjugate_x ? BLAS(dotc_sub) : BLAS(dotu_sub))(n, x.data, x.step, y.data, y.step, &sum);
-    return sum;
+    (conjugate_x ? BLAS(dotc_sub) : BLAS(dotu_sub))(n - 1, x.data, x.step, y.data, y.step, &sum);
+    const plait_scalar last = ((const ELEMENT *)x.data)[(int64_t)(n - 1) * x.step];
+    return sum +
+           (conjugate_x ? conj(last) : last) * ((const ELEMENT *)y.data)[(int64_t)(n - 1) * y.step];
 #else
     (void)conjugate_x;
     return BLAS(dot)(n, x.data, x.step, y.data, y.step);
 #endif
 }
 
-static void NAME(swap)(int n, plait_strided x, plait_strided y)
-{
-    BLAS(swap)(n, x.data, x.step, y.data, y.step);
-}
-
 static void NAME(gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_strided x,
                        plait_scalar beta, plait_strided y)
 {
+#if IS_COMPLEX
+    if (a.form != CblasTrans && a.form != CblasConjTrans) {
+        n--;
+        const ELEMENT *column = (const ELEMENT *)a.data + (int64_t)n * a.ld;
+        const ELEMENT last[2] = {((const ELEMENT *)x.data)[(int64_t)n * x.step], 0};
+        (BLAS(gemv))(CblasColMajor, a.form, m, 1, FACTOR(alpha), column, a.ld, last, 1,
+                     FACTOR(beta), y.data, y.step);
+        beta = 1;
+    }
+#endif
     (BLAS(gemv))(CblasColMajor, a.form, m, n, FACTOR(alpha), a.data, a.ld, x.data, x.step,
                  FACTOR(beta), y.data, y.step);
+}
+
+static void NAME(swap)(int n, plait_strided x, plait_strided y)
+{
+    BLAS(swap)(n, x.data, x.step, y.data, y.step);
 }
 
 static void NAME(trsv)(plait_triangle_kind kind, int n, plait_stored t, plait_strided x)
