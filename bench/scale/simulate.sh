@@ -34,11 +34,11 @@ cat >cluster.xml <<XML
 </platform>
 XML
 seq -f node%g "$ranks" >hosts
-# The default Alltoallv sends no empty messages. In SimGrid 3.32, the Allgatherv that the selector
-# would pick gives wrong results when some ranks contribute nothing.
+# In SimGrid 3.32, the Allgatherv that the selector would pick gives wrong results when some ranks
+# contribute nothing.
 PLAIT_SHARED_MEMORY=0 exec smpirun -np "$ranks" -platform cluster.xml -hostfile hosts \
     --log=root.thres:error --cfg=smpi/simulate-computation:no --cfg=smpi/coll-selector:ompi \
-    --cfg=smpi/alltoallv:default --cfg=smpi/allgatherv:default \
+    --cfg=smpi/allgatherv:default \
     --cfg=smpi/barrier:ompi_recursivedoubling \
     --cfg=smpi/bw-factor:0:1 --cfg=smpi/lat-factor:0:1 --cfg=network/crosstraffic:0 \
     --cfg=smpi/os:0:3e-7:0 --cfg=smpi/ois:0:3e-7:0 --cfg=smpi/or:0:3e-7:0 ./cluster "$@"

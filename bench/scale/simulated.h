@@ -7,6 +7,7 @@
 #define BENCH_SCALE_SIMULATED_H
 
 #include <mpi.h>
+#include <stdlib.h>
 
 #define DONE_AT_ONCE(request, call) (*(request) = MPI_REQUEST_NULL, call)
 
@@ -24,5 +25,32 @@
     DONE_AT_ONCE(request, MPI_Allgather(a, b, c, d, e, f, g))
 #define MPI_Iallgatherv(a, b, c, d, e, f, g, h, request)                                           \
     DONE_AT_ONCE(request, MPI_Allgatherv(a, b, c, d, e, f, g, h))
+
+/* Its Alltoallv sends empty messages too, which would flatter plait. This one, of bytes, does not.
+ */
+static inline int sparse_alltoallv(const void *out, const int *sent, const int *from, void *in,
+                                   const int *received, const int *to, MPI_Comm comm)
+{
+    int ranks = 0;
+    int count = 0;
+    MPI_Comm_size(comm, &ranks);
+    MPI_Request *const requests = malloc(2 * (size_t)ranks * sizeof(MPI_Request));
+    if (!requests)
+        return MPI_ERR_NO_MEM;
+    for (int peer = 0; peer < ranks; peer++)
+        if (received[peer] > 0)
+            MPI_Irecv((char *)in + to[peer], received[peer], MPI_BYTE, peer, 0, comm,
+                      &requests[count++]);
+    for (int peer = 0; peer < ranks; peer++)
+        if (sent[peer] > 0)
+            MPI_Isend((const char *)out + from[peer], sent[peer], MPI_BYTE, peer, 0, comm,
+                      &requests[count++]);
+    const int code = MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+    free(requests);
+    return code;
+}
+
+#undef MPI_Alltoallv
+#define MPI_Alltoallv(a, b, c, d, e, f, g, h, comm) sparse_alltoallv(a, b, c, e, f, g, comm)
 
 #endif
