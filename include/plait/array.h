@@ -106,7 +106,8 @@ typedef struct plait_traits {
 
 PLAIT_API plait_traits plait_array_traits(plait_array a);
 
-/* The address of a global entry, or NULL if the calling rank does not hold it. */
+/* The address of a global entry, or NULL if the calling rank does not hold it. Trapezoids and
+ * conjugation make no difference here. */
 PLAIT_API void *plait_at(plait_array a, int64_t row, int64_t col);
 
 /* ---- Contents -------------------------------------------------------------------------- */

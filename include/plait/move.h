@@ -54,7 +54,8 @@ PLAIT_API plait_move plait_move_reduce_add(plait_scalar alpha, plait_array src, 
 
 /* Makes count >= 1 moves as one exchange, collective over the ranks of all their meshes. Small
  * moves share one message for each peer. All sources are read as they were before the call.
- * Targets that overlap each other are refused. */
+ * Targets that overlap each other are refused. A trapezoid is only compared with others of the same
+ * view; keep it apart from any further target yourself. */
 PLAIT_API plait_status plait_batch(int count, const plait_move *moves);
 
 /* ---- Checking a routine of your own ---------------------------------------------------- */

@@ -172,6 +172,16 @@ static bool is_trapezoid(const plait_array *a)
     return band_leaves_out(band_of(a), a->dist.rows, a->dist.cols);
 }
 
+/* Footprints know nothing of triangles. Those of one view can be told apart by their bands. */
+static bool may_be_apart(const plait_array *a, const plait_array *b)
+{
+    const bool one_view = a->data == b->data && a->row_stride == b->row_stride &&
+                          a->col_stride == b->col_stride && plait_dist_same(a->dist, b->dist);
+    if (one_view)
+        return max64(a->lowest_, b->lowest_) > min64(a->highest_, b->highest_);
+    return is_trapezoid(a) || is_trapezoid(b);
+}
+
 static plait_status settle_overlap(const binding *self, const footprint *a, const footprint *b)
 {
     if (a->side != b->side) {
@@ -180,8 +190,7 @@ static plait_status settle_overlap(const binding *self, const footprint *a, cons
     }
     if (a->owner == b->owner)
         return plait_fail(PLAIT_ERR_ARGUMENT, "two tiles of dst overlap in memory");
-    /* Footprints know nothing of triangles, such as the two halves of one matrix. */
-    if (is_trapezoid(&a->owner->move.dst) || is_trapezoid(&b->owner->move.dst))
+    if (may_be_apart(&a->owner->move.dst, &b->owner->move.dst))
         return PLAIT_OK;
     return plait_fail(PLAIT_ERR_ARGUMENT, "the targets of moves %td and %td overlap",
                       a->owner - self->moves, b->owner - self->moves);
