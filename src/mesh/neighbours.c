@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 /* Between nodes, rounds are larger so that messages are too, and the slots must hold them. */
-enum { SLOT_BYTES_ONE_NODE = 768 * KIB, SLOT_BYTES_SEVERAL_NODES = 3 * MIB };
+enum { SLOT_BYTES_ONE_NODE = 1536 * KIB, SLOT_BYTES_SEVERAL_NODES = 3 * MIB };
 
 static plait_status gather_all(context *self, void *records, size_t bytes)
 {
