@@ -1,7 +1,7 @@
 /*
  * The receiver's half of the work. Pieces that interleave in the same columns of the target are
- * put together in a tile first. The target is then written once, in order and in whole cache
- * lines, instead of once in strides for each piece.
+ * spliced, or put together in a tile first. The target is then written once, in order and in whole
+ * cache lines, instead of once in strides for each piece.
  */
 #include "copy/pieces.h"
 
@@ -112,12 +112,29 @@ static void deliver_part(const delivery *self, piece_list siblings, span rows, s
     }
 }
 
-static void deliver_together(const delivery *self, piece_list siblings, span filled,
+static bool deliver_spliced(const delivery *self, piece_list siblings, span filled,
+                            const blend *how, const region *to)
+{
+    if (blend_scales(how) || siblings.pieces[0]->contributions > 1 || siblings.count > MOST_SPLICED)
+        return false;
+    patch parts[MOST_SPLICED];
+    region from[MOST_SPLICED];
+    int count = 0;
+    for (int64_t i = 0; i < siblings.count; i++) {
+        const patch chunk = plait_piece_chunk(siblings.pieces[i], self->round);
+        find_sources(self, siblings.pieces + i, &chunk, 0);
+        from[count] = *self->owner->sources;
+        parts[count] = chunk_within(chunk, filled);
+        count += patch_extent(&parts[count], ROW) > 0;
+    }
+    return plait_patches_splice(self->kit->kernels, count, parts, from, to);
+}
+
+static void deliver_by_tiles(const delivery *self, piece_list siblings, span filled, span cols,
                              const blend *how, const region *to)
 {
     const tools *const kit = self->kit;
     const patch chunk = plait_piece_chunk(siblings.pieces[0], self->round);
-    const span cols = {chunk.begin[COL], chunk.end[COL]};
     const int64_t area = kit->tile_bytes / size_of(to->type);
     const int64_t least_width =
         siblings.pieces[0]->leg->crosswise ? min64(64, cols.end - cols.begin) : 1;
@@ -126,7 +143,6 @@ static void deliver_together(const delivery *self, piece_list siblings, span fil
     run only;
     const run_list target_rows = plait_runs_plain(filled.end, &only);
 
-    deliver_part(self, siblings, (span){0, filled.begin}, cols, how, to);
     for (int64_t left = cols.begin; left < cols.end; left += area / height)
         for (int64_t top = filled.begin; top < filled.end; top += height) {
             const patch tile = {
@@ -140,6 +156,16 @@ static void deliver_together(const delivery *self, piece_list siblings, span fil
                          &assembling, &room);
             plait_patch_blend(kit, &tile, 1, &room, how, to);
         }
+}
+
+static void deliver_together(const delivery *self, piece_list siblings, span filled,
+                             const blend *how, const region *to)
+{
+    const patch chunk = plait_piece_chunk(siblings.pieces[0], self->round);
+    const span cols = {chunk.begin[COL], chunk.end[COL]};
+    deliver_part(self, siblings, (span){0, filled.begin}, cols, how, to);
+    if (!deliver_spliced(self, siblings, filled, how, to))
+        deliver_by_tiles(self, siblings, filled, cols, how, to);
     deliver_part(self, siblings, (span){filled.end, LARGEST_EXTENT}, cols, how, to);
 }
 

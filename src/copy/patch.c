@@ -122,13 +122,7 @@ static inline void add_run(walker *self)
     if (count * length > self->left)
         count = self->left / length;
     add(self, length, count, current->step);
-    place->offset = 0;
-    place->stretch += count;
-    if (place->stretch < current->count)
-        return;
-    place->stretch = 0;
-    if (++place->run == self->shared->count)
-        *place = (run_cursor){.period = place->period + 1};
+    cursor_skip(self->shared, place, count);
 }
 
 /* Refills the list. Returns false when nothing was left. */

@@ -56,6 +56,18 @@ static inline int64_t cursor_number(const run_list *shared, run_cursor place, nu
            place.stretch * current->step[wanted] + place.offset;
 }
 
+/* Moves on to the start of a later stretch, which is at most the first of the next run. */
+static inline void cursor_skip(const run_list *shared, run_cursor *place, int64_t stretches)
+{
+    place->offset = 0;
+    place->stretch += stretches;
+    if (place->stretch < shared->runs[place->run].count)
+        return;
+    place->stretch = 0;
+    if (++place->run == shared->count)
+        *place = (run_cursor){.period = place->period + 1};
+}
+
 /* Another number of the packed-th shared index. */
 int64_t plait_runs_number(const run_list *shared, int64_t packed, numbering wanted);
 /* How many shared indices have a number below `limit`. */

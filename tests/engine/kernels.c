@@ -72,6 +72,34 @@ static void copies_exactly_the_segments(void **state)
     }
 }
 
+static void splices_snippets_in_order(void **state)
+{
+    const kernel_set *const kernels = *state;
+    uint64_t dice = 4;
+    scramble(&dice);
+    for (int round = 0; round < CASES; round++) {
+        snippet snippets[6];
+        const int count = (int)roll(&dice, 1, 6);
+        int64_t length = 0;
+        for (int i = 0; i < count; i++) {
+            snippets[i] = (snippet){source + roll(&dice, 0, 9999), roll(&dice, 0, 999),
+                                    roll(&dice, 1, roll(&dice, 1, 300))};
+            length += snippets[i].bytes;
+        }
+        const lines job = {NULL, target + roll(&dice, 0, 63), roll(&dice, 1, 4), 0,
+                           length + gap(&dice, 1, false)};
+        wipe();
+        for (int64_t line = 0; line < job.count; line++) {
+            byte *to = expected + (job.to - target) + line * job.to_step;
+            for (int i = 0; i < count; to += snippets[i++].bytes)
+                memcpy(to, snippets[i].from + line * snippets[i].line_step,
+                       (size_t)snippets[i].bytes);
+        }
+        kernels->splice(&job, snippets, count);
+        assert_int_equal(memcmp(target, expected, ROOM), 0);
+    }
+}
+
 static void transposes_any_rectangle(void **state)
 {
     const kernel_set *const kernels = *state;
@@ -139,6 +167,7 @@ int main(void)
         kernel_set kernels = *tested;
         const struct CMUnitTest moving[] = {
             cmocka_unit_test_prestate(copies_exactly_the_segments, &kernels),
+            cmocka_unit_test_prestate(splices_snippets_in_order, &kernels),
             cmocka_unit_test_prestate(transposes_any_rectangle, &kernels)};
         const struct CMUnitTest computing[] = {
             cmocka_unit_test_prestate(computes_the_portable_bits, &kernels)};

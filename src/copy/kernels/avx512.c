@@ -32,6 +32,14 @@ ALWAYS_INLINE void move_short(const byte *from, byte *to, int64_t bytes)
     _mm512_mask_storeu_epi8(to, mask, _mm512_maskz_loadu_epi8(mask, from));
 }
 
+/* Replaces `bytes` bytes of a vector, from `offset` on. No other memory is read. */
+#define HAS_LOAD_INTO
+ALWAYS_INLINE vector load_into(vector old, const byte *from, int64_t offset, int64_t bytes)
+{
+    const __mmask64 mask = UINT64_MAX >> (uint64_t)(VECTOR_BYTES - bytes) << (uint64_t)offset;
+    return _mm512_mask_loadu_epi8(old, mask, from - offset);
+}
+
 ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
 {
     if (size == 4) {

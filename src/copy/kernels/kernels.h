@@ -46,6 +46,12 @@ typedef struct picks {
 
 enum { SWEEP_SLOTS = 4096 };
 
+/* A stretch of each line of a source, the first at `from`. */
+typedef struct snippet {
+    const byte *from;
+    int64_t line_step, bytes;
+} snippet;
+
 /* y = alpha * x + beta * y, with x conjugated first if asked. An operand whose factor is 0 is not
  * read. If alpha is 0, beta must be too. */
 typedef struct factors {
@@ -68,6 +74,8 @@ typedef struct kernel_set {
     copier *copy;
     /* The same, writing long stretches past the caches. It ends with a fence. */
     copier *stream;
+    /* Streams each target line from the snippets, one after the other. job->from is not used. */
+    void (*splice)(const lines *job, const snippet *snippets, int count);
     /* Element j of source line i becomes element i of target line j, for j < length. */
     void (*transpose)(const lines *job, int64_t length, int64_t element_size);
     /* `take` picks in the source, the others in the target, one slot after the other. */
@@ -82,11 +90,18 @@ extern const kernel_set plait_kernels_portable, plait_kernels_avx2, plait_kernel
 /* The widest set that is allowed and that this CPU can run. */
 const kernel_set *plait_kernels_select(simd_level widest);
 
+/* An address to prefetch, which may lie outside any array. */
+static inline const byte *beyond(const byte *base, int64_t offset)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return (const byte *)((uintptr_t)base + (uintptr_t)offset);
+}
+
 /* The hardware follows long stretches, but loses its way among short ones. */
 static inline void prefetch(const byte *from, int64_t bytes)
 {
     for (int64_t done = 0; done < bytes; done += CACHE_LINE)
-        __builtin_prefetch(from + done, 0, 2);
+        __builtin_prefetch(beyond(from, done), 0, 2);
 }
 
 static inline const arithmetic *numbers_of(const kernel_set *kernels, plait_type type)

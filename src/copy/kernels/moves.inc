@@ -5,14 +5,14 @@
  *   move_short()  for 1 .. VECTOR_BYTES bytes
  *   zip()  to interleave the lower or upper halves of two vectors
  *
- * and, if it has masked loads and stores, weaver, weaver_make() and weave(), which move WEAVE_FROM
- * or more short stretches with one shuffle.
+ * and, if it has masked loads and stores: load_into() with HAS_LOAD_INTO; weaver, weaver_make() and
+ * weave(), which move WEAVE_FROM or more short stretches with one shuffle.
  */
 
 enum {
     WORD = 4,
     WORDS = VECTOR_BYTES / WORD,
-    BASIN_BYTES = 1024,
+    STREAM_FROM = 1024,
     PREFETCH_BELOW = 2048,
     PREFETCH_DISTANCE = 4096,
     PREFETCH_LINES = 16,
@@ -39,63 +39,80 @@ ALWAYS_INLINE void move_bytes(const byte *from, byte *to, int64_t bytes)
     store(to + bytes - VECTOR_BYTES, load(from + bytes - VECTOR_BYTES));
 }
 
-/* Only whole cache lines gain from bypassing the cache, so the two ends go through it. */
-ALWAYS_INLINE void stream_bytes(const byte *from, byte *to, int64_t bytes)
+/*
+ * Only whole cache lines gain from bypassing the cache. The target's line that two stretches
+ * share is put together in a seam first. Broken lines, at the two ends of what has been written
+ * without a gap, go through the cache.
+ */
+typedef struct seam {
+    vector line[CACHE_LINE / VECTOR_BYTES];
+    byte *start, *end; /* of what has been written without a gap */
+} seam;
+
+ALWAYS_INLINE void sew(seam *self, const byte *from, int64_t offset, int64_t bytes)
 {
-    int64_t done = min64(bytes, (int64_t)(-(uintptr_t)to % CACHE_LINE));
-    if (done > 0)
-        move_bytes(from, to, done);
+#ifdef HAS_LOAD_INTO
+    self->line[0] = load_into(self->line[0], from, offset, bytes);
+#else
+    byte *const to = (byte *)self->line + offset;
+    if (bytes > CACHE_LINE / 2)
+        move_ends(from, to, bytes, CACHE_LINE / 2);
+    else
+        move_by_ends(from, to, bytes);
+#endif
+}
+
+/* Writes what the seam has of the line that the last byte fell in. */
+ALWAYS_INLINE void write_broken_line(const seam *self)
+{
+    const int64_t filled = (int64_t)((uintptr_t)(self->end - 1) % CACHE_LINE) + 1;
+    const int64_t bytes = min64(filled, self->end - self->start);
+    byte line[CACHE_LINE];
+    for (int i = 0; i < CACHE_LINE / VECTOR_BYTES; i++)
+        store(line + i * VECTOR_BYTES, self->line[i]);
+    move_bytes(line + filled - bytes, self->end - bytes, bytes);
+}
+
+ALWAYS_INLINE void close_seam(const seam *self)
+{
+    if ((uintptr_t)self->end % CACHE_LINE != 0)
+        write_broken_line(self);
+}
+
+/* `ahead` leads to the same place in a later line, whose broken ends are worth prefetching. */
+ALWAYS_INLINE void stream_on(seam *self, const byte *from, byte *to, int64_t bytes, int64_t ahead)
+{
+    if (to != self->end) {
+        prefetch(beyond(to, ahead), 1);
+        prefetch(beyond(self->end, ahead), 1);
+        close_seam(self);
+        self->start = to;
+    }
+    const int64_t offset = (int64_t)((uintptr_t)to % CACHE_LINE);
+    int64_t done = offset > 0 ? min64(bytes, CACHE_LINE - offset) : 0;
+    if (done > 0) {
+        sew(self, from, offset, done);
+        self->end = to + done;
+        if (offset + done == CACHE_LINE && self->end - self->start < CACHE_LINE)
+            write_broken_line(self);
+        else if (offset + done == CACHE_LINE)
+            for (int i = 0; i < CACHE_LINE / VECTOR_BYTES; i++)
+                store_past_cache(to - offset + i * VECTOR_BYTES, self->line[i]);
+    }
     for (; done + CACHE_LINE <= bytes; done += CACHE_LINE)
 #pragma GCC unroll 4
         for (int64_t i = 0; i < CACHE_LINE; i += VECTOR_BYTES)
             store_past_cache(to + done + i, load(from + done + i));
     if (done < bytes)
-        move_bytes(from + done, to + done, bytes - done);
+        sew(self, from + done, 0, bytes - done);
+    self->end = to + bytes;
 }
 
-/* Stretches that follow each other in the target collect here, so that the cache lines which they
- * share are streamed whole too. The bytes for `start` .. `end` lie from `first` on. */
-typedef struct basin {
-    _Alignas(CACHE_LINE) byte bytes[2 * BASIN_BYTES + 2 * CACHE_LINE];
-    byte *start, *end, *first;
-} basin;
-
-/* Streams what has collected, up to `limit`, and keeps the rest. */
-static void drain(basin *self, byte *limit)
+ALWAYS_INLINE void stream_bytes(const byte *from, byte *to, int64_t bytes)
 {
-    const int64_t ready = limit - self->start;
-    stream_bytes(self->first, self->start, ready);
-    if (limit < self->end)
-        memmove(self->bytes, self->first + ready, CACHE_LINE);
-    self->start = limit;
-    self->first = self->bytes + (uintptr_t)limit % CACHE_LINE;
-}
-
-ALWAYS_INLINE void pour(basin *self, const byte *from, byte *to, int64_t bytes, int64_t ahead)
-{
-    if (to != self->end) {
-        __builtin_prefetch(to + ahead); /* the broken cache lines at the ends of later lines */
-        __builtin_prefetch(self->end + ahead);
-        if (self->start != self->end)
-            drain(self, self->end);
-        self->start = self->end = to;
-        self->first = self->bytes + (uintptr_t)to % CACHE_LINE;
-    }
-    if (bytes > BASIN_BYTES) {
-        const int64_t head = (int64_t)(-(uintptr_t)to % CACHE_LINE) + CACHE_LINE;
-        const int64_t direct = (bytes - head - 1) / CACHE_LINE * CACHE_LINE;
-        move_bytes(from, self->first + (to - self->start), head);
-        self->end += head;
-        drain(self, self->end);
-        stream_bytes(from + head, to + head, direct);
-        self->start = self->end = to += head + direct;
-        from += head + direct;
-        bytes -= head + direct;
-    }
-    move_bytes(from, self->first + (to - self->start), bytes);
-    self->end += bytes;
-    if (self->end - self->start >= BASIN_BYTES)
-        drain(self, self->end - (uintptr_t)self->end % CACHE_LINE);
+    seam alone = {.start = to, .end = to};
+    stream_on(&alone, from, to, bytes, 0);
+    close_seam(&alone);
 }
 
 /* With a constant `bytes`, each stretch is one load and one store. */
@@ -205,10 +222,10 @@ static bool fills_target(const lines *job, const segment *segments, int count)
             return false;
         end += part->bytes * part->count;
     }
-    return end - segments->to >= BASIN_BYTES || end - segments->to == job->to_step;
+    return end - segments->to >= STREAM_FROM || end - segments->to == job->to_step;
 }
 
-ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count, basin *stream)
+ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count, seam *stream)
 {
     loom last = {0};
     const lines all = *job;
@@ -231,13 +248,13 @@ ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int cou
             const int64_t span = prefetch_span(part, segments + count);
             for (int64_t i = part->count; i > 0;
                  i--, from += part->from_step, to += part->to_step) {
-                prefetch(from + from_ahead, span);
-                if (stream && (dense || bytes >= BASIN_BYTES)) {
-                    pour(stream, from, to, bytes, to_ahead);
+                prefetch(beyond(from, from_ahead), span);
+                if (stream && (dense || bytes >= STREAM_FROM)) {
+                    stream_on(stream, from, to, bytes, to_ahead);
                     continue;
                 }
                 if (stream)
-                    prefetch(to + to_ahead, bytes + CACHE_LINE);
+                    prefetch(beyond(to, to_ahead), bytes + CACHE_LINE);
                 move_bytes(from, to, bytes);
             }
         }
@@ -250,11 +267,27 @@ static void copy(const lines *job, const segment *segments, int count)
 
 static void stream(const lines *job, const segment *segments, int count)
 {
-    basin collected;
-    collected.start = collected.end = NULL;
-    move_lines(job, segments, count, &collected);
-    if (collected.start != collected.end)
-        drain(&collected, collected.end);
+    seam shared = {0};
+    move_lines(job, segments, count, &shared);
+    close_seam(&shared);
+    fence();
+}
+
+static void splice(const lines *job, const snippet *snippets, int count)
+{
+    const lines all = *job;
+    seam shared = {0};
+    for (int64_t line = 0; line < all.count; line++) {
+        byte *to = all.to + line * all.to_step;
+        for (const snippet *part = snippets; part < snippets + count; to += part->bytes, part++) {
+            const byte *const from = part->from + line * part->line_step;
+            if (part->bytes <= PREFETCH_BELOW)
+                prefetch(beyond(from, all.count > 1 ? part->line_step : PREFETCH_DISTANCE),
+                         part->bytes);
+            stream_on(&shared, from, to, part->bytes, all.to_step);
+        }
+    }
+    close_seam(&shared);
     fence();
 }
 
@@ -300,7 +333,7 @@ ALWAYS_INLINE void transpose_sized(const lines *job, int64_t length, const int s
             const int64_t i = min64(next_i, all.count - side);
             const int64_t j = min64(next_j, length - side);
             for (int64_t k = i + PREFETCH_LINES; k < i + PREFETCH_LINES + side; k++)
-                prefetch(all.from + k * all.from_step + (j + side) * size - 1, 1);
+                prefetch(beyond(all.from, k * all.from_step + (j + side) * size - 1), 1);
             transpose_square(all.from + i * all.from_step + j * size, all.from_step,
                              all.to + j * all.to_step + i * size, all.to_step, size);
         }

@@ -32,6 +32,7 @@ const kernel_set KERNEL_SET = {
     KERNEL_SET_NAME,
     copy,
     stream,
+    splice,
     transpose,
     take,
     put,

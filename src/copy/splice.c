@@ -1,0 +1,110 @@
+/*
+ * Streams a target from several sources whose rows take turns in it. All are read side by side
+ * while the target is written in order, which is as fast as copying one long stretch.
+ */
+#include "copy/patch.h"
+
+/* Shorter runs cost more to list than a detour through a tile does. */
+enum { SNIPPETS = 256, SHORTEST_RUN = 96 };
+
+/* Where one source has got to. */
+typedef struct feed {
+    run_cursor place;
+    int64_t left, next_row; /* of the target */
+    const byte *column;     /* the first of the source's columns */
+} feed;
+
+typedef struct splicer {
+    const kernel_set *kernels;
+    int count;
+    const patch *patches;
+    const region *from, *to;
+} splicer;
+
+static int64_t offset_along(const region *where, int axis, int64_t number)
+{
+    return (number - where->origin[axis]) * where->stride[axis];
+}
+
+static int64_t column_offset(const splicer *self, const region *where, int64_t col)
+{
+    return offset_along(where, COL,
+                        plait_runs_number(self->patches->shared[COL], col, where->by[COL]));
+}
+
+/* The rest of the source's present stretch. */
+static snippet take_snippet(const run_list *rows, const region *from, feed *source)
+{
+    run_cursor *const place = &source->place;
+    const int64_t length = min64(source->left, rows->runs[place->run].length - place->offset);
+    const snippet taken = {source->column +
+                               offset_along(from, ROW, cursor_number(rows, *place, from->by[ROW])),
+                           from->stride[COL], length * size_of(from->type)};
+    source->left -= length;
+    cursor_skip(rows, place, 1);
+    source->next_row = source->left > 0 ? cursor_number(rows, *place, TARGET) : -1;
+    return taken;
+}
+
+/* Columns that are adjacent in all regions. */
+static void splice_columns(const splicer *self, int64_t first, int64_t width)
+{
+    feed feeds[MOST_SPLICED];
+    int64_t row = INT64_MAX;
+    int64_t end = 0;
+    for (int i = 0; i < self->count; i++) {
+        const patch *const part = &self->patches[i];
+        const run_cursor place = plait_runs_seek(part->shared[ROW], part->begin[ROW]);
+        feeds[i] =
+            (feed){place, patch_extent(part, ROW), cursor_number(part->shared[ROW], place, TARGET),
+                   self->from[i].data + column_offset(self, &self->from[i], first)};
+        row = min64(row, feeds[i].next_row);
+        end += feeds[i].left;
+    }
+    end += row;
+    byte *const column = self->to->data + column_offset(self, self->to, first);
+    for (int turn = 0; row < end;) {
+        const lines job = {NULL, column + offset_along(self->to, ROW, row), width, 0,
+                           self->to->stride[COL]};
+        snippet snippets[SNIPPETS];
+        int count = 0;
+        for (; count < SNIPPETS && row < end; count++) {
+            while (feeds[turn].next_row != row)
+                turn = turn + 1 < self->count ? turn + 1 : 0;
+            const int64_t left = feeds[turn].left;
+            snippets[count] =
+                take_snippet(self->patches[turn].shared[ROW], &self->from[turn], &feeds[turn]);
+            row += left - feeds[turn].left;
+        }
+        self->kernels->splice(&job, snippets, count);
+    }
+}
+
+static bool suits(const run_list *rows, const region *where, plait_type type)
+{
+    const int64_t entries = rows->period[PACKED] > 0 ? rows->period[PACKED] : rows->size;
+    return where->type == type && where->stride[ROW] == size_of(type) &&
+           entries * size_of(type) >= SHORTEST_RUN * rows->stretches;
+}
+
+bool plait_patches_splice(const kernel_set *kernels, int count, const patch *patches,
+                          const region *from, const region *to)
+{
+    const run_list *const cols = patches->shared[COL];
+    bool adjacent = cols->gapless[to->by[COL]];
+    for (int i = 0; i < count; i++) {
+        if (!suits(patches[i].shared[ROW], &from[i], to->type))
+            return false;
+        adjacent &= cols->gapless[from[i].by[COL]];
+    }
+    if (to->stride[ROW] != size_of(to->type))
+        return false;
+    const splicer self = {kernels, count, patches, from, to};
+    for (int64_t col = patches->begin[COL], width = 0; col < patches->end[COL]; col += width) {
+        const run_cursor place = plait_runs_seek(cols, col);
+        width = min64(patches->end[COL] - col,
+                      adjacent ? INT64_MAX : cols->runs[place.run].length - place.offset);
+        splice_columns(&self, col, width);
+    }
+    return true;
+}
