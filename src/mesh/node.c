@@ -104,7 +104,9 @@ static void time_a_look(neighbour *other)
 {
     const int64_t start = nanoseconds();
     const int64_t before = nanoseconds();
-    const uint64_t taken = atomic_load_explicit(&other->out.receipt->taken, memory_order_acquire);
+    /* The address depends on the clock, or the CPU would load it before the clock is read. */
+    const receipt *const watched = other->out.receipt + ((uint64_t)before >> 63U);
+    const uint64_t taken = atomic_load_explicit(&watched->taken, memory_order_acquire);
     const bool slow = (nanoseconds() - before) - (before - start) >= FAR_NANOSECONDS;
     if (taken != other->seen_taken)
         other->distance = (int)clamp64(other->distance + (slow ? 1 : -1), 0, FULL_DISTANCE);
