@@ -97,19 +97,20 @@ static bool add_periods(walker *self)
     const run_list *const shared = self->shared;
     if (shared->period[PACKED] == 0 || shared->stretches > self->room - self->count)
         return false;
+    const int64_t runs = shared->count - shared->head;
     int64_t periods = self->left / shared->period[PACKED];
     if (shared->stretches > 1) {
         const int64_t bytes =
             self->unit * max64(shared->period[self->by[0]], shared->period[self->by[1]]);
-        periods = bytes < SHORT_PERIOD * shared->count ? min64(periods, COMB_BYTES / bytes) : 0;
+        periods = bytes < SHORT_PERIOD * runs ? min64(periods, COMB_BYTES / bytes) : 0;
     }
-    if (periods * shared->count < 2 * shared->stretches)
+    if (periods * runs < 2 * shared->stretches)
         return false;
     run_cursor *const place = &self->place;
     for (; place->run < shared->count; place->run++)
         for (place->stretch = 0; place->stretch < shared->runs[place->run].count; place->stretch++)
             add(self, shared->runs[place->run].length, periods, shared->period);
-    *place = (run_cursor){.period = place->period + periods};
+    *place = (run_cursor){.period = place->period + periods, .run = shared->head};
     return true;
 }
 
@@ -134,7 +135,7 @@ static bool walk_on(walker *self)
         add(self, self->left, 1, shared->period);
     while (self->left > 0 && self->count < self->room) {
         const bool period_starts =
-            (self->place.run | self->place.stretch | self->place.offset) == 0;
+            self->place.run == shared->head && self->place.stretch == 0 && self->place.offset == 0;
         if (!period_starts || !add_periods(self))
             add_run(self);
     }

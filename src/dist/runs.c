@@ -14,13 +14,18 @@ static int64_t find_run(const run_list *shared, numbering by, int64_t number)
     return low;
 }
 
+static int64_t whole_periods(const run_list *shared, numbering by, int64_t number)
+{
+    return max64(0, number - shared->runs[shared->head].at[by]) / shared->period[by];
+}
+
 run_cursor plait_runs_seek(const run_list *shared, int64_t packed)
 {
     run_cursor place = {0};
     const int64_t period = shared->period[PACKED];
     if (period > 0 && packed >= period) {
-        place.period = packed / period;
-        packed %= period;
+        place.period = whole_periods(shared, PACKED, packed);
+        packed -= place.period * period;
     }
     place.run = find_run(shared, PACKED, packed);
     const run *const found = &shared->runs[place.run];
@@ -45,8 +50,9 @@ int64_t plait_runs_below(const run_list *shared, numbering by, int64_t limit)
         return 0;
     int64_t earlier = 0;
     if (shared->period[by] > 0) {
-        earlier = limit / shared->period[by] * shared->period[PACKED];
-        limit %= shared->period[by];
+        const int64_t periods = whole_periods(shared, by, limit);
+        earlier = periods * shared->period[PACKED];
+        limit -= periods * shared->period[by];
     }
     const run *const last = &shared->runs[find_run(shared, by, limit)];
     const int64_t into = max64(0, limit - last->at[by]);
@@ -113,18 +119,18 @@ static void emit_within(meeter *self, const plait_axis *fine, int64_t fine_part,
     }
 }
 
-static void walk_other_blocks(meeter *self, int64_t horizon)
+static void walk_other_blocks(meeter *self, int64_t start, int64_t horizon)
 {
-    for (int64_t low = 0, high = 0; low < horizon && !self->failed; low = high) {
+    for (int64_t low = start, high = 0; low < horizon && !self->failed; low = high) {
         high = min64(plait_axis_block_end(self->other, low), horizon);
         emit_within(self, self->mine, self->part, plait_axis_part(self->other, low), low, high);
     }
 }
 
-static void walk_own_blocks(meeter *self, int64_t horizon)
+static void walk_own_blocks(meeter *self, int64_t start, int64_t horizon)
 {
     const plait_axis *const other = self->other;
-    int64_t low = plait_axis_next(self->mine, self->part, 0);
+    int64_t low = plait_axis_next(self->mine, self->part, start);
     while (low < horizon && !self->failed) {
         const int64_t high = min64(plait_axis_block_end(self->mine, low), horizon);
         if (high - low > plait_axis_period(other)) {
@@ -140,12 +146,12 @@ static void walk_own_blocks(meeter *self, int64_t horizon)
     }
 }
 
-/* After how many indices both axes repeat; INT64_MAX if never. */
+/* After how many indices both axes repeat, once past their leads; INT64_MAX if never. */
 static int64_t common_period(const plait_axis *a, const plait_axis *b)
 {
     const int64_t of_a = plait_axis_period(a);
     const int64_t of_b = plait_axis_period(b);
-    if (of_a >= a->length || of_b >= a->length || a->lead_ > 0 || b->lead_ > 0)
+    if (of_a >= a->length || of_b >= a->length)
         return INT64_MAX;
     return capped_product(of_a / gcd64(of_a, of_b), of_b);
 }
@@ -158,19 +164,23 @@ static int by_part_then_index(const void *left, const void *right)
                               : compare64(a->at[GLOBAL], b->at[GLOBAL]);
 }
 
-static run_list finish_list(const plait_axis axes[2], int64_t period, run *runs, int64_t count)
+static run_list finish_list(const plait_axis axes[2], int64_t lead, int64_t period, run *runs,
+                            int64_t count)
 {
     run_list made = {.part = runs->part, .runs = runs, .count = count};
     for (int64_t i = 0; i < count; i++) {
         runs[i].at[PACKED] = made.size;
-        made.stretches += runs[i].count;
         made.size += runs[i].length * runs[i].count;
+        if (runs[i].at[GLOBAL] < lead)
+            made.head++;
+        else
+            made.stretches += runs[i].count;
     }
-    if (period < axes->length) {
+    if (made.head < count && period < axes->length - lead) {
         made.period[SOURCE] = period / axes[SOURCE].parts_;
         made.period[TARGET] = period / axes[TARGET].parts_;
         made.period[GLOBAL] = period;
-        made.period[PACKED] = made.size;
+        made.period[PACKED] = made.size - runs[made.head].at[PACKED];
         made.size = INT64_MAX;
         made.size = plait_runs_below(&made, GLOBAL, axes->length);
     }
@@ -185,14 +195,16 @@ bool plait_axes_meet(const plait_axis axes[2], numbering side, int64_t part, poo
 {
     meeter self = {&axes[side], &axes[side == SOURCE], side, part, memory, {0}, false};
     const int64_t period = common_period(self.mine, self.other);
-    const int64_t horizon = min64(period, axes->length);
+    const int64_t lead = min64(axes->length, max64(axes[SOURCE].lead_, axes[TARGET].lead_));
+    const int64_t horizon = lead + min64(period, axes->length - lead);
     const int64_t own_period = plait_axis_period(self.mine);
     const bool other_is_coarse =
         self.other->parts_ == 1 || self.other->cuts_ || self.other->block >= own_period;
-    if (own_period < horizon && other_is_coarse)
-        walk_other_blocks(&self, horizon);
-    else
-        walk_own_blocks(&self, horizon);
+    if (lead > 0)
+        (self.other->lead_ > self.mine->lead_ ? walk_other_blocks : walk_own_blocks)(&self, 0,
+                                                                                     lead);
+    (own_period < horizon && other_is_coarse ? walk_other_blocks : walk_own_blocks)(&self, lead,
+                                                                                    horizon);
     if (self.failed)
         return false;
 
@@ -208,7 +220,7 @@ bool plait_axes_meet(const plait_axis axes[2], numbering side, int64_t part, poo
     for (int64_t first = 0, end = 0; lists && first < count; first = end) {
         while (end < count && runs[end].part == runs[first].part)
             end++;
-        lists[met->count++] = finish_list(axes, period, runs + first, end - first);
+        lists[met->count++] = finish_list(axes, lead, period, runs + first, end - first);
     }
     return lists != NULL;
 }

@@ -24,7 +24,9 @@ typedef struct run_list {
     int64_t part; /* of the other axis */
     int64_t size; /* indices in all */
     const run *runs;
-    int64_t count, stretches;   /* in one period */
+    int64_t count;
+    int64_t head;      /* so many runs come first and do not repeat, as in a long first block */
+    int64_t stretches; /* in the others */
     int64_t period[NUMBERINGS]; /* all 0 if the runs do not repeat */
     bool gapless[NUMBERINGS];
 } run_list;
@@ -65,7 +67,7 @@ static inline void cursor_skip(const run_list *shared, run_cursor *place, int64_
         return;
     place->stretch = 0;
     if (++place->run == shared->count)
-        *place = (run_cursor){.period = place->period + 1};
+        *place = (run_cursor){.period = place->period + 1, .run = shared->head};
 }
 
 /* Another number of the packed-th shared index. */

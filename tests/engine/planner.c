@@ -11,6 +11,7 @@
 typedef struct dealing {
     plait_over over;
     int64_t block, align;
+    int64_t lead; /* lengthens the first block, which is then part 0's */
 } dealing;
 
 typedef struct layout {
@@ -36,7 +37,7 @@ static bool holds(const scene *self, numbering side, int rank, int64_t row, int6
     const layout *const of = &self->sides[side];
     for (int k = 0; k < 2; k++) {
         const dealing *const axis = &of->axis[k];
-        const int64_t block = (axis->align + (k ? col : row)) / axis->block;
+        const int64_t block = (axis->align + max64(0, (k ? col : row) - axis->lead)) / axis->block;
         if (block % parts[axis->over - PLAIT_WHOLE] != own_part[axis->over - PLAIT_WHOLE] ||
             (of->owner[k] != PLAIT_ALL && of->owner[k] != at[k]))
             return false;
@@ -59,8 +60,10 @@ static layout invent_layout(uint64_t *dice, const int sizes[2], int64_t block)
     for (unsigned k = 0; k < 2; k++) {
         const int64_t joined = block * (kind[k] == PLAIT_OVER_COLS ? sizes[0] : 1);
         made.axis[k] =
-            templated ? (dealing){kind[k], joined, 3}
-                      : (dealing){kind[k], roll(dice, 1, roll(dice, 1, 40)), roll(dice, 0, 99)};
+            templated ? (dealing){kind[k], joined, 3, 0}
+                      : (dealing){kind[k], roll(dice, 1, roll(dice, 1, 40)), roll(dice, 0, 99), 0};
+        if (!templated && roll(dice, 0, 3) == 0)
+            made.axis[k] = (dealing){kind[k], made.axis[k].block, 0, roll(dice, 1, 50)};
         const bool free_to_pin = !(used & (1U << k)) && roll(dice, 0, 1);
         made.owner[k] = free_to_pin ? (int)roll(dice, 0, sizes[k] - 1) : PLAIT_ALL;
     }
@@ -76,9 +79,13 @@ static plait_array array_of(plait_mesh *mesh, const scene *self, numbering side)
 {
     const layout *const of = &self->sides[side];
     plait_axis axes[2];
-    for (int k = 0; k < 2; k++)
-        axes[k] =
-            plait_cyclic(of->axis[k].over, self->length[k], of->axis[k].block, of->axis[k].align);
+    for (int k = 0; k < 2; k++) {
+        const dealing *const axis = &of->axis[k];
+        axes[k] = axis->lead > 0
+                      ? plait_cyclic_from(axis->over, self->length[k], axis->block,
+                                          axis->block + axis->lead, 0)
+                      : plait_cyclic(axis->over, self->length[k], axis->block, axis->align);
+    }
     return plait_array_blank(plait_layout(mesh, axes[0], axes[1], of->owner[0], of->owner[1]),
                              PLAIT_DOUBLE);
 }
@@ -276,14 +283,18 @@ static int64_t plan_bytes_for(scene given, int64_t rows)
 static void plans_do_not_grow_with_the_array(void **state)
 {
     (void)state;
-    const dealing whole = {PLAIT_WHOLE, 1, 0};
+    const dealing whole = {PLAIT_WHOLE, 1, 0, 0};
     scene given = {.extent = {4, 6},
                    .length = {0, 3},
-                   .sides = {{{{PLAIT_OVER_ALL, 7, 2}, whole}, {PLAIT_ALL, PLAIT_ALL}},
-                             {{{PLAIT_OVER_ROWS, 64, 0}, whole}, {PLAIT_ALL, 5}}},
+                   .sides = {{{{PLAIT_OVER_ALL, 7, 2, 0}, whole}, {PLAIT_ALL, PLAIT_ALL}},
+                             {{{PLAIT_OVER_ROWS, 64, 0, 0}, whole}, {PLAIT_ALL, 5}}},
                    .op = PLAIT_REPLACE,
                    .terms = terms_for(24)};
     assert_int_equal(plan_bytes_for(given, 1000000), plan_bytes_for(given, INT64_C(1) << 45U));
+
+    scene led = given;
+    led.sides[SOURCE].axis[ROW] = (dealing){PLAIT_OVER_ALL, 1, 0, 5000};
+    assert_int_equal(plan_bytes_for(led, 1000000), plan_bytes_for(led, INT64_C(1) << 45U));
 
     /* Element-cyclic to slabs never repeats, but each slab is one run with a count. */
     given.sides[SOURCE].axis[ROW].block = 1;
