@@ -7,8 +7,9 @@
 
 enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 8 };
 
-/* A line takes some 20 ns to come through a shared cache, and over 100 ns from a distant one. */
-enum { FAR_NANOSECONDS = 75, TIMED_EVERY = 4, FULL_DISTANCE = 4 };
+/* Beyond the clock's own time, a line takes up to 30 ns to come through a shared cache, and 50 to
+ * 130 ns from a distant one. Taking near for far costs a third; the opposite triples the time. */
+enum { FAR_NANOSECONDS = 45, TIMED_EVERY = 4, FULL_DISTANCE = 4 };
 
 _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "a lock would not be shared between processes");
 
