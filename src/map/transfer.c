@@ -8,7 +8,7 @@ enum { NODE_GRAIN = CACHE_LINE, MPI_GRAIN = 32 * KIB };
 
 /* Within a node, MPI can copy a long message straight from the sender's memory. If there is nothing
  * to pack, that beats two copies through a slot, until these can stream past the cache. */
-enum { SINGLE_COPY_FROM = 8 * KIB };
+enum { SINGLE_COPY_FROM = 32 * KIB };
 
 static int64_t grain_of(int neighbour_number)
 {
