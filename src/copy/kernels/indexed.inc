@@ -36,8 +36,9 @@ ALWAYS_INLINE void treat(const treatment how, byte *slot, byte *dense)
         move_bytes(from, to, how.bytes);
 }
 
-/* Asks for what the group after slot k will need. */
-static void fetch_ahead(const picks *which, const byte *slots, int64_t k)
+/* Asks for what the group after slot k will need. GCC drops a call that only prefetches, unless it
+ * is inlined. */
+ALWAYS_INLINE void fetch_ahead(const picks *which, const byte *slots, int64_t k)
 {
     if (which->sweep_pace > 0) {
         prefetch(slots + which->sweep_start + k * which->sweep_pace / SWEEP_SLOTS,
