@@ -54,7 +54,7 @@ static plait_array wrap(const plait_dist *dist, plait_type type, void *data, int
         return with_fault(a, fault.format, fault.value, fault.limit);
     a.data = data;
     a.row_major_ = row_major;
-    *(row_major ? &a.row_stride : &a.col_stride) = max64(1, ld);
+    *(row_major ? &a.row_stride : &a.col_stride) = clamp64(ld, 1, LARGEST_EXTENT / size_of(type));
     return a;
 }
 

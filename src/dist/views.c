@@ -17,7 +17,12 @@ static void advance(plait_array *a, const plait_dist *before, int64_t row, int64
         return;
     const int64_t rows = plait_axis_before(&before->axis_[ROW], held.part[ROW], row);
     const int64_t cols = plait_axis_before(&before->axis_[COL], held.part[COL], col);
-    a->data = (byte *)a->data + (rows * a->row_stride + cols * a->col_stride) * size_of(a->type);
+    /* An empty share may still be very long. */
+    const int64_t entries =
+        capped_sum(capped_product(rows, a->row_stride), capped_product(cols, a->col_stride));
+    const int64_t bytes = capped_product(entries, size_of(a->type));
+    if (bytes <= 2 * LARGEST_EXTENT)
+        a->data = (byte *)a->data + bytes;
 }
 
 plait_array plait_view(plait_array a, int64_t row, int64_t col, int64_t m, int64_t n)

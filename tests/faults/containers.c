@@ -201,12 +201,26 @@ static void what_would_not_fit_is_refused(MPI_Comm comm)
     free(data);
 }
 
-/* On the real machine. A refusal that came late would meet the test's time limit. */
+/* Lets the process grow by so much, as `ulimit -v` would. Returns the limit that it had. */
+static struct rlimit cap_growth(rlim_t bytes)
+{
+    char pages[100] = "";
+    FILE *figures = fopen("/proc/self/statm", "r");
+    expect(figures && fgets(pages, sizeof pages, figures) && fclose(figures) == 0);
+    struct rlimit usual;
+    getrlimit(RLIMIT_AS, &usual);
+    const rlim_t now = strtoull(pages, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
+    expect_equal(setrlimit(RLIMIT_AS, &(struct rlimit){now + bytes, usual.rlim_max}), 0);
+    return usual;
+}
+
+/* On the real machine. A refusal that came late would meet the cap, or the time limit. */
 static void absurd_sizes_are_refused(MPI_Comm comm)
 {
     const int64_t sides[] = {INT64_C(1) << 22, INT64_C(1) << 32, INT64_C(1) << 60};
     plait_mesh *mesh = new_mesh(comm, 0, 0);
     double entry = 0;
+    const struct rlimit usual = cap_growth(128 * MIB);
     for (int i = 0; i < COUNT(sides); i++) {
         const int64_t n = sides[i];
         const plait_dist dists[] = {
@@ -228,6 +242,12 @@ static void absurd_sizes_are_refused(MPI_Comm comm)
         expect_ok(plait_fill(a, 1));
         plait_array_free(&a);
     }
+    plait_array past_the_cap;
+    expect_common_error(
+        comm,
+        plait_array_create(plait_multiscalar(mesh, 0, 1, MIB, 256), PLAIT_BYTE, &past_the_cap),
+        PLAIT_ERR_MEMORY, "no memory left for the array (on rank 1)");
+    setrlimit(RLIMIT_AS, &usual);
     plait_mesh_free(mesh);
 }
 
