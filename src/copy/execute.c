@@ -142,10 +142,9 @@ static plait_status try_to_complete(venue *at, request_set *set, bool block)
 {
     if (block)
         return complete(at, set);
-    int done = false;
-    TRY(plait_mpi_status(MPI_Testall(set->count, set->requests, &done, MPI_STATUSES_IGNORE)));
-    if (done)
-        set->count = 0;
+    /* Not MPI_Testall, whose MPI_STATUSES_IGNORE draws a warning from gcc under MPICH. */
+    for (int done = true; done && set->count > 0; set->count -= done)
+        TRY(plait_mpi_status(MPI_Test(&set->requests[set->count - 1], &done, MPI_STATUS_IGNORE)));
     return PLAIT_OK;
 }
 
