@@ -1,4 +1,5 @@
-/* The random program of world.h, without a leak. SOAK=100 makes it a million operations a test. */
+/* The random program of world.h, without a leak. SOAK=100 makes a_long_life a million operations.
+ */
 #include "faults/system.h"
 #include "faults/world.h"
 #include "oracle/seeds.h"

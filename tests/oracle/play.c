@@ -282,6 +282,7 @@ static void play(MPI_Comm comm, uint64_t seed, const void *context)
                     surplus);
     }
     scene_free(s);
+    free(s);
 }
 
 void check_scenes(MPI_Comm comm, int count, recipe wanted)

@@ -17,8 +17,8 @@ void for_seeds(MPI_Comm comm, int count, seeded_case *run, const void *context)
     const char *only = getenv("SEED");
     const char *soak = getenv("SOAK");
     uint64_t seed = only ? strtoull(only, NULL, 10) : first_seed(comm);
-    uint64_t times = soak ? strtoull(soak, NULL, 10) : 1;
-    uint64_t end = seed + (only ? 1 : (uint64_t)count * times);
+    double cases = count * (soak ? strtod(soak, NULL) : 1);
+    uint64_t end = seed + (only || cases < 1 ? 1 : (uint64_t)cases);
     /* While a mesh lives, so do the communicator's buffers and cached plans, as in a program. */
     plait_mesh *keeper = NULL;
     expect_ok(plait_mesh_create(comm, 0, 0, PLAIT_COL_MAJOR, &keeper));

@@ -1,6 +1,6 @@
 /*
  * Seeded cases. A failure prints its seed, and `SEED=n program 'test on 4 ranks*'` runs that case
- * alone. SOAK=n runs n times as many cases, and SHOW_CASES=1 prints each move before making it.
+ * alone. SOAK=x runs x times as many cases (0.5, 100), and SHOW_CASES=1 prints each move first.
  */
 #ifndef ORACLE_SEEDS_H
 #define ORACLE_SEEDS_H
