@@ -17,6 +17,7 @@ fails_with() {
 
 check "a finding on rank 2 fails that test alone" fails_with 1 wrong \
     'rank 2: .* is 1, not 0' 'FAILED  ] wrong_on_rank_two' 'OK ] wrong_nowhere'
-TIME_LIMIT=60 check "a crash ends the job" fails_with '@(139|11)' crashes
+ASAN_OPTIONS=${ASAN_OPTIONS:-}:handle_segv=0 TIME_LIMIT=60 \
+    check "a crash ends the job" fails_with '@(139|11)' crashes
 TIME_LIMIT=1 check "a hang meets the time limit" fails_with '@(124|137)' hangs
 check "a pattern that matches nothing fails" fails_with 1 absent 'no test matches'
