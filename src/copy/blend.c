@@ -216,7 +216,12 @@ void plait_patch_blend(const tools *kit, const patch *self, int count, const reg
     int inner = inner_axis(self, to, longer);
     if (!runs_along(self, from, inner) && runs_along(self, to, !inner))
         inner = !inner;
-    if (count == 1 && from->type == to->type && !blend_scales(how) && runs_along(self, from, inner))
+    const run_list *const along = self->shared[inner];
+    const bool gathers_first = how->stream && along->gapless[to->by[inner]] &&
+                               !along->gapless[from->by[inner]] &&
+                               has_short_runs(along, size_of(to->type));
+    if (count == 1 && from->type == to->type && !blend_scales(how) &&
+        runs_along(self, from, inner) && !gathers_first)
         plait_patch_copy(how->stream ? kit->kernels->stream : kit->kernels->copy, self, inner, from,
                          to);
     else

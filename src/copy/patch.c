@@ -4,8 +4,7 @@
  */
 #include "copy/patch.h"
 
-/* A period shorter than this is not walked run by run, but each run across many periods. */
-enum { SHORT_PERIOD = 256, COMB_BYTES = 4 * KIB, LINE_SEGMENTS = 128, ACROSS_SEGMENTS = 32 };
+enum { COMB_BYTES = 4 * KIB, LINE_SEGMENTS = 128, ACROSS_SEGMENTS = 32 };
 
 byte *plait_patch_submatrix(const patch *self, const region *where)
 {
@@ -102,7 +101,7 @@ static bool add_periods(walker *self)
     if (shared->stretches > 1) {
         const int64_t bytes =
             self->unit * max64(shared->period[self->by[0]], shared->period[self->by[1]]);
-        periods = bytes < SHORT_PERIOD * runs ? min64(periods, COMB_BYTES / bytes) : 0;
+        periods = has_short_runs(shared, self->unit) ? min64(periods, COMB_BYTES / bytes) : 0;
     }
     if (periods * runs < 2 * shared->stretches)
         return false;

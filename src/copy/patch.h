@@ -83,6 +83,13 @@ static inline bool runs_along(const patch *self, const region *where, int axis)
     return where->stride[axis] == size_of(where->type) || patch_extent(self, axis) == 1;
 }
 
+/* Runs of about a cache line or less are not worth taking one by one. */
+static inline bool has_short_runs(const run_list *shared, int64_t element_size)
+{
+    const int64_t entries = shared->period[PACKED] > 0 ? shared->period[PACKED] : shared->size;
+    return entries * element_size < 96 * shared->stretches;
+}
+
 /* The address of the patch if it is a submatrix of the region, and else NULL. */
 byte *plait_patch_submatrix(const patch *self, const region *where);
 /* The same if it lies there without gaps, in lines along `inner`. */

@@ -31,7 +31,8 @@ typedef struct leg {
     /* Worked out by the planner. */
     plait_type wire;
     int slab_axis;
-    region temporary; /* without its data */
+    int64_t chunk_width; /* the least that is wanted */
+    region temporary;    /* without its data */
     int64_t first_round, rounds;
     bool streams;
 } leg;

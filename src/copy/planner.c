@@ -6,7 +6,7 @@
 
 /* Below DIRECT_FROM bytes, the notes that set up a direct copy cost more than it saves. From
  * STREAM_FROM bytes on, a target would not stay in the cache anyway. */
-enum { DIRECT_FROM = 128 * KIB, STREAM_FROM = 6 * MIB };
+enum { DIRECT_FROM = 32 * KIB, STREAM_FROM = 6 * MIB };
 
 enum { LEAST_ROUND = 32 * KIB, FEW_ROUNDS = 4 };
 
@@ -242,11 +242,29 @@ static int64_t heaviest_load(const leg *self, const end ends[2], bool one_each)
     return capped_product(max64(sent, received), size_of(self->wire));
 }
 
+/* Whether this end deals its rows in turns of less than `bytes`. */
+static bool has_fine_rows(const leg *self, const end *of, int64_t bytes)
+{
+    const plait_axis *const rows = &of->axes[ROW];
+    return plait_axis_period(rows) < rows->length && rows->block < bytes / size_of(self->wire);
+}
+
+/* A transposition needs wide chunks, or its reads are short. Where small blocks divide the rows, a
+ * few columns share the work of listing the runs. Otherwise single columns can travel in place. */
+static int64_t chunk_width(const leg *self, const end ends[2])
+{
+    enum { CROSSWISE_WIDTH = 128, FINE_WIDTH = 8 };
+    const bool fine =
+        has_fine_rows(self, &ends[SOURCE], KIB) || has_fine_rows(self, &ends[TARGET], KIB);
+    return self->crosswise ? CROSSWISE_WIDTH : fine ? FINE_WIDTH : 1;
+}
+
 static void work_out(const planner *with, leg *self, const end ends[2])
 {
     const plait_move *const move = &move_of(with, self)->move;
     const bool narrows = size_of(move->dst.type) < size_of(move->src.type);
     self->wire = self->stores[SOURCE] != IN_SOURCE || narrows ? move->dst.type : move->src.type;
+    self->chunk_width = chunk_width(self, ends);
     self->streams =
         self->stores[TARGET] == IN_TARGET &&
         plait_dist_largest_share(&move->dst.dist) >= STREAM_FROM / size_of(move->dst.type);
@@ -262,7 +280,9 @@ static void work_out(const planner *with, leg *self, const end ends[2])
 static void allow_direct(stage *self, const leg *only, const end ends[2])
 {
     self->may_pull = only->stores[SOURCE] != IN_TEMPORARY;
-    self->may_push = only->stores[TARGET] == IN_TARGET && only->roles[SOURCE] != CONTRIBUTIONS;
+    /* Senders that take short turns in one target would fight over its cache lines. */
+    self->may_push = only->stores[TARGET] == IN_TARGET && only->roles[SOURCE] != CONTRIBUTIONS &&
+                     !has_fine_rows(only, &ends[SOURCE], only->streams ? KIB : 16 * KIB);
     /* The side with the smaller shares has more ranks to do the work. */
     self->prefers_push =
         largest_share(&ends[TARGET], only->slices) / 3 * 2 >

@@ -9,9 +9,6 @@
 
 #include <stdlib.h>
 
-/* How wide the chunks of a transposition should be, so that its reads are not too short. */
-enum { CROSSWISE_WIDTH = 128 };
-
 static int by_flow(const void *left, const void *right)
 {
     const piece *const a = *(piece *const *)left;
@@ -38,8 +35,7 @@ static int by_first_round(const void *left, const void *right)
 static void cut_piece(piece *self, int64_t rounds)
 {
     int64_t width = 1;
-    while (self->leg->crosswise && width < CROSSWISE_WIDTH &&
-           4 * width * width <= patch_area(&self->box) / rounds)
+    while (width < self->leg->chunk_width && 4 * width * width <= patch_area(&self->box) / rounds)
         width *= 2;
     self->chunks[COL] = clamp64(patch_extent(&self->box, COL) / width, 1, rounds);
     self->chunks[ROW] = min64(patch_extent(&self->box, ROW), rounds / self->chunks[COL]);

@@ -4,8 +4,7 @@
  */
 #include "copy/patch.h"
 
-/* Shorter runs cost more to list than a detour through a tile does. */
-enum { SNIPPETS = 256, SHORTEST_RUN = 96 };
+enum { SNIPPETS = 256 };
 
 /* Where one source has got to. */
 typedef struct feed {
@@ -82,9 +81,8 @@ static void splice_columns(const splicer *self, int64_t first, int64_t width)
 
 static bool suits(const run_list *rows, const region *where, plait_type type)
 {
-    const int64_t entries = rows->period[PACKED] > 0 ? rows->period[PACKED] : rows->size;
     return where->type == type && where->stride[ROW] == size_of(type) &&
-           entries * size_of(type) >= SHORTEST_RUN * rows->stretches;
+           !has_short_runs(rows, size_of(type));
 }
 
 bool plait_patches_splice(const kernel_set *kernels, int count, const patch *patches,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 8 };
+enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 32 };
 
 /* Beyond the clock's own time, a line takes up to 30 ns to come through a shared cache, and 50 to
  * 130 ns from a distant one. Taking near for far costs a third; the opposite triples the time. */
