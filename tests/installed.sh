@@ -28,7 +28,7 @@ builds_and_runs() {
 headers_are_clean() {
     # shellcheck disable=SC2046,SC2086 # these hold options
     $CC -x "$1" -std="$2" -Wall -Wextra -Wpedantic -Werror -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX \
-        $(plait_flags --cflags) -fsyntax-only "$scratch"/includes/*
+        -Wno-unused-command-line-argument $(plait_flags --cflags) -fsyntax-only "$scratch"/includes/*
 }
 
 exports_only_its_own_names() {

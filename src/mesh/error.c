@@ -17,7 +17,7 @@ plait_status plait_fail(plait_status status, const char *format, ...)
     char text[ERROR_LENGTH]; /* the arguments may include the last error */
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format ? format : "", arguments);
+    (void)vsnprintf(text, sizeof text, format ? format : "no reason was given", arguments);
     va_end(arguments);
     memcpy(last_error, text, strlen(text) + 1);
     return status;

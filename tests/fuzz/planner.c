@@ -120,7 +120,8 @@ static void audit_rank(audit *sums, const move_request *request)
 
 static void check_plans(input *bytes, int count, const plait_move *moves)
 {
-    move_request request = {count, moves, .terms = {plait_default_options, MOST_RANKS}};
+    move_request request = {count, moves,
+                            .terms = {.options = plait_default_options, .ranks = MOST_RANKS}};
     request.terms.options.scratch_limit = 64L * KIB << take_choice(bytes, 4) * 3;
     request.terms.options.exchange_only = take_choice(bytes, 8) == 7;
     request.terms.one_node = take_choice(bytes, 2);

@@ -240,8 +240,9 @@ static void one_wrong_rank_fails_all(MPI_Comm comm)
                         "count is -1");
     expect_common_error(comm, plait_slabs_from_counts(all, PLAIT_OVER_ROWS, odd, &axis), mismatch,
                         "slab 0");
-    expect_common_error(comm, plait_slabs_from_counts(all, PLAIT_OVER_ROWS + odd, 1, &axis),
-                        mismatch, "over");
+    expect_common_error(
+        comm, plait_slabs_from_counts(all, odd ? PLAIT_OVER_COLS : PLAIT_OVER_ROWS, 1, &axis),
+        mismatch, "over");
     expect_common_error(comm, plait_slabs_from_counts(all, odd ? 9 : PLAIT_WHOLE, 1, &axis),
                         argument, "over is 9");
     expect_common_error(comm,

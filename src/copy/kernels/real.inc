@@ -21,14 +21,14 @@ static void TYPED(combine)(plait_op op, int64_t n, const void *left, const void 
 #pragma omp simd
         for (int64_t i = 0; i < n; i++) {
             const NUMBER other = b[i];
-            c[i] = (other < a[i]) | (other != b[i]) ? other : a[i];
+            c[i] = ((other < a[i]) | (other != b[i])) ? other : a[i];
         }
         break;
     case PLAIT_MAX:
 #pragma omp simd
         for (int64_t i = 0; i < n; i++) {
             const NUMBER other = b[i];
-            c[i] = (other > a[i]) | (other != b[i]) ? other : a[i];
+            c[i] = ((other > a[i]) | (other != b[i])) ? other : a[i];
         }
         break;
     case PLAIT_REPLACE:
