@@ -19,7 +19,7 @@ static plait_status live_a_life(MPI_Comm parent)
     plait_array b = {0};
     plait_status status = plait_mesh_create(comm, 0, 0, PLAIT_COL_MAJOR, &mesh);
     if (status == PLAIT_OK)
-        status = plait_array_create(in_blocks(mesh, SIDE, SIDE, 16), PLAIT_DOUBLE, &a);
+        status = plait_array_create(in_blocks(mesh, SIDE, SIDE, SIDE / 2), PLAIT_DOUBLE, &a);
     if (status == PLAIT_OK)
         status = plait_array_create(in_blocks(mesh, SIDE, SIDE, 64), PLAIT_DOUBLE, &b);
     for (int wrapped = 0; wrapped < 3 && status == PLAIT_OK; wrapped++) {
@@ -85,7 +85,7 @@ static int fail_each_step(MPI_Comm comm, step_kinds kind)
 
 static void each_step_of_sharing_fails(MPI_Comm comm)
 {
-    expect(fail_each_step(comm, SHARING_STEPS) >= 15);
+    expect(fail_each_step(comm, SHARING_STEPS) >= 17);
 }
 
 static void each_allocation_of_a_first_use_fails(MPI_Comm comm)
