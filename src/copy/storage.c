@@ -10,7 +10,7 @@
 enum { CHECKED_FROM = 16 * MIB };
 
 /* Lays a position's cells out from `data` on, or with NULL only measures them. */
-static int64_t lay_out(const plait_array *a, spot place, byte *data, plait_tile *tiles)
+static int64_t lay_out(const plait_array *a, spot place, void *data, plait_tile *tiles)
 {
     const plait_dist *const dist = &a->dist;
     int64_t bytes = 0;
@@ -19,7 +19,7 @@ static int64_t lay_out(const plait_array *a, spot place, byte *data, plait_tile 
         const int64_t rows = plait_axis_count(&dist->axis_[ROW], held.part[ROW]);
         const int64_t cols = plait_axis_count(&dist->axis_[COL], held.part[COL]);
         if (data && dist->tiling_)
-            tiles[plait_tile_index(dist, held)] = (plait_tile){data + bytes, 1, rows};
+            tiles[plait_tile_index(dist, held)] = (plait_tile){(byte *)data + bytes, 1, rows};
         bytes = capped_sum(bytes, capped_product(capped_product(rows, cols), size_of(a->type)));
     }
     return bytes;
