@@ -14,6 +14,7 @@ if [ ! -e cluster ] || [ -n "$(find "$source/src" "$source/bench/scale" -newer c
     for file in "$source"/src/mesh/*.c "$source"/src/dist/*.c "$source"/src/copy/*.c \
         "$source"/src/copy/kernels/*.c "$source/bench/scale/cluster.c"; do
         case $file in
+        */version.c) continue ;;
         */avx2.c) set_flags=-mavx2 ;;
         */avx512.c) set_flags="-mavx512bw -mavx512dq -mavx512vl" ;;
         *) set_flags= ;;
