@@ -4,6 +4,8 @@
 #include "mesh/options.h"
 #include "mesh/profile.h"
 
+#include <assert.h>
+
 typedef struct call {
     const char *name;
     int count;
@@ -93,6 +95,7 @@ static plait_status agree_on_plan(call *self, plait_status verdict, bool lasting
                                   tally *votes)
 {
     const context *const owner = self->takers.context;
+    assert(owner);
     const profile_mark start = profile_start(owner);
     ledger facts = {0};
     if (verdict == PLAIT_OK)
@@ -118,6 +121,7 @@ static plait_status agree_on_plan(call *self, plait_status verdict, bool lasting
             break;
         put_away(self, lasting, plan);
     }
+    assert(*plan); /* or this rank's verdict would have failed the agreement */
     (*plan)->plan.extra_bytes = (*plan)->bound->snapshots.bytes;
     if (owner->profile) /* late ranks are waited for here, not in the run */
         plait_profile_add(owner, (*plan)->plan.route, start, 0, 0);
