@@ -1,6 +1,6 @@
 /* Counting the entries that stay on their rank, without looking at any other pair of ranks. */
-#include "groups/numbers.h"
 #include "groups/overlap.h"
+#include "mesh/mesh.h"
 
 /* After how many indices both axes repeat, or their length. */
 static int64_t horizon_of(const plait_axis *a, const plait_axis *b)

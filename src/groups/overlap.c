@@ -1,7 +1,7 @@
 #include "groups/overlap.h"
 
 #include "dist/runs.h"
-#include "groups/numbers.h"
+#include "mesh/mesh.h"
 
 /* Bounds on the work, each a few tenths of a second, and on the pairs that are remembered. */
 enum { MOST_RUNS = 1 << 21, MOST_VISITS = 1 << 28, MOST_REMEMBERED = 1 << 21 };

@@ -1,6 +1,6 @@
 #include "groups/recipe.h"
 
-#include "groups/numbers.h"
+#include "mesh/mesh.h"
 
 #include <plait/groups.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * parent's ranks meet just to make sure that they all made the same.
  */
 #include "groups/census.h"
-#include "groups/numbers.h"
+#include "mesh/mesh.h"
 
 #include <plait/groups.h>
 #include <stdlib.h>
@@ -150,10 +150,7 @@ static plait_status check_pools(const plait_mesh *parent, int count, plait_mesh 
 
 static plait_status adopt_pool(plait_mesh *parent, int size, plait_mesh **pool)
 {
-    int rows = 1;
-    for (int divisor = 2; divisor <= size / divisor; divisor++)
-        if (size % divisor == 0)
-            rows = divisor;
+    const int rows = near_square_rows(size);
     return adopt(parent, rows, size / rows, pool);
 }
 

@@ -39,11 +39,7 @@ int plait_mesh_rank_at(const plait_mesh *mesh, int row, int col)
 
 int plait_mesh_rank(const plait_mesh *mesh)
 {
-    const plait_position here = plait_mesh_position(mesh);
-    if (here.row == PLAIT_NONE)
-        return PLAIT_NONE;
-    return mesh->order == PLAIT_COL_MAJOR ? here.row + mesh->extent[MESH_ROW] * here.col
-                                          : here.row * mesh->extent[MESH_COL] + here.col;
+    return mesh ? number_at(mesh, mesh->here) : PLAIT_NONE;
 }
 
 int plait_mesh_machine_ranks(const plait_mesh *mesh)
@@ -152,7 +148,7 @@ plait_status plait_mesh_comm(plait_mesh *mesh, plait_scope scope, MPI_Comm *comm
                            ? mesh_size(mesh)
                            : list_line(mesh, scope == PLAIT_MY_ROW ? VARY_COL : VARY_ROW);
     for (int i = 0; scope == PLAIT_MY_MESH && i < length; i++)
-        mesh->spare[i] = mesh_rank_at(mesh, mesh_spot_in_order(mesh, i));
+        mesh->spare[i] = rank_numbered(mesh, i);
     TRY(plait_blame(plait_comm_of(mesh->context, length, mesh->spare, comm), __func__));
     /* The user's communicator gets MPI's default, not plait's own handler. */
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the vote refused a NULL comm */

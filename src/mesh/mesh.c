@@ -151,9 +151,7 @@ static plait_status choose_shape(int size, int *rows, int *cols)
 {
     const int asked[] = {*rows, *cols};
     if (*rows == 0 && *cols == 0)
-        for (int divisor = 1; divisor <= size / divisor; divisor++)
-            if (size % divisor == 0)
-                *rows = divisor;
+        *rows = near_square_rows(size);
     if (*rows > 0 && *cols == 0)
         *cols = size / *rows;
     else if (*cols > 0 && *rows == 0)

@@ -88,6 +88,31 @@ static inline spot mesh_spot_in_order(const plait_mesh *mesh, int index)
                                           : (spot){{index / cols, index % cols}};
 }
 
+/* The inverse, which is how users count a mesh's ranks. */
+static inline int number_at(const plait_mesh *mesh, spot place)
+{
+    if (place.at[MESH_ROW] == PLAIT_NONE)
+        return PLAIT_NONE;
+    return mesh->order == PLAIT_COL_MAJOR
+               ? place.at[MESH_ROW] + mesh->extent[MESH_ROW] * place.at[MESH_COL]
+               : place.at[MESH_ROW] * mesh->extent[MESH_COL] + place.at[MESH_COL];
+}
+
+static inline int rank_numbered(const plait_mesh *mesh, int number)
+{
+    return mesh_rank_at(mesh, mesh_spot_in_order(mesh, number));
+}
+
+/* The rows of the shape that is nearest to square, with rows <= cols. */
+static inline int near_square_rows(int size)
+{
+    int rows = 1;
+    for (int divisor = 2; divisor <= size / divisor; divisor++)
+        if (size % divisor == 0)
+            rows = divisor;
+    return rows;
+}
+
 /* A spot with PLAIT_ALL in it stands for a line of ranks, counted in vector order. */
 static inline int line_length(const plait_mesh *mesh, spot line)
 {
