@@ -30,7 +30,7 @@ TESTS =
 LARGE_TESTS =
 EXAMPLES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = CHANGELOG.md
 
 include src/core.am
 include src/map/map.am
