@@ -15,6 +15,7 @@ static void must(bool succeeded)
         return;
     (void)fprintf(stderr, "cluster: a step failed or a result is wrong. %s\n", plait_last_error());
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    exit(EXIT_FAILURE);
 }
 
 static double start_clock(void)

@@ -63,7 +63,7 @@ static void list_parcels(stage *self, const call *made, direction way, int64_t r
 }
 
 /* The one parcel of a direction that has one at most, or whose parcels are all twins. */
-static parcel only_parcel(stage *self, direction way, int64_t round, byte *buffer)
+static parcel only_parcel(stage *self, direction way, int64_t round, void *buffer)
 {
     const parcel none = {.data = buffer};
     const parcel only = self->flow_count[way] > 0 ? *parcel_of(self->flows[way], round) : none;
