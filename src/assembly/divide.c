@@ -29,7 +29,7 @@ divider *plait_divider_create(const plait_array *a, finder finders[2], pool *mem
     if (!self)
         return NULL;
     self->entries = band_of(a);
-    self->trapezoid = band_leaves_out(self->entries, a->dist.rows, a->dist.cols);
+    self->trapezoid = is_trapezoid(a);
     for (int k = ROW; k <= COL; k++) {
         sorter *const each = &self->sorters[k];
         each->finder = &finders[k];

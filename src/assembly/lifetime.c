@@ -43,7 +43,7 @@ static bool prepare_to_divide(plait_assembly *self)
 {
     const plait_dist *const dist = &self->array.dist;
     self->takes_entries = dist_is_grid(dist) && max64(dist->rows, dist->cols) < A_PIECE_FOLLOWS &&
-                          !band_leaves_out(band_of(&self->array), dist->rows, dist->cols);
+                          !is_trapezoid(&self->array);
     self->finders = plait_pool_take(&self->memory, 2, sizeof *self->finders);
     if (!self->finders)
         return false;

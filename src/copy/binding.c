@@ -167,11 +167,6 @@ static bool is_in_place(const footprint *a, const footprint *b)
            move->src.col_stride == move->dst.col_stride;
 }
 
-static bool is_trapezoid(const plait_array *a)
-{
-    return band_leaves_out(band_of(a), a->dist.rows, a->dist.cols);
-}
-
 /* Footprints know nothing of triangles. Those of one view can be told apart by their bands. */
 static bool may_be_apart(const plait_array *a, const plait_array *b)
 {

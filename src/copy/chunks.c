@@ -2,11 +2,6 @@
 #include "copy/pieces.h"
 #include "copy/storage.h"
 
-static const bound_move *move_of(const piece_stage *owner, const leg *self)
-{
-    return &(*owner->bound)->moves[self->move];
-}
-
 patch plait_piece_chunk(const piece *self, int64_t round)
 {
     patch chunk = self->box;
@@ -28,10 +23,9 @@ patch plait_piece_chunk(const piece *self, int64_t round)
 
 strips plait_strips_of(const piece_stage *owner, const piece *of, int64_t round)
 {
-    const plait_array *const dst = &move_of(owner, of->leg)->move.dst;
+    const plait_array *const dst = &move_of(*owner->bound, of->leg)->move.dst;
     const patch chunk = plait_piece_chunk(of, round);
-    strips made = {chunk, chunk, band_of(dst),
-                   band_leaves_out(band_of(dst), dst->dist.rows, dst->dist.cols)};
+    strips made = {chunk, chunk, band_of(dst), is_trapezoid(dst)};
     made.strip.end[COL] = chunk.begin[COL];
     return made;
 }
@@ -45,14 +39,14 @@ region plait_piece_region(const piece_stage *owner, const tools *kit, const piec
         made.data = kit->temporary;
         return made;
     }
-    region made = move_of(owner, of->leg)->regions[where == IN_TARGET][of->held[side]];
+    region made = move_of(*owner->bound, of->leg)->regions[where == IN_TARGET][of->held[side]];
     made.by[ROW] = made.by[COL] = side;
     return made;
 }
 
 blend plait_leg_blend(const piece_stage *owner, const leg *self)
 {
-    const plait_move *const move = &move_of(owner, self)->move;
+    const plait_move *const move = &move_of(*owner->bound, self)->move;
     blend made = plain_blend(move->op);
     if (self->scales)
         made.by = (factors){move->alpha, move->beta, move->src.conjugated_};
@@ -119,7 +113,7 @@ static void push(const piece_stage *owner, const tools *kit, const piece *only, 
     const blend how = plait_leg_blend(owner, only->leg);
     region to = only->flow->remote;
     to.by[ROW] = to.by[COL] = TARGET;
-    to.type = move_of(owner, only->leg)->move.dst.type;
+    to.type = move_of(*owner->bound, only->leg)->move.dst.type;
     for (strips each = plait_strips_of(owner, only, round); plait_strips_next(&each);)
         plait_strip_write(kit, &each, 1, &from, &how, &to);
 }
@@ -152,7 +146,7 @@ static exposure expose(const stage *self, direction way)
 {
     const piece_stage *const owner = (const piece_stage *)self;
     const leg *const only = owner->of_flow[way][0].pieces[0]->leg;
-    const bound_move *const bound = move_of(owner, only);
+    const bound_move *const bound = move_of(*owner->bound, only);
     const store where = only->stores[way == SENT ? SOURCE : TARGET];
     const plait_storage *const storage =
         where == IN_TARGET ? bound->move.dst.storage_ : bound->move.src.storage_;

@@ -79,7 +79,7 @@ plait_status plait_fill(plait_array a, plait_scalar value)
     if (a.row_major_)
         a = plait_transposed(a);
     /* The indices do not matter, so a share without a band is visited in whole columns. */
-    if (dist_is_grid(&a.dist) && !band_leaves_out(band_of(&a), a.dist.rows, a.dist.cols)) {
+    if (dist_is_grid(&a.dist) && !is_trapezoid(&a)) {
         const int64_t rows = plait_local_rows(a.dist);
         const int64_t cols = rows > 0 ? plait_local_cols(a.dist) : 0;
         for (int64_t j = 0; j < cols; j++)

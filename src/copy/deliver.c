@@ -22,7 +22,7 @@ static void find_sources(const delivery *self, piece *const *pieces, const patch
         if (!each->flow) {
             *source = plait_piece_region(self->owner, self->kit, each, SOURCE);
         } else if (each->flow->path == PULLED) {
-            const plait_move *const move = &(*self->owner->bound)->moves[each->leg->move].move;
+            const plait_move *const move = &move_of(*self->owner->bound, each->leg)->move;
             *source = each->flow->remote;
             source->by[ROW] = source->by[COL] = SOURCE;
             source->type = each->leg->stores[SOURCE] == IN_SOURCE ? move->src.type : move->dst.type;

@@ -67,6 +67,11 @@ typedef struct piece_stage {
 
 extern const cargo plait_piece_cargo;
 
+static inline const bound_move *move_of(const binding *bound, const leg *self)
+{
+    return &bound->moves[self->move];
+}
+
 /* Messages keep the source's order, so that packing reads and writes in long stretches. */
 static inline int wire_axis(const leg *self)
 {

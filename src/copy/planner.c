@@ -25,14 +25,9 @@ typedef struct search {
     list *found; /* by direction */
 } search;
 
-static const bound_move *move_of(const planner *with, const leg *self)
-{
-    return &(*with->bound)->moves[self->move];
-}
-
 static end end_of(const planner *with, const leg *self, numbering side)
 {
-    const bound_move *const bound = move_of(with, self);
+    const bound_move *const bound = move_of(*with->bound, self);
     const bool is_target = self->stores[side] == IN_TARGET;
     const plait_dist *const dist = is_target ? &bound->move.dst.dist : &bound->move.src.dist;
     return (end){dist,
@@ -75,7 +70,7 @@ int64_t plait_leg_temporary(const planner *with, const leg *self)
 {
     const end target = end_of(with, self, TARGET);
     return capped_product(largest_share(&target, self->slices),
-                          size_of(move_of(with, self)->move.dst.type));
+                          size_of(move_of(*with->bound, self)->move.dst.type));
 }
 
 static region temporary_region(const leg *of, const end *self, numbering side, int rank,
@@ -261,7 +256,7 @@ static int64_t chunk_width(const leg *self, const end ends[2])
 
 static void work_out(const planner *with, leg *self, const end ends[2])
 {
-    const plait_move *const move = &move_of(with, self)->move;
+    const plait_move *const move = &move_of(*with->bound, self)->move;
     const bool narrows = size_of(move->dst.type) < size_of(move->src.type);
     self->wire = self->stores[SOURCE] != IN_SOURCE || narrows ? move->dst.type : move->src.type;
     self->chunk_width = chunk_width(self, ends);
@@ -330,8 +325,7 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
         if (!find_pieces(&self, SOURCE) || !find_pieces(&self, TARGET))
             return NULL;
     }
-    const plait_array *const dst = &move_of(with, legs)->move.dst;
-    made->stage.counted =
-        count == 1 && !band_leaves_out(band_of(dst), dst->dist.rows, dst->dist.cols);
+    const plait_array *const dst = &move_of(*with->bound, legs)->move.dst;
+    made->stage.counted = count == 1 && !is_trapezoid(dst);
     return plait_schedule(made, found, one_each, with->rank, with->memory) ? made : NULL;
 }

@@ -157,9 +157,7 @@ void plait_array_list(ledger *facts, const char *name, const plait_array *a)
 
 plait_traits plait_array_traits(plait_array a)
 {
-    return (plait_traits){a.read_only_, a.conjugated_,
-                          band_leaves_out(band_of(&a), a.dist.rows, a.dist.cols), a.lowest_,
-                          a.highest_};
+    return (plait_traits){a.read_only_, a.conjugated_, is_trapezoid(&a), a.lowest_, a.highest_};
 }
 
 static plait_tile shifted(plait_tile tile, plait_type type, int64_t rows, int64_t cols)

@@ -20,9 +20,12 @@ static inline band band_of(const plait_array *a)
     return (band){a->lowest_, a->highest_};
 }
 
-static inline bool band_leaves_out(band entries, int64_t rows, int64_t cols)
+/* Whether the band leaves any entries out. */
+static inline bool is_trapezoid(const plait_array *a)
 {
-    return rows > 0 && cols > 0 && (entries.lowest > 1 - rows || entries.highest < cols - 1);
+    const int64_t rows = a->dist.rows;
+    const int64_t cols = a->dist.cols;
+    return rows > 0 && cols > 0 && (a->lowest_ > 1 - rows || a->highest_ < cols - 1);
 }
 
 /* An array without storage yet. */
