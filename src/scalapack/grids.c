@@ -19,16 +19,23 @@ static plait_status out_of_memory(void)
     return plait_fail(PLAIT_ERR_MEMORY, "no memory is left to describe a BLACS grid");
 }
 
+static plait_status not_one_grid(void)
+{
+    return plait_fail(PLAIT_ERR_ARGUMENT,
+                      "a descriptor's contexts do not make one whole grid: all its ranks must call "
+                      "and name it, and any other must give the context -1");
+}
+
 /* ---- Telling those outside a grid ---- */
 
 typedef struct announcement {
     grid_name name;
-    int grid_rows, grid_cols;
+    int spokesmen, grid_rows, grid_cols;
     dimension rows, cols;
 } announcement;
 
 /* The rank at (0, 0) of each grid speaks for it, and all others add zeros. */
-static void announce(MPI_Comm comm, int count, matrix *matrices, grid_name *names)
+static plait_status announce(MPI_Comm comm, int count, matrix *matrices, grid_name *names)
 {
     announcement news[MOST_MATRICES];
     memset(news, 0, sizeof news);
@@ -38,10 +45,13 @@ static void announce(MPI_Comm comm, int count, matrix *matrices, grid_name *name
         const matrix *a = &matrices[i];
         if (a->grid.my_row == 0 && a->grid.my_col == 0)
             news[i] = (announcement){
-                {rank, names[i].serial}, a->grid.rows, a->grid.cols, a->rows, a->cols};
+                {rank, names[i].serial}, 1, a->grid.rows, a->grid.cols, a->rows, a->cols};
     }
-    MPI_Allreduce(MPI_IN_PLACE, news, count * (int)sizeof *news, MPI_BYTE, MPI_BOR, comm);
+    const int words = count * (int)(sizeof *news / sizeof(unsigned));
+    MPI_Allreduce(MPI_IN_PLACE, news, words, MPI_UNSIGNED, MPI_SUM, comm);
     for (int i = 0; i < count; i++) {
+        if (news[i].spokesmen != 1)
+            return not_one_grid();
         matrix *a = &matrices[i];
         names[i] = news[i].name;
         if (!is_member(a->grid)) {
@@ -52,6 +62,7 @@ static void announce(MPI_Comm comm, int count, matrix *matrices, grid_name *name
         a->grid.rows = news[i].grid_rows;
         a->grid.cols = news[i].grid_cols;
     }
+    return PLAIT_OK;
 }
 
 /* ---- Making meshes ---- */
@@ -89,9 +100,7 @@ static plait_status create_mesh(MPI_Comm comm, grid g, plait_mesh **mesh)
     const plait_status status =
         invert(places, size, (int64_t)g.rows * g.cols, ranks)
             ? plait_mesh_create_on(comm, g.rows, g.cols, PLAIT_ROW_MAJOR, ranks, mesh)
-            : plait_fail(PLAIT_ERR_ARGUMENT,
-                         "a descriptor's contexts do not make one whole grid: all its ranks must "
-                         "call and name it, and any other must give the context -1");
+            : not_one_grid();
     free(places);
     return status;
 }
@@ -101,16 +110,16 @@ static bool is_named(recent_mesh entry, grid_name name)
     return entry.mesh && entry.name.serial == name.serial && entry.name.spokesman == name.spokesman;
 }
 
-static plait_status recall_or_create(record *keeper, grid_name name, grid g, plait_mesh **mesh)
+static plait_status recall_or_create(venue *place, grid_name name, grid g, plait_mesh **mesh)
 {
-    recent_mesh *recent = keeper->recent;
+    recent_mesh *recent = place->recent;
     size_t at = 0;
     while (at < RECENT_MESHES - 1 && !is_named(recent[at], name))
         at++;
     recent_mesh entry = recent[at];
     if (!is_named(entry, name)) {
         entry.name = name;
-        const plait_status status = create_mesh(keeper->comm, g, &entry.mesh);
+        const plait_status status = create_mesh(place->comm, g, &entry.mesh);
         if (status != PLAIT_OK)
             return status;
         plait_mesh_free(recent[at].mesh);
@@ -123,9 +132,8 @@ static plait_status recall_or_create(record *keeper, grid_name name, grid g, pla
 
 plait_status plait_meshes_within(grid host, int count, matrix *matrices, plait_mesh **meshes)
 {
-    record *of_host = plait_record_of(host);
-    record *keeper = of_host ? plait_keeper_for(of_host) : NULL;
-    if (!keeper)
+    venue *place = plait_venue_of(host);
+    if (!place)
         return out_of_memory();
 
     /* If the grids fill the host, every rank can tell so, and knows all that it needs. */
@@ -134,19 +142,12 @@ plait_status plait_meshes_within(grid host, int count, matrix *matrices, plait_m
     for (int i = 0; i < count; i++) {
         const grid g = matrices[i].grid;
         known_to_all &= is_member(g) && g.rows * g.cols == host.rows * host.cols;
-        if (!is_member(g))
-            continue;
-        const record *own = g.context == host.context ? of_host : plait_record_of(g);
-        if (!own)
-            return out_of_memory();
-        names[i] = (grid_name){EVERY_RANK, own->serial};
+        if (is_member(g))
+            names[i] = (grid_name){EVERY_RANK, plait_serial_of(g)};
     }
-    if (!known_to_all)
-        announce(keeper->comm, count, matrices, names);
-
-    plait_status status = PLAIT_OK;
+    plait_status status = known_to_all ? PLAIT_OK : announce(place->comm, count, matrices, names);
     for (int i = 0; i < count && status == PLAIT_OK; i++)
-        status = recall_or_create(keeper, names[i], matrices[i].grid, &meshes[i]);
+        status = recall_or_create(place, names[i], matrices[i].grid, &meshes[i]);
     return status;
 }
 
@@ -162,23 +163,22 @@ static bool same_places(const plait_mesh *a, const plait_mesh *b)
 
 plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a, plait_mesh **mesh)
 {
-    record *keeper = plait_record_on(comm);
-    lasting_mesh *fresh = malloc(sizeof *fresh);
-    if (!plait_on_all_ranks(comm, keeper && fresh) || !keeper || !fresh) {
+    lasting_mesh *fresh = calloc(1, sizeof *fresh);
+    if (!plait_on_all_ranks(comm, fresh != NULL) || !fresh) {
         free(fresh);
         return out_of_memory();
     }
     grid_name name = {0};
-    announce(comm, 1, a, &name);
-    *fresh = (lasting_mesh){.next = keeper->lasting};
-    const plait_status status = create_mesh(comm, a->grid, &fresh->mesh);
+    plait_status status = announce(comm, 1, a, &name);
+    if (status == PLAIT_OK)
+        status = create_mesh(comm, a->grid, &fresh->mesh);
 
-    const lasting_mesh *known = keeper->lasting;
+    const lasting_mesh *known = plait_lasting_on(comm);
     while (known && !same_places(known->mesh, fresh->mesh))
         known = known->next;
     *mesh = known ? known->mesh : fresh->mesh;
     if (status == PLAIT_OK && !known) {
-        keeper->lasting = fresh;
+        plait_lasting_add(comm, fresh);
     } else {
         plait_mesh_free(fresh->mesh);
         free(fresh);
@@ -188,9 +188,9 @@ plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a, plait_mesh **mesh)
 
 plait_status plait_mesh_alone(plait_mesh **mesh)
 {
-    const record *self = plait_record_on(MPI_COMM_SELF);
-    if (self && self->lasting) {
-        *mesh = self->lasting->mesh;
+    const lasting_mesh *known = plait_lasting_on(MPI_COMM_SELF);
+    if (known) {
+        *mesh = known->mesh;
         return PLAIT_OK;
     }
     matrix on_one_rank = {.grid = {.rows = 1, .cols = 1}};

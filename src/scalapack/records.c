@@ -1,9 +1,10 @@
 /*
- * The BLACS reuse context numbers, so nothing is filed under one. A grid's record hangs on its
- * communicator as an attribute, and goes when blacs_gridexit frees that.
+ * The BLACS reuse context numbers, so nothing is filed under one. What is known of a grid hangs on
+ * its communicator as attributes, and goes when blacs_gridexit frees that. Nothing is allocated
+ * without an agreement, so ranks cannot differ in what they have on record.
  *
  * Setting plait up on a communicator costs more than ten small grids do, and some programs make a
- * grid for every call. So the first few sets of ranks get a communicator that outlives their grids.
+ * grid for every call. So the first few sets of ranks get a venue that outlives their grids.
  */
 #include "records.h"
 
@@ -12,71 +13,114 @@
 #include <stdlib.h>
 
 enum { MOST_KEPT = 8 };
+typedef enum { SERIAL, VENUE, LASTING_MESHES, ATTRIBUTES } attribute;
 
-static int record_key = MPI_KEYVAL_INVALID;
-static MPI_Comm kept[MOST_KEPT];
+static int keys[ATTRIBUTES];
+static bool has_keys;
+static venue kept[MOST_KEPT];
 static int kept_count;
 
-static int forget(MPI_Comm comm, int key, void *value, void *unused)
+/* ---- Attributes ---- */
+
+static void free_recent(const venue *place)
+{
+    for (int i = 0; i < RECENT_MESHES; i++)
+        plait_mesh_free(place->recent[i].mesh);
+}
+
+static int forget_venue(MPI_Comm comm, int key, void *value, void *unused)
+{
+    (void)key, (void)unused;
+    venue *place = value;
+    if (place->comm == comm) { /* and so it is not one of those that are kept */
+        free_recent(place);
+        free(place);
+    }
+    return MPI_SUCCESS;
+}
+
+static int forget_lasting(MPI_Comm comm, int key, void *value, void *unused)
 {
     (void)comm, (void)key, (void)unused;
-    record *r = value;
-    for (int i = 0; i < RECENT_MESHES; i++)
-        plait_mesh_free(r->recent[i].mesh);
-    while (r->lasting) {
-        lasting_mesh *first = r->lasting;
-        r->lasting = first->next;
-        plait_mesh_free(first->mesh);
-        free(first);
+    for (lasting_mesh *item = value, *next = NULL; item; item = next) {
+        next = item->next;
+        plait_mesh_free(item->mesh);
+        free(item);
     }
-    free(r);
     return MPI_SUCCESS;
 }
 
 static int finalize(MPI_Comm self, int key, void *value, void *unused)
 {
     (void)self, (void)key, (void)value, (void)unused;
-    while (kept_count > 0)
-        MPI_Comm_free(&kept[--kept_count]);
-    MPI_Comm_free_keyval(&record_key);
+    while (kept_count > 0) {
+        free_recent(&kept[--kept_count]);
+        MPI_Comm_free(&kept[kept_count].comm);
+    }
+    for (attribute which = SERIAL; which < ATTRIBUTES; which++)
+        MPI_Comm_free_keyval(&keys[which]);
     return MPI_SUCCESS;
 }
 
-static void initialize(void)
+static void make_keys(void)
 {
     int finalize_key = MPI_KEYVAL_INVALID;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &record_key, NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &keys[SERIAL], NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_venue, &keys[VENUE], NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_lasting, &keys[LASTING_MESHES], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize, &finalize_key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, NULL);
     MPI_Comm_free_keyval(&finalize_key);
+    has_keys = true;
 }
 
-record *plait_record_on(MPI_Comm comm)
+static void *look_up(MPI_Comm comm, attribute which)
 {
-    static int64_t records_made;
-    if (record_key == MPI_KEYVAL_INVALID)
-        initialize();
-    record *r = NULL;
+    if (!has_keys)
+        make_keys();
+    void *value = NULL;
     int found = 0;
-    MPI_Comm_get_attr(comm, record_key, &r, &found);
-    if (found)
-        return r;
-    r = malloc(sizeof *r);
-    if (r) {
-        *r = (record){.comm = comm, .serial = ++records_made};
-        MPI_Comm_set_attr(comm, record_key, r);
-    }
-    return r;
+    MPI_Comm_get_attr(comm, keys[which], &value, &found);
+    return found ? value : NULL;
 }
+
+lasting_mesh *plait_lasting_on(MPI_Comm comm)
+{
+    return look_up(comm, LASTING_MESHES);
+}
+
+void plait_lasting_add(MPI_Comm comm, lasting_mesh *item)
+{
+    /* Setting the attribute again would free the list, so the first item stays first. */
+    lasting_mesh *first = plait_lasting_on(comm);
+    item->next = first ? first->next : NULL;
+    if (first)
+        first->next = item;
+    else
+        MPI_Comm_set_attr(comm, keys[LASTING_MESHES], item);
+}
+
+/* ---- Grids ---- */
 
 /* The Fortran interface names the communicator itself. The C one would enter it in a table that
  * the program shares, from which it could never safely be taken again. */
-record *plait_record_of(grid g)
+static MPI_Comm comm_of(grid g)
 {
     const int what = BLACS_SYSTEM_OF_GRID;
     int handle = 0;
     blacs_get_(&g.context, &what, &handle);
-    return plait_record_on(MPI_Comm_f2c(handle));
+    return MPI_Comm_f2c(handle);
+}
+
+int64_t plait_serial_of(grid g)
+{
+    static intptr_t grids_seen;
+    MPI_Comm comm = comm_of(g);
+    const intptr_t serial = (intptr_t)look_up(comm, SERIAL);
+    if (serial != 0)
+        return serial;
+    MPI_Comm_set_attr(comm, keys[SERIAL], (void *)++grids_seen);
+    return grids_seen;
 }
 
 bool plait_on_all_ranks(MPI_Comm comm, bool holds)
@@ -86,24 +130,36 @@ bool plait_on_all_ranks(MPI_Comm comm, bool holds)
     return all;
 }
 
-/* All of a set of ranks keep its communicator or none does, so the search needs no agreement. */
-static MPI_Comm lasting_twin(MPI_Comm comm)
+/* All of a set of ranks keep its venue or none does, so the search needs no agreement. */
+static venue *find_venue(MPI_Comm comm)
 {
     for (int i = 0; i < kept_count; i++) {
         int likeness = MPI_UNEQUAL;
-        MPI_Comm_compare(comm, kept[i], &likeness);
+        MPI_Comm_compare(comm, kept[i].comm, &likeness);
         if (likeness == MPI_CONGRUENT)
-            return kept[i];
+            return &kept[i];
     }
-    if (!plait_on_all_ranks(comm, kept_count < MOST_KEPT))
-        return comm;
-    MPI_Comm_dup(comm, &kept[kept_count]);
-    return kept[kept_count++];
+    if (plait_on_all_ranks(comm, kept_count < MOST_KEPT)) {
+        MPI_Comm_dup(comm, &kept[kept_count].comm);
+        return &kept[kept_count++];
+    }
+    venue *passing = malloc(sizeof *passing);
+    if (!plait_on_all_ranks(comm, passing != NULL) || !passing) {
+        free(passing);
+        return NULL;
+    }
+    *passing = (venue){.comm = comm};
+    return passing;
 }
 
-record *plait_keeper_for(record *of_grid)
+venue *plait_venue_of(grid g)
 {
-    if (!of_grid->keeper)
-        of_grid->keeper = plait_record_on(lasting_twin(of_grid->comm));
-    return of_grid->keeper;
+    MPI_Comm comm = comm_of(g);
+    venue *place = look_up(comm, VENUE);
+    if (place)
+        return place;
+    place = find_venue(comm);
+    if (place)
+        MPI_Comm_set_attr(comm, keys[VENUE], place);
+    return place;
 }

@@ -1,10 +1,12 @@
-/* What the stand-in remembers about a communicator, and so about the BLACS grid that owns it. */
+/* What the stand-in remembers about communicators, and so about the BLACS grids that own them.
+ * Like the BLACS, these calls are for one thread at a time. */
 #ifndef PLAIT_SCALAPACK_RECORDS_H
 #define PLAIT_SCALAPACK_RECORDS_H
 
 #include "matrix.h"
 
-enum { RECENT_MESHES = 16 };
+/* Local, for a rank of the grid. A number that no other grid ever has on this rank. */
+int64_t plait_serial_of(grid g);
 
 /* A grid is named by one of its ranks and that rank's serial number for it. */
 typedef struct grid_name {
@@ -16,26 +18,26 @@ typedef struct recent_mesh {
     plait_mesh *mesh;
 } recent_mesh;
 
+enum { RECENT_MESHES = 16 };
+
+/* Where a grid's moves run: a communicator with the same ranks in the same order. */
+typedef struct venue {
+    MPI_Comm comm;
+    recent_mesh recent[RECENT_MESHES]; /* which it owns; the latest first */
+} venue;
+
+/* Collective over the grid. NULL on all its ranks if memory runs out on any. */
+venue *plait_venue_of(grid g);
+
 typedef struct lasting_mesh {
     plait_mesh *mesh;
     struct lasting_mesh *next;
 } lasting_mesh;
 
-/* It owns its meshes. */
-typedef struct record {
-    MPI_Comm comm;
-    int64_t serial;                    /* never used again on this rank */
-    struct record *keeper;             /* see plait_keeper_for */
-    recent_mesh recent[RECENT_MESHES]; /* the latest first */
-    lasting_mesh *lasting;
-} record;
-
-/* These give NULL if memory runs out. Like the BLACS, they are for one thread at a time. */
-record *plait_record_on(MPI_Comm comm);
-record *plait_record_of(grid g);
-/* Collective over the grid. The record on whose communicator its moves run, which has the same
- * ranks in the same order. */
-record *plait_keeper_for(record *of_grid);
+/* Local. The list that comm owns, or NULL. */
+lasting_mesh *plait_lasting_on(MPI_Comm comm);
+/* Local. Hands comm an item from malloc, and its mesh. */
+void plait_lasting_add(MPI_Comm comm, lasting_mesh *item);
 
 bool plait_on_all_ranks(MPI_Comm comm, bool holds);
 

@@ -238,9 +238,26 @@ static void bad_copies_are_reported_as_by_the_pblas(MPI_Comm comm)
     free_grid(grid);
 }
 
+/* Each rank names a grid of itself alone, of which one is known from an earlier call. */
+static void two_grids_do_not_pass_for_one(MPI_Comm comm)
+{
+    const int both = make_grid(comm, 2, 1, NULL);
+    const int singles[] = {make_grid(comm, 1, 1, &(int){0}), make_grid(comm, 1, 1, &(int){1})};
+    for (int i = 0; i < COUNT(singles); i++)
+        expect_copy(both, singles[i], both);
+    const test_matrix a = square(both, 2);
+    const test_matrix b = square(singles[rank_in(comm)], 3);
+    redistribute(STAND_IN, SIZE, SIZE, &a, &b, both);
+    expect_complaint(PLAIT_ERR_ARGUMENT, "do not make one whole grid");
+    free(a.data), free(b.data);
+    free_grid(singles[rank_in(comm)]), free_grid(both);
+}
+
 int main(int argc, char **argv)
 {
     const test tests[] = {
+        /* First, while the ranks' serial numbers for their grids are still equal. */
+        TEST(two_grids_do_not_pass_for_one, RANKS(2), default_settings),
         TEST(a_reused_context_number_is_a_new_grid, RANKS(4), default_settings),
         TEST(more_grids_than_are_cached, RANKS(4), default_settings),
         TEST(grids_come_and_go_without_a_leak, RANKS(2), default_settings),
