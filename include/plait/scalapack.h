@@ -28,10 +28,10 @@ PLAIT_API plait_status plait_from_scalapack(MPI_Comm comm, const int *descriptor
  * the caller frees with Cblacs_gridexit. Ranks outside the mesh get -1. */
 PLAIT_API plait_status plait_blacs_grid(plait_mesh *mesh, int *context);
 
-/* Describes array.data to ScaLAPACK, as a matrix that starts at (1, 1) on the grid `context`,
- * which must match the array's mesh. The descriptor is of type 1 unless the array's first block
- * has another size, as in a view that starts inside a block. Duplicates give a source of -1,
- * which only the PBLAS take.
+/* Local. Describes array.data to ScaLAPACK, as a matrix that starts at (1, 1) on the grid
+ * `context`, which must match the array's mesh. The descriptor is of type 1 unless the array's
+ * first block has another size, as in a view that starts inside a block. Duplicates give a source
+ * of -1, which only the PBLAS take.
  *
  * Refuses what no descriptor can say: rows dealt over mesh columns or the reverse, irregular axes,
  * tiles, row-major storage, triangular, diagonal and conjugated views, and sizes past INT_MAX. */

@@ -1,4 +1,5 @@
 /* The calls of plait/scalapack.h. */
+#include "arrays.h"
 #include "blacs.h"
 #include "checks.h"
 #include "grids.h"
@@ -6,6 +7,12 @@
 #include <limits.h>
 #include <plait/move.h>
 #include <plait/scalapack.h>
+
+/* Puts the call's name before the last error, unless all is well. */
+static plait_status in_call(const char *name, plait_status status)
+{
+    return status == PLAIT_OK ? status : plait_fail(status, "%s: %s", name, plait_last_error());
+}
 
 /* Members have checked their own arguments. Those outside the grid must fail with them. */
 static plait_status agree_over(MPI_Comm comm, verdict *v)
@@ -33,20 +40,20 @@ plait_status plait_from_scalapack(MPI_Comm comm, const int *descriptor, plait_ty
     verdict v = {0};
     matrix a = {.grid = plait_grid_of(-1)};
     if (descriptor && array)
-        a = plait_read_matrix(data, 1, 1, descriptor);
+        plait_read_matrix(&(argument){data, 1, 1, descriptor}, &a);
     else
         plait_object(&v, POSITION, 0, "%s is NULL", descriptor ? "array" : "descriptor");
     if (is_member(a.grid))
         plait_check_matrix(&v, POSITION, 'A', &a, a.rows.length, a.cols.length, 0);
 
-    plait_mesh *mesh = NULL;
     plait_status status = agree_over(comm, &v);
     if (status == PLAIT_OK)
-        status = plait_lasting_mesh(comm, &a, &mesh);
+        status = in_call(__func__, plait_lasting_mesh(comm, &a));
     if (status != PLAIT_OK || !array)
         return status;
 
-    const plait_array wrap = plait_matrix_window(&a, mesh, type, a.rows.length, a.cols.length);
+    const plait_array wrap =
+        plait_array_of(&a, (submatrix){a.rows.length, a.cols.length, type, ALL_PARTS});
     if (plait_array_check(wrap) != PLAIT_OK)
         plait_object(&v, POSITION, 0, "%s", plait_last_error());
     status = agree_over(comm, &v);
@@ -59,10 +66,15 @@ plait_status plait_blacs_grid(plait_mesh *mesh, int *context)
 {
     if (context)
         *context = -1;
-    /* A NULL output makes plait_mesh_comm fail on all ranks. */
+    const plait_operand nothing = {
+        "mesh", plait_wrap(plait_multiscalar(mesh, 0, 0, 0, 0), PLAIT_BYTE, NULL, 0), false};
+    plait_status status =
+        plait_agree(__func__, 1, &nothing, 0, NULL,
+                    context ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "context is NULL"), NULL);
     MPI_Comm members = MPI_COMM_NULL;
-    const plait_status status = plait_mesh_comm(mesh, PLAIT_MY_MESH, context ? &members : NULL);
-    if (status != PLAIT_OK || members == MPI_COMM_NULL)
+    if (status == PLAIT_OK)
+        status = in_call(__func__, plait_mesh_comm(mesh, PLAIT_MY_MESH, &members));
+    if (status != PLAIT_OK || members == MPI_COMM_NULL || !context)
         return status;
 
     const plait_position me = plait_mesh_position(mesh);
@@ -159,7 +171,7 @@ static bool stands_for(grid g, const plait_mesh *mesh)
 plait_status plait_to_scalapack(plait_array array, int context,
                                 int descriptor[PLAIT_DESCRIPTOR_LENGTH])
 {
-    plait_status status = plait_array_check(array);
+    plait_status status = in_call(__func__, plait_array_check(array));
     if (status != PLAIT_OK)
         return status;
     const plait_traits traits = plait_array_traits(array);

@@ -110,7 +110,7 @@ static bool is_named(recent_mesh entry, grid_name name)
     return entry.mesh && entry.name.serial == name.serial && entry.name.spokesman == name.spokesman;
 }
 
-static plait_status recall_or_create(venue *place, grid_name name, grid g, plait_mesh **mesh)
+static plait_status recall_or_create(venue *place, grid_name name, matrix *a)
 {
     recent_mesh *recent = place->recent;
     size_t at = 0;
@@ -119,20 +119,20 @@ static plait_status recall_or_create(venue *place, grid_name name, grid g, plait
     recent_mesh entry = recent[at];
     if (!is_named(entry, name)) {
         entry.name = name;
-        const plait_status status = create_mesh(place->comm, g, &entry.mesh);
+        const plait_status status = create_mesh(place->comm, a->grid, &entry.mesh);
         if (status != PLAIT_OK)
             return status;
         plait_mesh_free(recent[at].mesh);
     }
     memmove(recent + 1, recent, at * sizeof *recent);
     recent[0] = entry;
-    *mesh = entry.mesh;
+    a->mesh = entry.mesh;
     return PLAIT_OK;
 }
 
-plait_status plait_meshes_within(grid host, int count, matrix *matrices, plait_mesh **meshes)
+plait_status plait_meshes_within(const grid *host, int count, matrix *matrices)
 {
-    venue *place = plait_venue_of(host);
+    venue *place = plait_venue_of(host->context);
     if (!place)
         return out_of_memory();
 
@@ -141,13 +141,15 @@ plait_status plait_meshes_within(grid host, int count, matrix *matrices, plait_m
     bool known_to_all = true;
     for (int i = 0; i < count; i++) {
         const grid g = matrices[i].grid;
-        known_to_all &= is_member(g) && g.rows * g.cols == host.rows * host.cols;
-        if (is_member(g))
-            names[i] = (grid_name){EVERY_RANK, plait_serial_of(g)};
+        known_to_all &= is_member(g) && g.rows * g.cols == host->rows * host->cols;
+        if (i > 0 && g.context == matrices->grid.context)
+            names[i] = names[0];
+        else if (is_member(g))
+            names[i] = (grid_name){EVERY_RANK, plait_serial_of(g.context)};
     }
     plait_status status = known_to_all ? PLAIT_OK : announce(place->comm, count, matrices, names);
     for (int i = 0; i < count && status == PLAIT_OK; i++)
-        status = recall_or_create(place, names[i], matrices[i].grid, &meshes[i]);
+        status = recall_or_create(place, names[i], &matrices[i]);
     return status;
 }
 
@@ -161,7 +163,7 @@ static bool same_places(const plait_mesh *a, const plait_mesh *b)
     return same;
 }
 
-plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a, plait_mesh **mesh)
+plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a)
 {
     lasting_mesh *fresh = calloc(1, sizeof *fresh);
     if (!plait_on_all_ranks(comm, fresh != NULL) || !fresh) {
@@ -176,7 +178,7 @@ plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a, plait_mesh **mesh)
     const lasting_mesh *known = plait_lasting_on(comm);
     while (known && !same_places(known->mesh, fresh->mesh))
         known = known->next;
-    *mesh = known ? known->mesh : fresh->mesh;
+    a->mesh = known ? known->mesh : fresh->mesh;
     if (status == PLAIT_OK && !known) {
         plait_lasting_add(comm, fresh);
     } else {
@@ -186,13 +188,15 @@ plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a, plait_mesh **mesh)
     return status;
 }
 
-plait_status plait_mesh_alone(plait_mesh **mesh)
+plait_status plait_mesh_alone(matrix *a)
 {
     const lasting_mesh *known = plait_lasting_on(MPI_COMM_SELF);
     if (known) {
-        *mesh = known->mesh;
+        a->mesh = known->mesh;
         return PLAIT_OK;
     }
     matrix on_one_rank = {.grid = {.rows = 1, .cols = 1}};
-    return plait_lasting_mesh(MPI_COMM_SELF, &on_one_rank, mesh);
+    const plait_status status = plait_lasting_mesh(MPI_COMM_SELF, &on_one_rank);
+    a->mesh = on_one_rank.mesh;
+    return status;
 }

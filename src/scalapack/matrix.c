@@ -1,13 +1,19 @@
-/* Reads and writes both types of descriptor, and turns what they say into an array. */
+/* Reads and writes both types of descriptor, and works out where they put the entries. */
 #include "matrix.h"
 
 #include "blacs.h"
 
+static void find_grid(int context, grid *g)
+{
+    *g = (grid){context, -1, -1, -1, -1};
+    if (context >= 0)
+        Cblacs_gridinfo(context, &g->rows, &g->cols, &g->my_row, &g->my_col);
+}
+
 grid plait_grid_of(int context)
 {
-    grid g = {context, -1, -1, -1, -1};
-    if (context >= 0)
-        Cblacs_gridinfo(context, &g.rows, &g.cols, &g.my_row, &g.my_col);
+    grid g;
+    find_grid(context, &g);
     return g;
 }
 
@@ -18,21 +24,20 @@ static int shift_of(int descriptor_type)
     return descriptor_type == WITH_FIRST_BLOCK ? 2 : 0;
 }
 
-matrix plait_read_matrix(const void *data, int row, int col, const int *descriptor)
+/* In place, since copying a struct that has just been filled stalls the CPU. */
+void plait_read_matrix(const argument *given, matrix *a)
 {
-    matrix a = {.grid = plait_grid_of(descriptor[1]),
-                .descriptor_type = descriptor[0],
-                .rows.start = row,
-                .cols.start = col,
-                .ld = 1};
-    if (!is_member(a.grid))
-        return a;
-    const int *later = descriptor + shift_of(descriptor[0]);
-    a.rows = (dimension){descriptor[2], descriptor[4], later[4], later[6], row};
-    a.cols = (dimension){descriptor[3], descriptor[5], later[5], later[7], col};
-    a.ld = later[8];
-    a.data = (void *)data;
-    return a;
+    static const int outside[] = {0, 0, 0, 0, 0, 0, 0, 0, 1};
+    find_grid(given->descriptor[1], &a->grid);
+    const bool member = is_member(a->grid);
+    const int *first = member ? given->descriptor : outside;
+    const int *later = first + shift_of(first[0]);
+    a->descriptor_type = given->descriptor[0];
+    a->rows = (dimension){first[2], first[4], later[4], later[6], given->row};
+    a->cols = (dimension){first[3], first[5], later[5], later[7], given->col};
+    a->ld = later[8];
+    a->data = member ? (void *)given->data : NULL;
+    a->mesh = NULL;
 }
 
 void plait_write_descriptor(const matrix *a, int *descriptor)
@@ -69,26 +74,6 @@ int64_t plait_dimension_share(dimension d, int part, int parts)
            clamp(rest % period - turn * d.block, d.block);
 }
 
-static plait_axis axis_of(dimension d, plait_over over)
-{
-    if (d.source == REPLICATED)
-        return plait_whole(d.length);
-    return plait_cyclic_from(over, d.length, d.block, d.first_block, d.source);
-}
-
-plait_array plait_matrix_window(const matrix *a, plait_mesh *mesh, plait_type type, int m, int n)
-{
-    const plait_dist dist = plait_layout(mesh, axis_of(a->rows, PLAIT_OVER_ROWS),
-                                         axis_of(a->cols, PLAIT_OVER_COLS), PLAIT_ALL, PLAIT_ALL);
-    const int64_t row = (int64_t)a->rows.start - 1;
-    const int64_t col = (int64_t)a->cols.start - 1;
-    /* ScaLAPACK asks nothing of the storage on a rank that has none of the submatrix. */
-    const bool unused = a->ld < 1 || (a->ld < a->rows.length && plait_local_cols(dist) == 0);
-    if (!a->data || unused)
-        return plait_wrap(plait_dist_view(dist, row, col, m, n), type, NULL, (int64_t)m + 1);
-    return plait_view(plait_wrap(dist, type, a->data, a->ld), row, col, m, n);
-}
-
 /* The dimension of the submatrix by itself, in a form that depends only on where entries lie. */
 static dimension cut_out(dimension d, int extent, int parts)
 {
@@ -113,23 +98,4 @@ bool plait_matrices_coincide(const matrix *a, const matrix *b, int m, int n)
 {
     return coincide(a->rows, b->rows, m, a->grid.rows) &&
            coincide(a->cols, b->cols, n, a->grid.cols);
-}
-
-static int64_t share_before_start(dimension d, int part, int parts)
-{
-    d.length = d.start - 1;
-    return plait_dimension_share(d, part, parts);
-}
-
-plait_array plait_matrix_part(const matrix *a, plait_mesh *alone, plait_type type, int m, int n)
-{
-    const grid g = a->grid;
-    const int64_t rows = plait_dimension_share(cut_out(a->rows, m, g.rows), g.my_row, g.rows);
-    const int64_t cols = plait_dimension_share(cut_out(a->cols, n, g.cols), g.my_col, g.cols);
-    const plait_dist dist = plait_multiscalar(alone, 0, 0, rows, cols);
-    if (rows == 0 || cols == 0 || !a->data)
-        return plait_wrap(dist, type, NULL, rows + 1);
-    const int64_t first = share_before_start(a->rows, g.my_row, g.rows) +
-                          share_before_start(a->cols, g.my_col, g.cols) * a->ld;
-    return plait_wrap(dist, type, (char *)a->data + first * plait_type_size(type), a->ld);
 }

@@ -25,7 +25,15 @@ typedef struct matrix {
     dimension rows, cols;
     int ld;
     void *data;
+    plait_mesh *mesh; /* NULL until grids.c has found it one */
 } matrix;
+
+/* As a routine gets it. The submatrix starts at (row, col), counted from 1. */
+typedef struct argument {
+    const void *data;
+    int row, col;
+    const int *descriptor;
+} argument;
 
 grid plait_grid_of(int context);
 
@@ -35,18 +43,13 @@ static inline bool is_member(grid g)
 }
 
 /* Outside the descriptor's grid, reads only its type and its context. */
-matrix plait_read_matrix(const void *data, int row, int col, const int *descriptor);
+void plait_read_matrix(const argument *given, matrix *a);
 void plait_write_descriptor(const matrix *a, int *descriptor);
 
 /* How much of a valid dimension falls to one of `parts` grid rows or columns. */
 int64_t plait_dimension_share(dimension d, int part, int parts);
 
-/* The m x n submatrix, on a mesh that stands for a's grid. */
-plait_array plait_matrix_window(const matrix *a, plait_mesh *mesh, plait_type type, int m, int n);
-
 /* Whether two m x n submatrices on one grid plainly have each entry on the same ranks. */
 bool plait_matrices_coincide(const matrix *a, const matrix *b, int m, int n);
-/* The calling rank's part of the m x n submatrix, on a mesh of that rank alone. */
-plait_array plait_matrix_part(const matrix *a, plait_mesh *alone, plait_type type, int m, int n);
 
 #endif

@@ -104,18 +104,18 @@ void plait_lasting_add(MPI_Comm comm, lasting_mesh *item)
 
 /* The Fortran interface names the communicator itself. The C one would enter it in a table that
  * the program shares, from which it could never safely be taken again. */
-static MPI_Comm comm_of(grid g)
+static MPI_Comm comm_of(int context)
 {
     const int what = BLACS_SYSTEM_OF_GRID;
     int handle = 0;
-    blacs_get_(&g.context, &what, &handle);
+    blacs_get_(&context, &what, &handle);
     return MPI_Comm_f2c(handle);
 }
 
-int64_t plait_serial_of(grid g)
+int64_t plait_serial_of(int context)
 {
     static intptr_t grids_seen;
-    MPI_Comm comm = comm_of(g);
+    MPI_Comm comm = comm_of(context);
     const intptr_t serial = (intptr_t)look_up(comm, SERIAL);
     if (serial != 0)
         return serial;
@@ -152,9 +152,9 @@ static venue *find_venue(MPI_Comm comm)
     return passing;
 }
 
-venue *plait_venue_of(grid g)
+venue *plait_venue_of(int context)
 {
-    MPI_Comm comm = comm_of(g);
+    MPI_Comm comm = comm_of(context);
     venue *place = look_up(comm, VENUE);
     if (place)
         return place;

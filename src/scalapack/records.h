@@ -3,10 +3,10 @@
 #ifndef PLAIT_SCALAPACK_RECORDS_H
 #define PLAIT_SCALAPACK_RECORDS_H
 
-#include "matrix.h"
+#include <plait/mesh.h>
 
 /* Local, for a rank of the grid. A number that no other grid ever has on this rank. */
-int64_t plait_serial_of(grid g);
+int64_t plait_serial_of(int context);
 
 /* A grid is named by one of its ranks and that rank's serial number for it. */
 typedef struct grid_name {
@@ -27,7 +27,7 @@ typedef struct venue {
 } venue;
 
 /* Collective over the grid. NULL on all its ranks if memory runs out on any. */
-venue *plait_venue_of(grid g);
+venue *plait_venue_of(int context);
 
 typedef struct lasting_mesh {
     plait_mesh *mesh;

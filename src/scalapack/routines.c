@@ -1,10 +1,13 @@
 /* Each operation checks its arguments, returns early where the original does, and makes one move.
- * plait's own cache of plans makes a repeated call cheap. */
+ * A repeated call finds its meshes, its arrays and plait's plan ready. */
 #include "routines.h"
 
+#include "arrays.h"
 #include "grids.h"
 
 #include <plait/move.h>
+
+static recent_arrays sources, targets;
 
 /* Unlike those of the PBLAS, p?trmr2d's trapezoids keep the whole of their long side: a tall upper
  * one has its diagonal in the last rows, and a wide lower one in the last columns. */
@@ -18,7 +21,7 @@ static plait_array redistributed_part(plait_array b, char uplo, char diag)
 }
 
 void plait_redistribute_matrix(routine r, const char *uplo, const char *diag, int m, int n,
-                               matrix a, matrix b, int context)
+                               const argument *a, const argument *b, int context)
 {
     const grid host = plait_grid_of(context);
     if (m == 0 || n == 0)
@@ -33,7 +36,9 @@ void plait_redistribute_matrix(routine r, const char *uplo, const char *diag, in
         diagonal = plait_check_option(&v, 2, "DIAG", diag, "NU");
     }
     plait_check_sizes(&v, options + 1, m, n);
-    matrix operands[] = {a, b};
+    matrix operands[2];
+    plait_read_matrix(a, &operands[0]);
+    plait_read_matrix(b, &operands[1]);
     for (int i = 0; i < 2; i++) {
         matrix *x = &operands[i];
         if (!is_member(x->grid))
@@ -47,80 +52,97 @@ void plait_redistribute_matrix(routine r, const char *uplo, const char *diag, in
                          context, "AB"[i]);
     }
 
-    plait_mesh *meshes[2];
     if (!plait_accept_arguments(r, context, &v) || !is_member(host) ||
-        !plait_accept_status(r, context, plait_meshes_within(host, 2, operands, meshes)))
+        !plait_accept_status(r, context, plait_meshes_within(&host, 2, operands)))
         return;
-    const plait_array source = plait_matrix_window(&operands[0], meshes[0], r.type, m, n);
-    const plait_array target = plait_matrix_window(&operands[1], meshes[1], r.type, m, n);
-    plait_accept_status(
-        r, context, plait_copy(source, uplo ? redistributed_part(target, part, diagonal) : target));
+    const submatrix copied = {m, n, r.type, ALL_PARTS};
+    const plait_array *source = plait_recall_array(&sources, &operands[0], copied);
+    const plait_array *target = plait_recall_array(&targets, &operands[1], copied);
+    plait_accept_status(r, context,
+                        uplo ? plait_copy(*source, redistributed_part(*target, part, diagonal))
+                             : plait_copy(*source, *target));
 }
 
-static void check_target(verdict *v, int position, matrix c, int context, int m, int n)
+static void check_target(verdict *v, int position, matrix *c, int context, int m, int n)
 {
-    if (c.grid.context != context) {
+    if (c->grid.context != context) {
         plait_object(v, position, CONTEXT_ENTRY, "DESCC(CTXT_) is %d, but that of A is %d",
-                     c.grid.context, context);
+                     c->grid.context, context);
         /* The PBLAS then stop short of asking whether the submatrix fits. */
-        c.rows.length = 0;
+        c->rows.length = 0;
     }
-    plait_check_matrix(v, position, 'C', &c, m, n, 1);
+    plait_check_matrix(v, position, 'C', c, m, n, 1);
 }
 
-/* Where nothing has to travel, the originals wait for nobody, and so neither does this. */
-static plait_status add_alone(plait_type type, int m, int n, plait_scalar alpha, const matrix *a,
-                              plait_scalar beta, const matrix *c)
+static plait_array added_part(plait_array c, char uplo)
 {
-    plait_mesh *alone = NULL;
-    const plait_status status = plait_mesh_alone(&alone);
+    return uplo == 'U' ? plait_upper(c, 0) : plait_lower(c, 0);
+}
+
+static plait_array turned(plait_array a, char trans)
+{
+    return trans == 'C' ? plait_adjoint(a) : plait_transposed(a);
+}
+
+typedef struct addition {
+    char uplo, trans; /* uplo is 0 for all of C */
+    int m, n;
+    plait_scalar alpha, beta;
+    matrix a, c;
+} addition;
+
+static plait_status add(addition *sum, plait_type type)
+{
+    if (!sum->uplo && sum->alpha == 0) { /* A is not read, so C can stand for it */
+        sum->a = sum->c;
+        sum->trans = 'N';
+    }
+    /* Where nothing has to travel, the originals wait for nobody, and so neither does this. */
+    const bool plain = sum->trans == 'N';
+    const bool alone =
+        !sum->uplo && plain && plait_matrices_coincide(&sum->a, &sum->c, sum->m, sum->n);
+    const plait_status status =
+        alone ? plait_mesh_alone(&sum->a) : plait_meshes_within(&sum->c.grid, 1, &sum->a);
     if (status != PLAIT_OK)
         return status;
-    return plait_add(alpha, plait_matrix_part(a, alone, type, m, n), beta,
-                     plait_matrix_part(c, alone, type, m, n));
+    sum->c.mesh = sum->a.mesh;
+
+    const submatrix of_c = {sum->m, sum->n, type, alone ? OWN_PART : ALL_PARTS};
+    const submatrix of_a = plain ? of_c : (submatrix){sum->n, sum->m, type, ALL_PARTS};
+    const plait_array *source = plait_recall_array(&sources, &sum->a, of_a);
+    const plait_array *target = plait_recall_array(&targets, &sum->c, of_c);
+    if (plain && !sum->uplo) /* which spares copying both arrays once more */
+        return plait_add(sum->alpha, *source, sum->beta, *target);
+    return plait_add(sum->alpha, plain ? *source : turned(*source, sum->trans), sum->beta,
+                     sum->uplo ? added_part(*target, sum->uplo) : *target);
 }
 
-void plait_add_matrix(routine r, add_options options, int m, int n, plait_scalar alpha, matrix a,
-                      plait_scalar beta, matrix c)
+void plait_add_matrix(routine r, add_options options, int m, int n, plait_scalar alpha,
+                      const argument *a, plait_scalar beta, const argument *c)
 {
-    const int context = a.grid.context;
+    addition sum = {.trans = options.fixed_trans, .m = m, .n = n, .alpha = alpha, .beta = beta};
+    plait_read_matrix(a, &sum.a);
+    plait_read_matrix(c, &sum.c);
+    const int context = sum.a.grid.context;
     const int option_count = (options.uplo != NULL) + (options.trans != NULL);
     verdict v = {0};
-    if (!is_member(a.grid)) {
+    if (!is_member(sum.a.grid)) {
         plait_object(&v, option_count + 7, CONTEXT_ENTRY,
                      "DESCA(CTXT_) is %d, which is not a grid of this rank's", context);
         plait_accept_arguments(r, context, &v);
         return;
     }
 
-    char part = 0;
-    char trans = options.fixed_trans;
     if (options.uplo)
-        part = plait_check_option(&v, 1, "UPLO", options.uplo, "UL");
+        sum.uplo = plait_check_option(&v, 1, "UPLO", options.uplo, "UL");
     if (options.trans)
-        trans = plait_check_option(&v, option_count, "TRANS", options.trans, "NTC");
-    const int a_rows = trans == 'N' ? m : n;
-    const int a_cols = trans == 'N' ? n : m;
+        sum.trans = plait_check_option(&v, option_count, "TRANS", options.trans, "NTC");
+    const bool plain = sum.trans == 'N';
     plait_check_sizes(&v, option_count + 1, m, n);
-    plait_check_matrix(&v, option_count + 7, 'A', &a, a_rows, a_cols, 1);
-    check_target(&v, option_count + 12, c, context, m, n);
+    plait_check_matrix(&v, option_count + 7, 'A', &sum.a, plain ? m : n, plain ? n : m, 1);
+    check_target(&v, option_count + 12, &sum.c, context, m, n);
 
-    if (!plait_accept_arguments(r, context, &v) || m == 0 || n == 0 || (alpha == 0 && beta == 1))
-        return;
-    if (!part && (alpha == 0 || (trans == 'N' && plait_matrices_coincide(&a, &c, m, n)))) {
-        plait_accept_status(r, context,
-                            add_alone(r.type, m, n, alpha, alpha == 0 ? &c : &a, beta, &c));
-        return;
-    }
-
-    plait_mesh *mesh = NULL;
-    if (!plait_accept_status(r, context, plait_meshes_within(a.grid, 1, &a, &mesh)))
-        return;
-    plait_array target = plait_matrix_window(&c, mesh, r.type, m, n);
-    if (part)
-        target = part == 'U' ? plait_upper(target, 0) : plait_lower(target, 0);
-    plait_array source = plait_matrix_window(&a, mesh, r.type, a_rows, a_cols);
-    if (trans != 'N')
-        source = trans == 'C' ? plait_adjoint(source) : plait_transposed(source);
-    plait_accept_status(r, context, plait_add(alpha, source, beta, target));
+    const bool idle = m == 0 || n == 0 || (alpha == 0 && beta == 1);
+    if (plait_accept_arguments(r, context, &v) && !idle)
+        plait_accept_status(r, context, add(&sum, r.type));
 }

@@ -6,7 +6,7 @@
 
 /* B = A. uplo and diag are NULL for p?gemr2d, which lacks them. */
 void plait_redistribute_matrix(routine r, const char *uplo, const char *diag, int m, int n,
-                               matrix a, matrix b, int context);
+                               const argument *a, const argument *b, int context);
 
 /* The options that a routine has come first among its arguments; the others are NULL. */
 typedef struct add_options {
@@ -15,7 +15,7 @@ typedef struct add_options {
 } add_options;
 
 /* C = alpha * op(A) + beta * C. */
-void plait_add_matrix(routine r, add_options options, int m, int n, plait_scalar alpha, matrix a,
-                      plait_scalar beta, matrix c);
+void plait_add_matrix(routine r, add_options options, int m, int n, plait_scalar alpha,
+                      const argument *a, plait_scalar beta, const argument *c);
 
 #endif

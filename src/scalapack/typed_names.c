@@ -6,18 +6,16 @@ void FORTRAN_NAME(gemr2d)(const int *m, const int *n, const void *a, const int *
                           const int *desca, void *b, const int *ib, const int *jb, const int *descb,
                           const int *context)
 {
-    plait_redistribute_matrix(ROUTINE(gemr2d), NULL, NULL, *m, *n,
-                              plait_read_matrix(a, *ia, *ja, desca),
-                              plait_read_matrix(b, *ib, *jb, descb), *context);
+    plait_redistribute_matrix(ROUTINE(gemr2d), NULL, NULL, *m, *n, &(argument){a, *ia, *ja, desca},
+                              &(argument){b, *ib, *jb, descb}, *context);
 }
 
 PLAIT_API c_gemr2d_routine C_NAME(gemr2d);
 void C_NAME(gemr2d)(int m, int n, const void *a, int ia, int ja, const int *desca, void *b, int ib,
                     int jb, const int *descb, int context)
 {
-    plait_redistribute_matrix(ROUTINE(gemr2d), NULL, NULL, m, n,
-                              plait_read_matrix(a, ia, ja, desca),
-                              plait_read_matrix(b, ib, jb, descb), context);
+    plait_redistribute_matrix(ROUTINE(gemr2d), NULL, NULL, m, n, &(argument){a, ia, ja, desca},
+                              &(argument){b, ib, jb, descb}, context);
 }
 
 PLAIT_API trmr2d_routine FORTRAN_NAME(trmr2d);
@@ -25,18 +23,16 @@ void FORTRAN_NAME(trmr2d)(const char *uplo, const char *diag, const int *m, cons
                           const void *a, const int *ia, const int *ja, const int *desca, void *b,
                           const int *ib, const int *jb, const int *descb, const int *context)
 {
-    plait_redistribute_matrix(ROUTINE(trmr2d), uplo, diag, *m, *n,
-                              plait_read_matrix(a, *ia, *ja, desca),
-                              plait_read_matrix(b, *ib, *jb, descb), *context);
+    plait_redistribute_matrix(ROUTINE(trmr2d), uplo, diag, *m, *n, &(argument){a, *ia, *ja, desca},
+                              &(argument){b, *ib, *jb, descb}, *context);
 }
 
 PLAIT_API c_trmr2d_routine C_NAME(trmr2d);
 void C_NAME(trmr2d)(const char *uplo, const char *diag, int m, int n, const void *a, int ia, int ja,
                     const int *desca, void *b, int ib, int jb, const int *descb, int context)
 {
-    plait_redistribute_matrix(ROUTINE(trmr2d), uplo, diag, m, n,
-                              plait_read_matrix(a, ia, ja, desca),
-                              plait_read_matrix(b, ib, jb, descb), context);
+    plait_redistribute_matrix(ROUTINE(trmr2d), uplo, diag, m, n, &(argument){a, ia, ja, desca},
+                              &(argument){b, ib, jb, descb}, context);
 }
 
 #ifdef REAL
@@ -52,8 +48,8 @@ void FORTRAN_NAME(geadd)(const char *trans, const int *m, const int *n, const vo
                          const void *beta, void *c, const int *ic, const int *jc, const int *descc)
 {
     plait_add_matrix(ROUTINE(geadd), (add_options){.trans = trans}, *m, *n,
-                     LOCAL_NAME(scalar)(alpha), plait_read_matrix(a, *ia, *ja, desca),
-                     LOCAL_NAME(scalar)(beta), plait_read_matrix(c, *ic, *jc, descc));
+                     LOCAL_NAME(scalar)(alpha), &(argument){a, *ia, *ja, desca},
+                     LOCAL_NAME(scalar)(beta), &(argument){c, *ic, *jc, descc});
 }
 
 PLAIT_API tradd_routine FORTRAN_NAME(tradd);
@@ -63,8 +59,8 @@ void FORTRAN_NAME(tradd)(const char *uplo, const char *trans, const int *m, cons
                          const int *descc)
 {
     plait_add_matrix(ROUTINE(tradd), (add_options){.uplo = uplo, .trans = trans}, *m, *n,
-                     LOCAL_NAME(scalar)(alpha), plait_read_matrix(a, *ia, *ja, desca),
-                     LOCAL_NAME(scalar)(beta), plait_read_matrix(c, *ic, *jc, descc));
+                     LOCAL_NAME(scalar)(alpha), &(argument){a, *ia, *ja, desca},
+                     LOCAL_NAME(scalar)(beta), &(argument){c, *ic, *jc, descc});
 }
 
 #if IS_COMPLEX
@@ -79,8 +75,8 @@ void FORTRAN_NAME(TRANSPOSE)(const int *m, const int *n, const void *alpha, cons
                              void *c, const int *ic, const int *jc, const int *descc)
 {
     plait_add_matrix(ROUTINE(TRANSPOSE), (add_options){.fixed_trans = 'T'}, *m, *n,
-                     LOCAL_NAME(scalar)(alpha), plait_read_matrix(a, *ia, *ja, desca),
-                     LOCAL_NAME(scalar)(beta), plait_read_matrix(c, *ic, *jc, descc));
+                     LOCAL_NAME(scalar)(alpha), &(argument){a, *ia, *ja, desca},
+                     LOCAL_NAME(scalar)(beta), &(argument){c, *ic, *jc, descc});
 }
 
 #if IS_COMPLEX
@@ -90,8 +86,8 @@ void FORTRAN_NAME(tranc)(const int *m, const int *n, const void *alpha, const vo
                          const int *ic, const int *jc, const int *descc)
 {
     plait_add_matrix(ROUTINE(tranc), (add_options){.fixed_trans = 'C'}, *m, *n,
-                     LOCAL_NAME(scalar)(alpha), plait_read_matrix(a, *ia, *ja, desca),
-                     LOCAL_NAME(scalar)(beta), plait_read_matrix(c, *ic, *jc, descc));
+                     LOCAL_NAME(scalar)(alpha), &(argument){a, *ia, *ja, desca},
+                     LOCAL_NAME(scalar)(beta), &(argument){c, *ic, *jc, descc});
 }
 #endif
 

@@ -146,6 +146,10 @@ static void a_mesh_of_some_ranks_becomes_a_grid(MPI_Comm comm)
     int context = 0;
     expect_ok(plait_blacs_grid(mesh, &context));
     expect_equal(context < 0, rank_in(comm) == 1);
+    int unmade = 0;
+    if (context >= 0)
+        expect_error(plait_blacs_grid(mesh, rank_in(comm) == 2 ? NULL : &unmade),
+                     PLAIT_ERR_ARGUMENT, "plait_blacs_grid: context is NULL");
 
     plait_array a;
     int descriptor[PLAIT_DESCRIPTOR_LENGTH];

@@ -95,6 +95,41 @@ static void copies_match_bit_for_bit(MPI_Comm comm)
     }
 }
 
+/* The stand-in remembers its latest calls. These differ from each other in one argument at a time,
+ * and always use the same memory. */
+static void similar_calls_are_told_apart(MPI_Comm comm)
+{
+    enum { TYPE, GRID, M, N, ROW, COL, ROW_BLOCK, COL_BLOCK, SOURCE, PADDING, CHOICES };
+    enum { SIZE = 7, CALLS = 120 };
+    static double memory[2][SIZE * (SIZE + 1)];
+    const int grids[] = {make_grid(comm, 2, 2, NULL), make_grid(comm, 2, 2, (int[]){3, 1, 0, 2})};
+    int chosen[2][CHOICES] = {{0}};
+    uint64_t seed = 3;
+    for (int call = 0; call < CALLS; call++) {
+        describe_case("call %d", call);
+        chosen[random_between(&seed, 0, 1)][random_between(&seed, 0, CHOICES - 1)] ^= 1;
+        test_matrix made[2];
+        test_matrix moved[2];
+        for (int i = 0; i < 2; i++) {
+            const int *c = chosen[i];
+            const extent rows = {SIZE, 1 + c[ROW_BLOCK], 1 + c[ROW_BLOCK], c[SOURCE], 1 + c[ROW]};
+            const extent cols = {SIZE, 2 + c[COL_BLOCK], 2 + c[COL_BLOCK], 0, 1 + c[COL]};
+            moved[i] = made[i] =
+                make_matrix("sd"[chosen[0][TYPE]], grids[c[GRID]], rows, cols, c[PADDING]);
+            fill_matrix(&made[i], ANY_BITS, (uint64_t)i);
+            moved[i].data = memcpy(memory[i], made[i].data, made[i].bytes);
+        }
+        const int m = SIZE - 1 - chosen[0][M];
+        const int n = SIZE - 1 - chosen[0][N];
+        redistribute(ORIGINAL, m, n, &made[0], &made[1], grids[0]);
+        redistribute(STAND_IN, m, n, &moved[0], &moved[1], grids[0]);
+        expect_no_complaint();
+        expect(same_bits(&moved[1], &made[1]));
+        free(made[0].data), free(made[1].data);
+    }
+    free_grid(grids[0]), free_grid(grids[1]);
+}
+
 /* ---- p?geadd, p?tradd and p?tran ---- */
 
 typedef union scalar {
@@ -282,6 +317,7 @@ static void bad_arguments_get_the_same_numbers(MPI_Comm comm)
 int main(int argc, char **argv)
 {
     const test tests[] = {
+        TEST(similar_calls_are_told_apart, RANKS(4), default_settings),
         TEST(copies_match_bit_for_bit, USUAL_RANKS, default_settings),
         TEST(copies_match_bit_for_bit, RANKS(4), without_shared_memory),
         TEST(adds_match, USUAL_RANKS, default_settings),
