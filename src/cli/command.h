@@ -26,7 +26,4 @@ plait_status explain(const request *asked);
 plait_status time_move(const request *asked);
 plait_status report_machines(const request *asked);
 
-/* Collective over MPI_COMM_WORLD. Gives all the failure of the lowest rank that has one. */
-plait_status shared_status(plait_status own);
-
 #endif

@@ -1,5 +1,6 @@
 /* plait info: the kernels and transports that a job gets on these machines. */
 #include "cli/command.h"
+#include "cli/job.h"
 #include "cli/words.h"
 #include "copy/kernels/kernels.h"
 

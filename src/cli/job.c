@@ -1,5 +1,6 @@
-/* Keeps the ranks of a job together, including those outside its meshes. */
-#include "cli/command.h"
+#include "cli/job.h"
+
+#include <stdio.h>
 
 plait_status shared_status(plait_status own)
 {

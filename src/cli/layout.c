@@ -1,5 +1,7 @@
 #include "cli/layout.h"
 
+#include "cli/job.h"
+
 #include <inttypes.h>
 #include <plait/notation.h>
 
@@ -8,7 +10,7 @@ enum { MOST_CELLS = 1 << 22 };
 
 static plait_status at_place(layout_spec *spec, const char *place, plait_status status)
 {
-    if (status != PLAIT_OK)
+    if (status == PLAIT_ERR_ARGUMENT)
         spec->slip = place;
     return status;
 }
@@ -191,17 +193,17 @@ static plait_status build(layout *self)
     return PLAIT_OK;
 }
 
-static plait_status make_mesh(layout *self, MPI_Comm comm, int comm_size)
+static plait_status make_mesh(layout *self, bool in_job, int comm_size)
 {
     const mesh_spec *const wanted = &self->spec.mesh;
     const int rows = wanted->extent[MESH_ROW];
     const int cols = wanted->extent[MESH_COL];
-    if (comm == MPI_COMM_NULL) {
+    if (!in_job) {
         self->mesh = plait_mesh_sketch(comm_size, 0, rows, cols, wanted->order, wanted->ranks);
         return self->mesh ? PLAIT_OK : plait_no_memory("the mesh");
     }
     if (rows == 0)
-        return plait_mesh_create(comm, 0, 0, PLAIT_COL_MAJOR, &self->mesh);
+        return plait_mesh_create(MPI_COMM_WORLD, 0, 0, PLAIT_COL_MAJOR, &self->mesh);
     if (wanted->highest_rank >= comm_size)
         return at_place(&self->spec, wanted->place,
                         plait_fail(PLAIT_ERR_ARGUMENT,
@@ -209,19 +211,14 @@ static plait_status make_mesh(layout *self, MPI_Comm comm, int comm_size)
                                    "mpirun -n %d",
                                    wanted->highest_rank + 1, comm_size, wanted->highest_rank + 1));
     int *const ranks = plait_pool_take(&self->spec.memory, rows * cols, sizeof *ranks);
+    TRY(shared_status(ranks ? PLAIT_OK : plait_no_memory("the ranks")));
     for (int i = 0; ranks && i < rows * cols; i++)
         ranks[i] = wanted->ranks ? wanted->ranks[i] : i;
-    return plait_mesh_create_on(comm, rows, cols, wanted->order, ranks, &self->mesh);
+    return plait_mesh_create_on(MPI_COMM_WORLD, rows, cols, wanted->order, ranks, &self->mesh);
 }
 
-static plait_status read_target(layout *self, const layout *source, MPI_Comm comm)
+static plait_status build_target(layout *self, const layout *source)
 {
-    if (self->spec.mesh.extent[MESH_ROW] > 0) {
-        TRY(make_mesh(self, comm, source->mesh->comm_size));
-    } else {
-        self->mesh = source->mesh;
-        plait_mesh_retain(self->mesh);
-    }
     if (!self->spec.has_shape) {
         const view_spec *const views = self->spec.views.items;
         const bool turned = self->spec.views.count == 1 && views->kind == TRANSPOSE;
@@ -238,19 +235,38 @@ static plait_status read_target(layout *self, const layout *source, MPI_Comm com
                    self->dist.rows, self->dist.cols, source->dist.rows, source->dist.cols));
 }
 
-plait_status read_layouts(int count, char *const *texts, MPI_Comm comm, layout *read)
+static plait_status parse_all(int count, char *const *texts, bool in_job, layout *read)
 {
+    TRY(parse_layout(texts[0], in_job ? MESH_IS_OPTIONAL : 0, &read[0].spec));
+    return count > 1 ? parse_layout(texts[1], SHAPE_IS_OPTIONAL | MESH_IS_OPTIONAL, &read[1].spec)
+                     : PLAIT_OK;
+}
+
+/* Ends a step that a rank takes alone, so that none goes on to make a mesh without the others. */
+static plait_status together(bool in_job, plait_status own)
+{
+    return in_job ? shared_status(own) : own;
+}
+
+plait_status read_layouts(int count, char *const *texts, bool in_job, layout *read)
+{
+    TRY(together(in_job, parse_all(count, texts, in_job, read)));
     int comm_size = 1;
-    TRY(parse_layout(texts[0], comm == MPI_COMM_NULL ? 0 : MESH_IS_OPTIONAL, &read[0].spec));
-    if (count > 1)
-        TRY(parse_layout(texts[1], SHAPE_IS_OPTIONAL | MESH_IS_OPTIONAL, &read[1].spec));
     for (int i = 0; i < count; i++)
         comm_size = (int)max64(comm_size, read[i].spec.mesh.highest_rank + 1);
-    if (comm != MPI_COMM_NULL)
-        MPI_Comm_size(comm, &comm_size);
-    TRY(make_mesh(&read[0], comm, comm_size));
-    TRY(build(&read[0]));
-    return count > 1 ? read_target(&read[1], &read[0], comm) : PLAIT_OK;
+    if (in_job)
+        MPI_Comm_size(MPI_COMM_WORLD, &comm_size);
+    TRY(make_mesh(&read[0], in_job, comm_size));
+    TRY(together(in_job, build(&read[0])));
+    if (count == 1)
+        return PLAIT_OK;
+    if (read[1].spec.mesh.extent[MESH_ROW] > 0) {
+        TRY(make_mesh(&read[1], in_job, comm_size));
+    } else {
+        read[1].mesh = read[0].mesh;
+        plait_mesh_retain(read[1].mesh);
+    }
+    return together(in_job, build_target(&read[1], &read[0]));
 }
 
 void free_layout(layout *self)

@@ -15,9 +15,10 @@ typedef struct layout {
 } layout;
 
 /* Reads one layout, or a source and a target, which may leave out what it has in common with the
- * source. With MPI_COMM_NULL the meshes are sketches; otherwise the call is collective. `read`
- * starts zeroed. After a failure, spec.slip says where, if one of the texts is at fault. */
-plait_status read_layouts(int count, char *const *texts, MPI_Comm comm, layout *read);
+ * source. `in_job`, the call is collective over MPI_COMM_WORLD and fails alike on all ranks;
+ * otherwise the meshes are sketches. `read` starts zeroed. After a failure, spec.slip says where,
+ * if one of the texts is at fault. */
+plait_status read_layouts(int count, char *const *texts, bool in_job, layout *read);
 void free_layout(layout *self);
 
 /* Applies the layout's views to an array with its stored distribution. */

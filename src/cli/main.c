@@ -50,10 +50,7 @@ static int run(const subcommand *chosen, int argc, char **argv, bool speaks)
         return misused(speaks);
     plait_status status = PLAIT_OK;
     if (chosen->layouts > 0)
-        status = read_layouts(chosen->layouts, texts,
-                              chosen->needs_mpi ? MPI_COMM_WORLD : MPI_COMM_NULL, asked.layouts);
-    if (chosen->needs_mpi)
-        status = shared_status(status);
+        status = read_layouts(chosen->layouts, texts, chosen->needs_mpi, asked.layouts);
     if (status == PLAIT_OK)
         status = chosen->run(&asked);
     if (status != PLAIT_OK && speaks)

@@ -51,12 +51,12 @@ static void read_pieces(scanner *in, axis_spec *axis, bool with_parts)
     int64_t end = 0;
     axis->form = IN_PIECES;
     axis->place = in->at;
-    append(in, &axis->cuts, &end, sizeof end);
+    keep_item(in, &axis->cuts, &end, sizeof end);
     do {
         end += take_number(in, "a length", 0, LARGEST_EXTENT - end);
         const int part = with_parts && take(in, "@") ? small_number(in, "a part") : NEXT_PART;
-        append(in, &axis->cuts, &end, sizeof end);
-        append(in, &axis->parts, &part, sizeof part);
+        keep_item(in, &axis->cuts, &end, sizeof end);
+        keep_item(in, &axis->parts, &part, sizeof part);
     } while (take(in, "+"));
 }
 
@@ -158,7 +158,7 @@ static void read_tiles(scanner *in, layout_spec *spec)
     const char *const place = in->at;
     do {
         const int owner = small_number(in, "an owner");
-        append(in, &spec->tile_owners, &owner, sizeof owner);
+        keep_item(in, &spec->tile_owners, &owner, sizeof owner);
     } while (take(in, ","));
     if (in->status == PLAIT_OK && spec->tile_owners.count != tiles)
         slip_at(in, place,
@@ -264,7 +264,7 @@ static bool read_view(scanner *in, layout_spec *spec)
     } else {
         return false;
     }
-    append(in, &spec->views, &view, sizeof view);
+    keep_item(in, &spec->views, &view, sizeof view);
     return true;
 }
 

@@ -116,7 +116,7 @@ char after_number(const scanner *in)
     return *(digits > 0 ? past_spaces(in->at + digits) : "");
 }
 
-void append(scanner *in, list *items, const void *item, size_t size)
+void keep_item(scanner *in, list *items, const void *item, size_t size)
 {
     if (in->status != PLAIT_OK)
         return;

@@ -44,6 +44,6 @@ void unexpected(scanner *in);
 void slip_at(scanner *in, const char *place, plait_status status);
 
 /* Adds what was read to a list. It is a slip if memory runs out. */
-void append(scanner *in, list *items, const void *item, size_t size);
+void keep_item(scanner *in, list *items, const void *item, size_t size);
 
 #endif

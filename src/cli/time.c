@@ -1,5 +1,6 @@
 /* plait time: a move in each way that a program can make it, verified, beside memcpy. */
 #include "cli/command.h"
+#include "cli/job.h"
 #include "cli/pattern.h"
 #include "cli/progress.h"
 #include "cli/words.h"
@@ -34,7 +35,7 @@ typedef plait_status way(const trial *self);
 static int64_t own_share(const trial *self)
 {
     const layout *const target = &self->asked->layouts[TARGET];
-    return target->shares[target->mesh->context->rank] * size_of(self->asked->type);
+    return capped_product(target->shares[target->mesh->context->rank], size_of(self->asked->type));
 }
 
 static plait_status by_memcpy(const trial *self)

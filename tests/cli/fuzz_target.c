@@ -39,7 +39,7 @@ static const char *check_name(const layout *read)
             return NULL;
     layout again = {0};
     const char *flaw = NULL;
-    if (read_layouts(1, &read->name, MPI_COMM_NULL, &again) != PLAIT_OK)
+    if (read_layouts(1, &read->name, false, &again) != PLAIT_OK)
         flaw = "its name is refused";
     else if (again.dist.rows != read->dist.rows || again.dist.cols != read->dist.cols ||
              again.mesh->key != read->mesh->key || !same_holders(read, &again))
@@ -93,7 +93,7 @@ outcome try_text(char *text, const char **flaw)
     request asked = {.type = PLAIT_DOUBLE, .op = PLAIT_REPLACE};
     outcome result = READ;
     *flaw = NULL;
-    if (read_layouts(count, texts, MPI_COMM_NULL, asked.layouts) != PLAIT_OK) {
+    if (read_layouts(count, texts, false, asked.layouts) != PLAIT_OK) {
         result = REFUSED;
         *flaw = check_refusal(asked.layouts, count);
     }

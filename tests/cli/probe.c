@@ -6,11 +6,21 @@
 plait_status read_dist(char *text, plait_dist *dist)
 {
     layout read = {0};
-    const plait_status status = read_layouts(1, &text, MPI_COMM_NULL, &read);
+    const plait_status status = read_layouts(1, &text, false, &read);
     if (status == PLAIT_OK)
         plait_mesh_retain(read.mesh);
     *dist = read.dist;
     free_layout(&read);
+    return status;
+}
+
+plait_status read_in_job(char *from, char *to, bool *slipped)
+{
+    layout read[2] = {0};
+    const plait_status status = read_layouts(2, (char *[]){from, to}, true, read);
+    *slipped = read[0].spec.slip || read[1].spec.slip;
+    free_layout(&read[0]);
+    free_layout(&read[1]);
     return status;
 }
 
@@ -31,7 +41,7 @@ plait_status predict(char *from, char *to, plait_op op, int rank, prediction *ma
 {
     request asked = {.type = PLAIT_DOUBLE, .op = op};
     survey found = {0};
-    plait_status status = read_layouts(2, (char *[]){from, to}, MPI_COMM_NULL, asked.layouts);
+    plait_status status = read_layouts(2, (char *[]){from, to}, false, asked.layouts);
     if (status == PLAIT_OK)
         status = survey_move(&asked, &found);
     *made = (prediction){.info.route = "local"};
