@@ -29,7 +29,8 @@ PLAIT_API plait_status plait_mesh_rectangle(plait_mesh *parent, int row, int col
 
 /* Divides the parent into `count` pools of consecutive numbers, the first (size mod count) one
  * larger than the others. Each is as near to square as can be, with rows <= cols. Unless `mine`
- * is NULL, it gets the index of the caller's pool, or PLAIT_NONE. */
+ * is NULL, it gets the index of the caller's pool, or PLAIT_NONE. A count that is not from 1 to
+ * the parent's size is refused, and `pools` is then not written. */
 PLAIT_API plait_status plait_mesh_pools(plait_mesh *parent, int count, plait_mesh **pools,
                                         int *mine);
 
@@ -49,8 +50,8 @@ PLAIT_API int plait_mesh_translate(const plait_mesh *from, int number, const pla
 /* ---- Telling ranks what they do not know ----------------------------------------------- */
 
 /* These are collective over `among`. Some of its ranks pass the same thing, and the others NULL.
- * All get it back on the communicator of `among`, which must contain the ranks of its mesh. Ranks
- * outside `among` return at once, with a NULL mesh. */
+ * All get it back on the communicator of `among`. That communicator must contain the ranks of the
+ * thing's mesh. Ranks outside `among` return at once, with a NULL mesh. */
 
 /* Brings a mesh that was made on a sub-communicator to the outer one. */
 PLAIT_API plait_status plait_mesh_lift(plait_mesh *known, plait_mesh *among, plait_mesh **lifted);
