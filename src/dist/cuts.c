@@ -1,9 +1,16 @@
 /* Irregular axes and tilings. Their lists stay with the mesh, so descriptors remain values. */
+#include "dist/cuts.h"
+
 #include "dist/dist.h"
 
 #include <stdlib.h>
 
-static const char no_memory[] = "there is no memory left for a list of %lld pieces";
+static const char no_memory[] = "there is no memory left for the layout's lists";
+
+plait_fault plait_no_memory_fault(void)
+{
+    return (plait_fault){no_memory, 0, 0};
+}
 
 plait_status plait_fault_report(plait_fault fault)
 {
@@ -95,7 +102,7 @@ plait_axis plait_axis_cut(plait_mesh *mesh, int64_t parts, int64_t pieces, const
     if (!self) {
         self = keep(mesh, key, sizeof *self + (size_t)(4 * pieces + parts + 2) * sizeof(int64_t));
         if (!self)
-            return faulty_axis(no_memory, pieces, 0);
+            return faulty_axis(no_memory, 0, 0);
         self->mesh = mesh;
         self->pieces = pieces;
         index_cuts(self, parts, cuts, owners);
@@ -109,6 +116,8 @@ plait_axis plait_cut(plait_mesh *mesh, plait_over over, int64_t pieces, const in
 {
     if (!mesh)
         return faulty_axis("the mesh of an irregular axis is NULL", 0, 0);
+    if (over != PLAIT_WHOLE && plait_over_uses(over) == 0)
+        return plait_cyclic(over, 0, 1, 0); /* which plait_layout refuses, with the reason */
     plait_axis axis = plait_axis_cut(mesh, plait_over_parts(mesh, over), pieces, cuts, owners);
     axis.over = over;
     return axis;
@@ -125,7 +134,7 @@ plait_axis plait_slabs(plait_mesh *mesh, plait_over over, int64_t length)
         return plait_cyclic(over, length, max64(1, length / parts), 0);
     int64_t *const cuts = malloc((size_t)(parts + 1) * sizeof *cuts);
     if (!cuts)
-        return faulty_axis(no_memory, parts, 0);
+        return faulty_axis(no_memory, 0, 0);
     for (int64_t i = 0; i <= parts; i++)
         cuts[i] = i * (length / parts) + min64(i, length % parts);
     const plait_axis axis = plait_cut(mesh, over, parts, cuts, NULL);
@@ -181,7 +190,7 @@ plait_dist plait_tiled(plait_mesh *mesh, int64_t tile_rows, const int64_t *row_c
                                                    i, owners[i]});
     const plait_tiling *const tiling = tiling_of(mesh, rows.cuts_, cols.cuts_, owners);
     if (!tiling)
-        return faulty_dist(mesh, (plait_fault){no_memory, tiles, 0});
+        return faulty_dist(mesh, plait_no_memory_fault());
     return (plait_dist){.mesh = mesh,
                         .rows = rows.length,
                         .cols = cols.length,

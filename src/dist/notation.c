@@ -169,8 +169,7 @@ static void put_tiles(writer *self, const plait_dist *dist)
          i++) {
         const cell tile = {{pieces[ROW].first + i % height, pieces[COL].first + i / height}};
         const spot owner = empty ? (spot){{0, 0}} : plait_stored_holders(dist, tile);
-        const int slow = dist->mesh->order == PLAIT_COL_MAJOR ? MESH_COL : MESH_ROW;
-        put(self, "%d", owner.at[!slow] + dist->mesh->extent[!slow] * owner.at[slow]);
+        put(self, "%d", number_at(dist->mesh, owner));
     }
 }
 
@@ -209,16 +208,11 @@ static void put_grid(writer *self, const plait_dist *dist)
 
 /* ---- Meshes ---- */
 
-static int rank_in_order(const plait_mesh *mesh, int index)
-{
-    return mesh_rank_at(mesh, mesh_spot_in_order(mesh, index));
-}
-
 /* The end of the consecutive ranks from the index-th on. */
 static int range_end(const plait_mesh *mesh, int index)
 {
     int end = index + 1;
-    while (end < mesh_size(mesh) && rank_in_order(mesh, end) == rank_in_order(mesh, end - 1) + 1)
+    while (end < mesh_size(mesh) && rank_numbered(mesh, end) == rank_numbered(mesh, end - 1) + 1)
         end++;
     return end;
 }
@@ -227,15 +221,15 @@ static void put_mesh(writer *self, const plait_mesh *mesh)
 {
     put(self, " on %dx%d%s", mesh->extent[MESH_ROW], mesh->extent[MESH_COL],
         mesh->order == PLAIT_ROW_MAJOR ? " by rows" : "");
-    if (rank_in_order(mesh, 0) == 0 && range_end(mesh, 0) == mesh_size(mesh))
+    if (rank_numbered(mesh, 0) == 0 && range_end(mesh, 0) == mesh_size(mesh))
         return;
     put(self, " ranks ");
     for (int index = 0, item = 0; index < mesh_size(mesh) && put_separator(self, item, ",");
          item++) {
         const int end = range_end(mesh, index);
-        put(self, "%d", rank_in_order(mesh, index));
+        put(self, "%d", rank_numbered(mesh, index));
         if (end > index + 1)
-            put(self, "-%d", rank_in_order(mesh, end - 1));
+            put(self, "-%d", rank_numbered(mesh, end - 1));
         index = end;
     }
 }

@@ -1,8 +1,7 @@
 /* Views: other descriptions of the same storage. */
 #include "dist/array.h"
 
-/* Keeps the band's bounds near the array, so that they cannot overflow and equal views are equal.
- */
+/* Bounds stay near the array, so that they cannot overflow and equal views are equal. */
 static void set_band(plait_array *a, int64_t lowest, int64_t highest)
 {
     a->lowest_ = lowest <= 1 - a->dist.rows ? -NO_BOUND : min64(lowest, a->dist.cols);

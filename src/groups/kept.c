@@ -50,7 +50,9 @@ static int64_t shared_indices(share a, share b)
     const int64_t lead = min64(length, max64(a.axis->lead_, b.axis->lead_));
     const int64_t period = horizon_of(a.axis, b.axis);
     const int64_t periods = (length - lead) / period;
-    return shared_between(coarse, fine, 0, lead) +
+    /* Up to there, the axis with the longer lead has one block. */
+    const bool a_leads = a.axis->lead_ >= b.axis->lead_;
+    return shared_between(a_leads ? a : b, a_leads ? b : a, 0, lead) +
            (periods ? periods * shared_between(coarse, fine, lead, lead + period) : 0) +
            shared_between(coarse, fine, lead + periods * period, length);
 }

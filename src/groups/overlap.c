@@ -69,11 +69,7 @@ static bool tabulate(overlap *self, const plait_axis *from, const plait_axis *to
 {
     const plait_axis axes[] = {*from, *to};
     const int64_t allowed = MOST_RUNS + pieces_of(from) + pieces_of(to);
-    /* A long first block hides the period from plait_axes_meet. */
-    const bool unrolled = (from->lead_ || to->lead_) && plait_blocks_in_period(from, to) > 0;
-    const int64_t blocks =
-        unrolled ? to->length / max64(from->block, to->block) : plait_blocks_in_period(from, to);
-    int64_t runs = blocks / to->parts_;
+    int64_t runs = plait_blocks_in_period(from, to) / to->parts_;
     *table = plait_pool_take(self->memory, to->parts_, sizeof **table);
     for (int64_t part = 0; *table && part < to->parts_; part++) {
         if (runs > allowed)

@@ -1,6 +1,6 @@
 #include "groups/recipe.h"
 
-#include "mesh/mesh.h"
+#include "dist/cuts.h"
 
 #include <plait/groups.h>
 #include <stdlib.h>
@@ -111,7 +111,7 @@ plait_dist plait_dist_on(plait_dist dist, plait_mesh *mesh)
                                                shape[MESH_ROW], shape[MESH_COL]});
     recipe *const written = write_down(&(plait_array){.dist = dist}, mesh);
     if (!written)
-        return faulty_dist(mesh, (plait_fault){"there is no memory left for the layout", 0, 0});
+        return faulty_dist(mesh, plait_no_memory_fault());
     const plait_dist moved = plait_recipe_follow(written, mesh);
     free(written);
     return moved;

@@ -197,6 +197,8 @@ static void faults_are_remembered(MPI_Comm comm)
         {plait_layout(mesh, plait_cut(mesh, PLAIT_OVER_ROWS, 2, cuts, (int[]){0, 2}), whole,
                       PLAIT_ALL, 0),
          "owners[1]"},
+        {plait_layout(mesh, plait_cut(mesh, (plait_over)7, 2, cuts, NULL), whole, PLAIT_ALL, 0),
+         "over is 7"},
         {plait_layout(mesh, plait_slabs(NULL, PLAIT_OVER_ROWS, 6), whole, PLAIT_ALL, 0), "NULL"},
         {plait_tiled(mesh, 2, cuts, 2, cuts, (int[]){0, 1, 6, 2}), "owners[2]"},
         {plait_aligned_multivector(plait_tiled(mesh, 2, cuts, 2, cuts, (int[]){0, 1, 5, 2}),

@@ -1,4 +1,5 @@
 /* Relabelling, against counting entry by entry and trying every order. */
+#include "faults/system.h"
 #include "groups/matching.h"
 #include "groups/samples.h"
 #include "mesh/mesh.h"
@@ -181,6 +182,30 @@ static void a_search_cut_short_still_counts_exactly(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+static void long_first_blocks_cost_nothing(MPI_Comm comm)
+{
+    (void)comm;
+    const int64_t half = INT64_C(1) << 40U;
+    plait_mesh *const mesh = plait_mesh_sketch(2, 0, 2, 1, PLAIT_COL_MAJOR, NULL);
+    const plait_axis axes[] = {plait_cyclic_from(PLAIT_OVER_ROWS, 2 * half, 1, half, 0),
+                               plait_cyclic(PLAIT_OVER_ROWS, 2 * half, 2, 0),
+                               plait_cyclic_from(PLAIT_OVER_ROWS, 2 * half, 1, half + 1, 0)};
+    plait_dist dists[COUNT(axes)];
+    for (int i = 0; i < COUNT(axes); i++)
+        dists[i] = plait_layout(mesh, axes[i], plait_whole(1), PLAIT_ALL, 0);
+    plait_relabelling outcome;
+    for (int from = 0; from < 2; from++) {
+        expect_ok(plait_relabel(dists[from], dists[!from], PLAIT_BYTE, NULL, &outcome));
+        expect(outcome.exact);
+        expect_equal(outcome.bytes_before, half);
+    }
+    /* All of the second half changes ranks, and with the ranks swapped, all of the first. */
+    expect_ok(plait_relabel(dists[0], dists[2], PLAIT_BYTE, NULL, &outcome));
+    expect(outcome.exact);
+    expect_equal(outcome.bytes_after, half);
+    plait_mesh_free(mesh);
+}
+
 static int64_t bytes_received(MPI_Comm comm, plait_array src, plait_dist target)
 {
     plait_array dst;
@@ -251,6 +276,9 @@ static void wrong_calls_are_refused(MPI_Comm comm)
     expect_refusal(fine, coarse, PLAIT_BYTE, "to repeat");
     expect_error(plait_dist_check(plait_dist_on(a, alone)), PLAIT_ERR_ARGUMENT, "mesh of 2 x 3");
     expect_error(plait_dist_check(plait_dist_on(a, NULL)), PLAIT_ERR_ARGUMENT, "NULL");
+    fail_steps(MEMORY_STEPS, 0, 1);
+    expect_error(plait_dist_check(plait_dist_on(a, mesh)), PLAIT_ERR_MEMORY, "no memory");
+    stop_failing();
     plait_mesh_free(mesh);
     plait_mesh_free(alone);
 }
@@ -262,6 +290,7 @@ int main(int argc, char **argv)
         TEST(random_layouts_get_the_best_order, RANKS(1), default_settings),
         TEST(a_permutation_of_ten_thousand_ranks_is_undone, RANKS(1), default_settings),
         TEST(a_search_cut_short_still_counts_exactly, RANKS(1), default_settings),
+        TEST(long_first_blocks_cost_nothing, RANKS(1), default_settings),
         TEST(wrong_calls_are_refused, RANKS(1), default_settings),
         TEST(copies_move_what_was_predicted, RANKS(4) | RANKS(6), default_settings)};
     return test_main(argc, argv, tests, COUNT(tests));
