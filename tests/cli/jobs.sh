@@ -67,7 +67,7 @@ check "time: a sum, to ranks 3 and 1" verifies 5 reduce --reduce --type complex-
 check "time: tiles of bytes" verifies 4 exchange --type byte '5x5 tiles 2+3 x 3+2 owners 0,1,3,0' 'cyclic 1'
 check "time: progress" shows_progress
 check "time: too few ranks" refuses 'mpirun -n 6' '8x8 cyclic 2 on 2x3' 'cyclic 1'
-check "time: too little memory" refuses 'MiB free' '10000000x10000000 cyclic 2' 'cyclic 1'
+check "time: too little memory" refuses 'MiB free' '2147483648x2147483648 cyclic 2' 'cyclic 1'
 check "info: nodes and kernels" reports_nodes
 check "info: why shared memory is off" reports_why_unshared
 check "the trace names the layouts" traces_in_the_notation
