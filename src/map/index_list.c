@@ -32,8 +32,13 @@ static index_list classify(int64_t count, const int64_t *indices)
         runs += indices[k] - 1 != indices[k - 1];
         rises &= indices[k] > indices[k - 1];
     }
-    index_list made = {CONTIGUOUS,           false, rises, count, lowest,
-                       highest - lowest + 1, 1,     0,     runs,  0};
+    index_list made = {.form = CONTIGUOUS,
+                       .order = rises ? RISING : UNORDERED,
+                       .count = count,
+                       .lowest = lowest,
+                       .span = highest - lowest + 1,
+                       .length = 1,
+                       .run_count = runs};
     if (runs == 1)
         return made;
     while (!starts_run(indices, made.length))

@@ -9,20 +9,29 @@
 
 typedef enum { CONTIGUOUS, STRIDED, RUNS, GENERAL } list_class;
 
+/* What is known of the order of the indices, which decides how their slots are prefetched. */
+typedef enum {
+    UNORDERED,
+    RISING,
+    BLOCKED,           /* sorted into blocks of slots */
+    INTERLEAVED,       /* many runs, shuffled into each other */
+    MOSTLY_INTERLEAVED /* the same, with repeats */
+} list_order;
+
 /* The indices are lowest + offset, with offsets from 0 to span - 1. */
 typedef struct index_list {
-    int32_t form;           /* a list_class */
-    int16_t for_contiguous; /* in a request: so are the entries of w that it is for */
-    int16_t rises;          /* each index is larger than the one before */
+    int16_t form;           /* a list_class */
+    int16_t order;          /* a list_order */
+    int32_t for_contiguous; /* in a request: so are the entries of w that it is for */
     int64_t count, lowest, span;
     int64_t length, stride; /* STRIDED: runs of one length, whose starts rise evenly */
     int64_t run_count;
-    int64_t block; /* unless 0, the indices are sorted into blocks of this many slots */
+    int64_t block; /* BLOCKED: the slots in each */
     /* RUNS: run_count runs and an empty one follow. GENERAL: count offsets of 32 bits. */
 } index_list;
 
 /* With shorter runs than this on average, an offset for each entry is faster. */
-enum { SHORTEST_RUNS = 24 };
+enum { SHORTEST_RUNS = 8 };
 
 static inline const index_run *runs_of(const index_list *self)
 {

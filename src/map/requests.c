@@ -7,13 +7,15 @@
  */
 #include "map/pattern.h"
 #include "map/sieve.h"
+#include "mesh/free_memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum {
-    BLOCK_BITS = 14,
+    BLOCK_BITS = 13,
     UNBLOCKED = 62,
+    READ_AHEAD = 2 * KIB,
     BLOCKED_FROM = 768 * KIB, /* entries, and slots that they span */
     SPARSEST_BLOCKED = 8,     /* slots for each entry; beyond it, no cache line is used twice */
     SHORTEST_UNBLOCKED = 8,   /* runs, on average; longer ones use the cache well as they are */
@@ -22,7 +24,8 @@ enum {
 
 /* What this rank wants from one owner. */
 typedef struct demand {
-    int64_t count, lowest, highest, latest, runs;
+    int64_t count, lowest, highest;
+    int64_t followers; /* entries that continue a run */
     bool unsorted;
     unsigned bits; /* of an index within its block */
     int64_t first_bucket;
@@ -55,47 +58,68 @@ static inline int64_t bucket_of(const demand *demands, plait_address address)
     return of->first_bucket + ((address.index - of->lowest) >> of->bits);
 }
 
+static inline const plait_address *address_at(const wishes *wished, int64_t i)
+{
+    prefetch(beyond((const byte *)&wished->from[i], READ_AHEAD), 1);
+    return &wished->from[i];
+}
+
+/* A bucket is used in order, but the hardware cannot follow so many of them. */
+static inline int64_t *in_bucket(int64_t *numbers, int64_t place)
+{
+    prefetch(beyond((const byte *)&numbers[place], CACHE_LINE), 1);
+    return &numbers[place];
+}
+
 /* How many entries from `first` on name consecutive slots of one rank. */
 static inline int64_t run_length(const wishes *wished, int64_t first)
 {
     const plait_address *const from = wished->from + first;
     int64_t length = 1;
     while (first + length < wished->count &&
-           ((from[length].index == from->index + length) & (from[length].rank == from->rank)))
+           (uint64_t)from[length].index == (uint64_t)from->index + (uint64_t)length &&
+           from[length].rank == from->rank)
         length++;
     return length;
 }
 
+/* In a random list, only the count is written at each step. */
 static plait_status list_demands(sorter *self)
 {
     const wishes wished = *self->wished;
+    demand *const demands = self->demands;
+    const int ranks = self->ranks;
     for (int64_t i = 0, length = 0; i < wished.count; i += length) {
-        const int rank = wished.from[i].rank;
-        const int64_t index = wished.from[i].index;
-        if (rank < 0 || rank >= self->ranks || index < 0 || index >= MOST_SLOTS)
+        const plait_address *const each = address_at(&wished, i);
+        const int rank = each->rank;
+        const int64_t index = each->index;
+        if (rank < 0 || rank >= ranks || index < 0 || index >= MOST_SLOTS)
             return plait_fail(PLAIT_ERR_ARGUMENT,
                               "entry %" PRId64 " names index %" PRId64 " of rank %d, but ranks go "
                               "from 0 to %d and indices from 0 to 2^60 - 1",
-                              i, index, rank, self->ranks - 1);
+                              i, index, rank, ranks - 1);
         length = min64(run_length(&wished, i), MOST_SLOTS - index);
-        demand *const of = &self->demands[rank];
+        demand *const of = &demands[rank];
         if (of->count == 0) {
-            *of = (demand){.lowest = index, .latest = -1};
+            *of = (demand){.lowest = index, .highest = -1};
             self->owners++;
         }
         of->count += length;
-        of->runs++;
-        of->unsorted |= index <= of->latest;
-        of->latest = index + length - 1;
-        of->lowest = min64(of->lowest, index);
-        of->highest = max64(of->highest, of->latest);
+        if (length > 1)
+            of->followers += length - 1;
+        if (!of->unsorted && index <= of->highest)
+            of->unsorted = true;
+        if (index < of->lowest)
+            of->lowest = index;
+        if (index + length > of->highest)
+            of->highest = index + length - 1;
     }
     return PLAIT_OK;
 }
 
 static bool gains_from_blocks(const demand *of, int64_t entries)
 {
-    return of->unsorted && of->runs > of->count / SHORTEST_UNBLOCKED &&
+    return of->unsorted && of->count - of->followers > of->count / SHORTEST_UNBLOCKED &&
            min64(entries, span_of(of)) >= BLOCKED_FROM && span_of(of) / SPARSEST_BLOCKED <= entries;
 }
 
@@ -121,7 +145,7 @@ static int64_t deal(const sorter *self)
     int64_t *const next = self->ends;
     if (self->buckets > self->owners) {
         for (int64_t i = 0; i < wished.count; i++)
-            next[bucket_of(demands, wished.from[i])]++;
+            next[bucket_of(demands, *address_at(&wished, i))]++;
     } else {
         for (int rank = 0; rank < self->ranks; rank++)
             next[demands[rank].first_bucket] += demands[rank].count;
@@ -136,8 +160,9 @@ static int64_t deal(const sorter *self)
     int64_t *const indices = self->indices;
     int64_t *const places = self->places;
     for (int64_t i = 0; i < wished.count; i++) {
-        const int64_t place = next[bucket_of(demands, wished.from[i])]++;
-        indices[place] = wished.from[i].index;
+        const plait_address each = *address_at(&wished, i);
+        const int64_t place = next[bucket_of(demands, each)]++;
+        *in_bucket(indices, place) = each.index;
         places[i] = place;
     }
     return largest;
@@ -177,7 +202,7 @@ static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
     for (int64_t i = 0; w->repeats && i < wished.count; i++) {
         if (self->places[i] == distinct.first_repeat)
             w->repeated = wished.from[i];
-        self->places[i] -= distinct.retreats[self->places[i]];
+        self->places[i] -= *in_bucket(distinct.retreats, self->places[i]);
     }
     plait_sieve_close(&distinct);
     return true;
@@ -189,7 +214,10 @@ static bool make_request(const sorter *self, tie *with, plait_message *request)
     if (!wanted)
         return false;
     const unsigned bits = self->demands[with->peer].bits;
-    wanted->block = bits == UNBLOCKED ? 0 : INT64_C(1) << bits;
+    if (bits != UNBLOCKED) {
+        wanted->order = BLOCKED;
+        wanted->block = INT64_C(1) << bits;
+    }
     with->contiguous[SIDE_V] = wanted->form == CONTIGUOUS;
     *request = (plait_message){with->peer, plait_index_list_bytes(wanted), wanted};
     return true;
@@ -202,6 +230,8 @@ static bool make_lists(const sorter *self, pattern *made, plait_message *request
         if (!make_request(self, &w->ties[i], &requests[i]))
             return false;
     made->places = plait_index_list_make(w->slots, self->places);
+    if (made->places && self->buckets > self->owners)
+        made->places->order = w->repeats ? MOSTLY_INTERLEAVED : INTERLEAVED;
     made->direct = !w->repeats && self->buckets == self->owners;
     int64_t *const entries = self->indices;
     for (int64_t i = 0; made->direct && i < w->slots; i++)
@@ -227,13 +257,13 @@ static plait_status sort(sorter *self, pattern *made, plait_message **requests)
     w->ties = plait_pool_take(&made->memory, self->owners, sizeof *w->ties);
     *requests = calloc((size_t)self->owners + 1, sizeof **requests);
     self->ends = calloc((size_t)self->buckets + 1, sizeof *self->ends);
-    self->indices = malloc(((size_t)w->slots + 1) * sizeof *self->indices);
-    self->places = malloc(((size_t)w->slots + 1) * sizeof *self->places);
-    const bool done = w->ties && *requests && self->ends && self->indices && self->places &&
+    extent numbers = plait_extent_if_free(capped_product(w->slots, 2 * sizeof(int64_t)));
+    self->indices = (int64_t *)(void *)numbers.data;
+    self->places = numbers.data ? self->indices + w->slots : NULL;
+    const bool done = w->ties && *requests && self->ends && numbers.data &&
                       make_ties(self, deal(self), w) && make_lists(self, made, *requests);
     free(self->ends);
-    free(self->indices);
-    free(self->places);
+    plait_extent_release(&numbers);
     return done ? PLAIT_OK : plait_no_memory("the map");
 }
 

@@ -61,23 +61,28 @@ void plait_sieve_sift(sieve *self, int64_t count, int64_t lowest, int64_t span)
     const uint64_t mask = (UINT64_C(1) << bits) - 1;
     int64_t *const indices = self->indices;
     int64_t *const table = self->table;
+    int64_t *const retreats = self->retreats;
+    const bool collides = (uint64_t)span - 1 > mask;
     const int64_t earlier = self->kept;
     const int64_t end = self->seen + count;
     int64_t kept = earlier;
     for (int64_t k = self->seen; k < end; k++) {
         const int64_t index = indices[k];
         const uint64_t offset = (uint64_t)(index - lowest);
-        uint64_t at = (offset + hash_step(0, (int64_t)(offset >> bits))) & mask;
-        while (table[at] > earlier && indices[table[at] - 1] != index)
+        uint64_t at = collides ? (offset + hash_step(0, (int64_t)(offset >> bits))) & mask : offset;
+        while (collides && table[at] > earlier && indices[table[at] - 1] != index)
             at = (at + (hash_step(0, index) | 1U)) & mask;
-        if (table[at] <= earlier) {
-            indices[kept] = index;
-            table[at] = ++kept;
-        } else if (kept == k) {
+        /* Without a branch, which repeats at random would mislead. */
+        const int64_t known = table[at];
+        const int64_t fresh = known <= earlier;
+        const int64_t number = known + fresh * (kept + 1 - known);
+        if (kept == k)
             self->first_repeat = k;
-        }
-        if (table[at] - 1 != k)
-            self->retreats[k] = k - (table[at] - 1);
+        indices[kept] = index;
+        table[at] = number;
+        kept += fresh;
+        if (kept <= k)
+            retreats[k] = k + 1 - number;
     }
     self->seen = end;
     self->kept = kept;

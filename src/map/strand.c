@@ -3,7 +3,8 @@
 
 enum {
     PIECE_BYTES = 16 * KIB, /* pass from one strand to another at a time, in the nearest cache */
-    CACHED_BYTES = 4 * MIB, /* slots within this distance need no prefetching */
+    NEAR_BYTES = MIB,       /* slots within this distance are read best without prefetching */
+    CACHED_BYTES = 4 * MIB, /* the same for writing, which waits less */
     WIDEST_SWEEP = 128,     /* bytes for each entry; a sparser list fetches only its own slots */
     FEWEST_COLLECTED = 128  /* short stretches that are worth streaming together */
 };
@@ -13,10 +14,11 @@ typedef struct pass {
     const kernel_set *kernels;
     bool reading;
     writing how;
-    lines job;            /* the array's side starts at the list's lowest slot */
-    int64_t step;         /* between the array's slots */
-    int64_t bytes;        /* of each slot */
-    const strand *source; /* takes the place of the string, if both lists are general */
+    lines job;     /* the array's side starts at the list's lowest slot */
+    int64_t step;  /* between the array's slots */
+    int64_t bytes; /* of each slot */
+    const strand *strand;
+    const strand *source; /* takes the place of the string, if both lists are of one class */
     int64_t done;         /* bytes of each line of the string */
 } pass;
 
@@ -89,46 +91,39 @@ static void move_strided(pass *self, const index_list *slots, int64_t first, int
     }
 }
 
-static picks picks_of(const pass *self, const index_list *slots, int64_t count)
+static picks picks_of(const strand *self, int64_t first, int64_t last, int64_t bytes, bool read)
 {
-    return (picks){.count = count,
-                   .step = self->step,
-                   .bytes = self->bytes,
-                   .streaming = self->how.streaming,
-                   .far_apart = slots->span * self->step > CACHED_BYTES};
-}
-
-static void move_runs(pass *self, const index_list *slots, int64_t first, int64_t last)
-{
-    const index_run *each = plait_index_list_find(slots, first);
-    if (self->step == self->bytes) {
-        picks which = picks_of(self, slots, last - first);
-        which.runs = each;
-        which.runs_end = runs_of(slots) + slots->run_count;
-        which.first = first;
-        move_picks(self, &self->job, &which);
-        return;
+    const index_list *const slots = self->list;
+    const int64_t step = self->array.slot_step;
+    const int64_t span = slots->span * step;
+    picks made = {.count = last - first, .step = step, .bytes = bytes, .first = first};
+    if (slots->form == RUNS) {
+        made.runs = plait_index_list_find(slots, first);
+        made.runs_end = runs_of(slots) + slots->run_count;
+        made.far_apart = span > (slots->order == RISING ? STREAMED_FROM : NEAR_BYTES);
+        return made;
     }
-    for (; first < last; first = (++each)->position)
-        move_run(self, each->offset + (first - each->position),
-                 min64(each[1].position, last) - first);
+    made.indices = offsets_of(slots) + first;
+    if (slots->order == BLOCKED && span <= WIDEST_SWEEP * slots->count) {
+        /* It moves through its span at a fairly even pace. Fetching the next block in order is
+         * much faster than fetching its slots as they come. */
+        made.sweep_start = fraction(span, first, slots->count) + slots->block * step;
+        made.sweep_pace = span * SWEEP_SLOTS / slots->count;
+    } else if (slots->order != RISING && span > (read ? NEAR_BYTES : CACHED_BYTES)) {
+        made.advancing = slots->order >= INTERLEAVED;
+        made.far_apart = slots->order != INTERLEAVED;
+    }
+    return made;
 }
 
-/* A list that is sorted into blocks moves through its span at a fairly even pace. Fetching the next
- * block in order is then much faster than fetching its slots as they come. */
-static void move_general(const pass *self, const index_list *slots, int64_t first, int64_t last)
+static void move_listed(const pass *self, int64_t first, int64_t last)
 {
-    picks which = picks_of(self, slots, last - first);
-    which.indices = offsets_of(slots) + first;
-    which.far_apart &= !slots->rises;
+    picks which = picks_of(self->strand, first, last, self->bytes, self->reading);
+    picks source;
+    which.streaming = self->how.streaming;
     if (self->source) {
-        which.sources = offsets_of(self->source->list) + first;
-        which.source_step = self->source->array.slot_step;
-    }
-    const int64_t span = slots->span * self->step;
-    if (slots->block > 0 && span <= WIDEST_SWEEP * slots->count) {
-        which.sweep_start = fraction(span, first, slots->count) + slots->block * self->step;
-        which.sweep_pace = span * SWEEP_SLOTS / slots->count;
+        source = picks_of(self->source, first, last, self->bytes, true);
+        which.source = &source;
     }
     move_picks(self, &self->job, &which);
 }
@@ -143,11 +138,8 @@ static void move_slots(pass *self, const index_list *slots, int64_t first, int64
     case STRIDED:
         move_strided(self, slots, first, last);
         break;
-    case RUNS:
-        move_runs(self, slots, first, last);
-        break;
     default:
-        move_general(self, slots, first, last);
+        move_listed(self, first, last);
     }
 }
 
@@ -163,6 +155,7 @@ static void walk(pass *with, const strand *self, int64_t at, int64_t end, byte *
     const int64_t begin = at;
     const int64_t slot = self->slot_bytes;
     const int64_t line = self->count * slot;
+    with->strand = self;
     with->step = self->array.slot_step;
     while (at < end) {
         const int64_t first = at % line / slot;
@@ -207,11 +200,9 @@ void plait_strand_write(const kernel_set *kernels, const strand *self, stretch p
     walk(&(pass){.kernels = kernels, .how = how}, self, part.begin, part.end, (byte *)in);
 }
 
-static bool is_general_and_cached(const strand *self)
+static bool are_listed_alike(const index_list *a, const index_list *b)
 {
-    const index_list *const slots = self->list;
-    return slots && slots->form == GENERAL &&
-           (slots->rises || slots->span * self->array.slot_step <= CACHED_BYTES);
+    return a && b && a->form == b->form && a->form >= RUNS;
 }
 
 void plait_strand_move(const tools *kit, const strand *source, const strand *target, stretch part,
@@ -223,7 +214,7 @@ void plait_strand_move(const tools *kit, const strand *source, const strand *tar
         plait_strand_write(kit->kernels, target, part, how, from + part.begin);
     } else if (to) {
         plait_strand_read(kit->kernels, source, part, how.streaming, to + part.begin);
-    } else if (is_general_and_cached(source) && is_general_and_cached(target)) {
+    } else if (are_listed_alike(source->list, target->list)) {
         walk(&(pass){.kernels = kit->kernels, .how = how, .source = source}, target, part.begin,
              part.end, NULL);
     } else {

@@ -48,11 +48,14 @@ typedef struct sample {
 /* Distinct indices, which mostly have the given class. */
 static void draw_indices(uint64_t *random, list_class form, int64_t count, int64_t *indices)
 {
-    const int64_t length = form == RUNS ? 40 : form == STRIDED ? random_between(random, 1, 2) : 1;
+    const int64_t length = form == RUNS      ? random_between(random, SHORTEST_RUNS, 40)
+                           : form == STRIDED ? random_between(random, 1, 2)
+                                             : 1;
     const int64_t gap = form == CONTIGUOUS ? 0 : random_between(random, 1, 3);
     for (int64_t k = 0; k < count; k++) {
-        const int64_t piece = form >= RUNS ? k / length * 7 % (MOST_ENTRIES + 1) : k / length;
-        indices[k] = 3 + (form == RUNS ? piece % 11 : piece) * (length + gap) + k % length;
+        const int64_t piece =
+            form >= RUNS ? k / length * 7 % (form == RUNS ? 53 : 401) : k / length;
+        indices[k] = 3 + piece * (length + gap) + k % length;
     }
 }
 
@@ -61,7 +64,8 @@ static sample new_sample(uint64_t *random, int64_t count, int64_t line_count, in
     int64_t indices[MOST_ENTRIES] = {0};
     draw_indices(random, (list_class)random_between(random, 0, CLASSES - 1), count, indices);
     sample made = {.list = plait_index_list_make(count, indices)};
-    made.list->block = 16 * random_between(random, 0, 1);
+    made.list->order = (int16_t)random_between(random, UNORDERED, MOSTLY_INTERLEAVED);
+    made.list->block = 16;
     const int64_t slot_step = slot_words + (random_between(random, 0, 3) == 0);
     const int64_t line_step =
         (made.list->lowest + made.list->span) * slot_step + random_between(random, 0, 1);
@@ -93,7 +97,7 @@ static void close_sample(sample *self)
 
 static void move_a_stretch(uint64_t *random, const tools *kit)
 {
-    const int64_t widths[] = {1, 2, 3, 4, 6, 16, 40};
+    const int64_t widths[] = {1, 2, 3, 4, 5, 6, 8, 16, 40, 70};
     const int64_t slot_words = widths[random_between(random, 0, COUNT(widths) - 1)];
     const bool is_face = random_between(random, 0, 4) == 0;
     const int64_t count = random_between(random, 1, is_face ? 2 : MOST_ENTRIES);

@@ -1,160 +1,297 @@
-/* The kernels that follow a list of indices. They inline the moves and the arithmetic above. */
+/*
+ * The kernels that follow a list of indices. They inline the moves and the arithmetic above.
+ *
+ * Short slots go in unrolled groups, and runs one by one. Either way, the loops ask for memory well
+ * before they use it, since the hardware cannot guess where a list leads.
+ */
 
 enum {
-    GROUP = 64,        /* slots, which fill whole cache lines whatever their size */
-    RUNS_AHEAD = 8,    /* are being fetched */
-    RUN_HEAD = 1024,   /* bytes, after which the hardware follows a run by itself */
-    STREAMED_RUN = 256 /* bytes; a shorter run has too few whole cache lines */
+    GROUP = 8,          /* slots; so many, or twice as many, of a fixed size fill whole lines */
+    SLOTS_AHEAD = 32,   /* are being fetched, */
+    RUNS_AHEAD = 8,     /* or these runs, */
+    BYTES_AHEAD = 2048, /* and this much of what is read in order */
+    RUN_HEAD = 1024,    /* bytes, after which the hardware follows a run by itself */
+    STREAMED_RUN = 256, /* bytes; a shorter run has too few whole cache lines */
+    COLLECTED = 512     /* bytes of shorter ones are streamed at a time */
 };
 
 typedef void combiner(plait_op op, int64_t n, const void *left, const void *right, void *out);
 
 /* What is done to each slot. With constant fields, it becomes a few instructions. */
 typedef struct treatment {
-    bool taking; /* the source is indexed, not the target */
+    bool taking; /* the source is picked, not the target */
+    bool fixed;  /* `bytes` is a constant */
     int64_t bytes;
     combiner *combine; /* NULL to copy */
     plait_op op;
-    int64_t elements;
-    int64_t few; /* unless 0, the size of the elements, which are too few for vectors */
+    int64_t size; /* of the elements that are combined */
+    bool few;     /* they are too few for vectors */
 } treatment;
 
-ALWAYS_INLINE void treat(const treatment how, byte *slot, byte *dense)
+/* Which of the two lines follow a list of indices. */
+typedef enum { NEITHER, ONE, BOTH } listing;
+
+/* Streams stretches of any size. Short ones that are taken follow each other, and are collected. */
+typedef struct outlet {
+    seam *joint;
+    byte *collected; /* room for COLLECTED + STREAMED_RUN bytes */
+    int64_t filled;
+    byte *end; /* of where they belong */
+} outlet;
+
+__attribute__((noinline)) static void pour(seam *joint, const byte *from, byte *to, int64_t bytes)
 {
-    const byte *const from = how.taking ? slot : dense;
-    byte *const to = how.taking ? dense : slot;
-    if (how.few)
-        for (int64_t at = 0; at < how.bytes; at += how.few)
-            how.combine(how.op, 1, to + at, from + at, to + at);
-    else if (how.combine)
-        how.combine(how.op, how.elements, to, from, to);
-    else if (__builtin_constant_p(how.bytes))
-        memcpy(to, from, (size_t)how.bytes);
-    else if (how.bytes <= 32)
-        move_by_ends(from, to, how.bytes);
-    else
-        move_bytes(from, to, how.bytes);
+    seam held = *joint;
+    stream_on(&held, from, to, bytes, 0);
+    *joint = held;
 }
 
-/* Asks for what the group after slot k will need. GCC drops a call that only prefetches, unless it
- * is inlined. */
-ALWAYS_INLINE void fetch_ahead(const picks *which, const byte *slots, int64_t k)
+ALWAYS_INLINE void drain(outlet *self)
 {
-    if (which->sweep_pace > 0) {
-        prefetch(slots + which->sweep_start + k * which->sweep_pace / SWEEP_SLOTS,
-                 GROUP * which->sweep_pace / SWEEP_SLOTS);
-    } else if (which->far_apart && k + 2L * GROUP <= which->count) {
-#pragma GCC unroll 4
-        for (int64_t i = k + GROUP; i < k + 2L * GROUP; i++)
-            __builtin_prefetch(slots + which->indices[i] * which->step);
-        for (int64_t i = k + GROUP; which->bytes > LARGEST_ELEMENT && i < k + 2L * GROUP; i++)
-            __builtin_prefetch(slots + which->indices[i] * which->step + which->bytes - 1);
+    if (self->filled > 0)
+        pour(self->joint, self->collected, self->end - self->filled, self->filled);
+    self->filled = 0;
+}
+
+ALWAYS_INLINE void move_any(const byte *from, byte *to, int64_t bytes)
+{
+    if (bytes <= 32)
+        move_by_ends(from, to, bytes);
+    else
+        move_bytes(from, to, bytes);
+}
+
+/* Treats picked bytes, with their partners in the other line. */
+ALWAYS_INLINE void treat(const treatment how, const picks *side, outlet *out, byte *picked,
+                         byte *partner, const int64_t bytes)
+{
+    const byte *const from = how.taking ? picked : partner;
+    byte *const to = how.taking ? partner : picked;
+    if (how.few) {
+        for (int64_t at = 0; at < bytes; at += how.size)
+            how.combine(how.op, 1, to + at, from + at, to + at);
+    } else if (how.combine) {
+        how.combine(how.op, bytes / how.size, to, from, to);
+    } else if (how.fixed) {
+        memcpy(to, from, (size_t)bytes);
+    } else if (side->streaming && bytes >= STREAMED_RUN) {
+        drain(out);
+        pour(out->joint, from, to, bytes);
+    } else if (side->streaming && how.taking) {
+        move_any(from, out->collected + out->filled, bytes);
+        out->filled += bytes;
+        out->end = to + bytes;
+        if (out->filled >= COLLECTED)
+            drain(out);
+    } else {
+        move_any(from, to, bytes);
     }
 }
 
-/* How many slots lie before the first that starts a cache line; GROUP if none does. */
-static int64_t slots_before_line(const byte *dense, int64_t bytes)
+/* Of a streamed target, only the broken lines at the ends are read. GCC drops a call that only
+ * prefetches, unless it is inlined. */
+ALWAYS_INLINE void fetch(const treatment how, const picks *side, const byte *start,
+                         const int64_t bytes)
+{
+    const bool streamed = !how.taking && !how.combine && side->streaming && bytes >= STREAMED_RUN;
+    prefetch(start, 1);
+    if (!streamed)
+        prefetch(beyond(start, CACHE_LINE), min64(bytes, RUN_HEAD) - CACHE_LINE);
+    if (!how.fixed || bytes > LARGEST_ELEMENT)
+        prefetch(beyond(start, bytes - 1), 1);
+}
+
+/* ---- Slot by slot ---- */
+
+ALWAYS_INLINE byte *slot_at(const picks *side, const bool listed, byte *slots, int64_t k)
+{
+    return slots + (listed ? side->indices[k] : k) * side->step;
+}
+
+/* Asks for the bytes at `offset` from each of a group of slots. */
+ALWAYS_INLINE void fetch_group(const treatment how, const picks *side, byte *slots, int64_t k,
+                               const int64_t group, int64_t offset)
+{
+    if (how.fixed)
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < group; i++)
+            fetch(how, side, beyond(slot_at(side, true, slots, k + i), offset), how.bytes);
+    else
+        for (int64_t i = 0; i < group; i++)
+            fetch(how, side, beyond(slot_at(side, true, slots, k + i), offset), how.bytes);
+}
+
+/* Asks for what later groups than that of slot k will need. */
+ALWAYS_INLINE void fetch_ahead(const treatment how, const picks *side, byte *slots, int64_t k,
+                               const int64_t group)
+{
+    prefetch(beyond((const byte *)(side->indices + k), BYTES_AHEAD), 1);
+    if (side->sweep_pace > 0)
+        prefetch(beyond(slots, side->sweep_start + k * side->sweep_pace / SWEEP_SLOTS),
+                 group * side->sweep_pace / SWEEP_SLOTS);
+    if (side->advancing)
+        fetch_group(how, side, slots, k, group, max64(CACHE_LINE, how.bytes));
+    if (side->far_apart && k + SLOTS_AHEAD + group <= side->count)
+        fetch_group(how, side, slots, k + SLOTS_AHEAD, group, 0);
+}
+
+/* Puts a group of slots together in registers, and writes it past the caches. */
+ALWAYS_INLINE void stream_group(const picks *side, const bool listed, byte *slots, int64_t k,
+                                byte *to, const int64_t group, const int64_t bytes)
+{
+    typedef uint32_t narrow __attribute__((vector_size(VECTOR_BYTES)));
+    typedef uint64_t wide __attribute__((vector_size(VECTOR_BYTES)));
+    const int64_t size = bytes % 8 == 0 ? 8 : 4;
+#pragma GCC unroll 16
+    for (int64_t start = 0; start < group * bytes; start += VECTOR_BYTES) {
+        narrow narrow_words = {0};
+        wide wide_words = {0};
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < VECTOR_BYTES / size; i++) {
+            const int64_t at = start + i * size;
+            union {
+                uint32_t narrow;
+                uint64_t wide;
+            } word;
+            memcpy(&word, slot_at(side, listed, slots, k + at / bytes) + at % bytes, (size_t)size);
+            if (size == 8)
+                wide_words[i] = word.wide;
+            else
+                narrow_words[i] = word.narrow;
+        }
+        store_past_cache(to + start, size == 8 ? (vector)wide_words : (vector)narrow_words);
+    }
+}
+
+/* How many slots lie before the first that starts a cache line; `group` if none does. */
+static int64_t slots_before_line(const byte *dense, int64_t bytes, int64_t group)
 {
     int64_t count = 0;
-    while (count < GROUP && (uintptr_t)(dense + count * bytes) % CACHE_LINE != 0)
+    while (count < group && (uintptr_t)(dense + count * bytes) % CACHE_LINE != 0)
         count++;
     return count;
 }
 
-ALWAYS_INLINE void treat_indices(const treatment how, const picks *which, byte *slots, byte *dense)
+ALWAYS_INLINE void treat_slots(const treatment how, const listing lists, const picks *which,
+                               outlet *out, byte *slots, byte *others)
 {
-    _Alignas(CACHE_LINE) byte collected[GROUP * CACHE_LINE];
-    const int64_t step = which->step;
-    const bool may_stream =
-        how.taking && which->streaming && how.bytes <= CACHE_LINE && which->count > GROUP;
-    const int64_t head = may_stream ? slots_before_line(dense, how.bytes) : GROUP;
-    for (int64_t k = 0, count = head; k < which->count; k += count, count = GROUP) {
-        count = min64(count, which->count - k);
-        const bool streams = how.taking && head < GROUP && count == GROUP;
-        const uint32_t *const indices = which->indices ? which->indices + k : NULL;
-        byte *const group = streams ? collected : dense + k * how.bytes;
-        fetch_ahead(which, slots, k);
-#pragma GCC unroll 4
-        for (int64_t i = 0; indices && i < count; i++)
-            treat(how, slots + indices[i] * step, group + i * how.bytes);
-        for (int64_t i = 0; !indices && i < count; i++)
-            treat(how, slots + (k + i) * step, group + i * how.bytes);
-        for (int64_t at = 0; streams && at < GROUP * how.bytes; at += VECTOR_BYTES)
-            store_past_cache(dense + k * how.bytes + at, load(collected + at));
-    }
-}
-
-ALWAYS_INLINE void treat_pairs(const treatment how, const picks *which, byte *slots, byte *source)
-{
-    const picks all = *which;
-#pragma GCC unroll 4
-    for (int64_t k = 0; k < all.count; k++)
-        treat(how, slots + all.indices[k] * all.step, source + all.sources[k] * all.source_step);
-}
-
-/* A run takes long enough that one copy of this loop serves all treatments. */
-static void treat_runs(treatment how, const picks *which, byte *slots, byte *dense)
-{
-    const picks all = *which;
-    const bool may_stream = !how.taking && !how.combine && all.streaming;
-    const int64_t last = all.first + all.count;
-    const index_run *each = all.runs;
-    for (int64_t k = all.first; k < last; k = (++each)->position) {
-        if (all.far_apart && all.runs_end - each > RUNS_AHEAD) {
-            const index_run *const later = each + RUNS_AHEAD;
-            const byte *const start = slots + later->offset * how.bytes;
-            const int64_t bytes = (later[1].position - later->position) * how.bytes;
-            prefetch(start, may_stream && bytes >= STREAMED_RUN ? 1 : min64(bytes, RUN_HEAD));
-            prefetch(start + bytes - 1, 1);
-        }
-        const int64_t length = min64(each[1].position, last) - k;
-        byte *const run_slots = slots + (each->offset + k - each->position) * how.bytes;
-        byte *const run_dense = dense + (k - all.first) * how.bytes;
-        const int64_t bytes = length * how.bytes;
-        if (how.combine)
-            how.combine(how.op, length * how.elements, run_slots, run_dense, run_slots);
-        else if (may_stream && bytes >= STREAMED_RUN)
-            stream_bytes(run_dense, run_slots, bytes);
+    const picks side = *which;
+    const picks other = lists == BOTH ? *which->source : (picks){.step = how.bytes};
+    const int64_t group = how.fixed && how.bytes % 8 != 0 ? 2 * GROUP : GROUP;
+    const bool may_stream = how.taking && how.fixed && side.streaming;
+    const int64_t head = may_stream ? slots_before_line(others, how.bytes, group) : group;
+    for (int64_t k = 0, end = head; k < side.count; k = end, end += group) {
+        const bool whole = end - k == group && end <= side.count;
+        if (whole && lists)
+            fetch_ahead(how, &side, slots, k, group);
+        if (whole && lists == BOTH)
+            fetch_ahead(how, &other, others, k, group);
+        else if (!how.taking && how.bytes <= CACHE_LINE)
+            prefetch(beyond(others, k * how.bytes + BYTES_AHEAD), group * how.bytes);
+        if (whole && head < group)
+            stream_group(&side, lists, slots, k, others + k * how.bytes, group, how.bytes);
+        else if (whole && how.fixed)
+#pragma GCC unroll 16
+            for (int64_t i = 0; i < group; i++)
+                treat(how, &side, out, slot_at(&side, lists, slots, k + i),
+                      slot_at(&other, lists == BOTH, others, k + i), how.bytes);
         else
-            move_bytes(how.taking ? run_slots : run_dense, how.taking ? run_dense : run_slots,
-                       bytes);
+            for (int64_t i = k; i < min64(end, side.count); i++)
+                treat(how, &side, out, slot_at(&side, lists, slots, i),
+                      slot_at(&other, lists == BOTH, others, i), how.bytes);
     }
 }
 
-ALWAYS_INLINE void treat_lines(const treatment how, const lines *job, const picks *which)
+/* ---- Run by run ---- */
+
+/* Where position k of the list is, if it lies in the side's first run. */
+ALWAYS_INLINE byte *run_at(const picks *side, byte *slots, int64_t k)
+{
+    return slots + (side->runs->offset + k - side->runs->position) * side->step;
+}
+
+ALWAYS_INLINE void fetch_run(const treatment how, const picks *side, const byte *slots)
+{
+    if (!side->far_apart || side->runs_end - side->runs <= RUNS_AHEAD)
+        return;
+    const index_run *const later = side->runs + RUNS_AHEAD;
+    fetch(how, side, slots + later->offset * side->step,
+          (later[1].position - later->position) * how.bytes);
+}
+
+ALWAYS_INLINE void treat_runs(const treatment how, const bool paired, const picks *which,
+                              outlet *out, byte *slots, byte *others)
+{
+    picks side = *which;
+    picks other = paired ? *which->source : (picks){.step = how.bytes};
+    const bool gapless = side.step == how.bytes && other.step == how.bytes;
+    const int64_t last = side.first + side.count;
+    for (int64_t k = side.first, end = 0; k < last; k = end) {
+        end = gapless ? min64(side.runs[1].position, last) : k + 1;
+        end = paired ? min64(other.runs[1].position, end) : end;
+        byte *const partner =
+            paired ? run_at(&other, others, k) : others + (k - side.first) * how.bytes;
+        const int64_t bytes = (end - k) * how.bytes;
+        fetch_run(how, &side, slots);
+        if (paired)
+            fetch_run(how, &other, others);
+        else if (!how.taking)
+            prefetch(beyond(partner, BYTES_AHEAD), min64(bytes, RUN_HEAD));
+        treat(how, &side, out, run_at(&side, slots, k), partner, bytes);
+        side.runs += (gapless && !paired) || end == side.runs[1].position;
+        if (paired)
+            other.runs += end == other.runs[1].position;
+    }
+}
+
+/* ---- The kernels ---- */
+
+ALWAYS_INLINE void treat_lines(const treatment how, const bool by_runs, const lines *job,
+                               const picks *which)
 {
     const lines all = *job;
+    const bool paired = !how.taking && which->source;
+    _Alignas(CACHE_LINE) byte collected[COLLECTED + STREAMED_RUN];
+    seam joint = {0};
+    outlet out = {&joint, collected, 0, NULL};
     for (int64_t line = 0; line < all.count; line++) {
         byte *const from = (byte *)all.from + line * all.from_step;
         byte *const to = all.to + line * all.to_step;
         byte *const slots = how.taking ? from : to;
-        byte *const dense = how.taking ? to : from;
-        if (!how.taking && which->sources)
-            treat_pairs(how, which, slots, dense);
-        else if (which->runs)
-            treat_runs(how, which, slots, dense);
+        byte *const others = how.taking ? to : from;
+        if (by_runs && paired)
+            treat_runs(how, true, which, &out, slots, others);
+        else if (by_runs)
+            treat_runs(how, false, which, &out, slots, others);
+        else if (paired)
+            treat_slots(how, BOTH, which, &out, slots, others);
+        else if (which->indices)
+            treat_slots(how, ONE, which, &out, slots, others);
         else
-            treat_indices(how, which, slots, dense);
+            treat_slots(how, NEITHER, which, &out, slots, others);
+        drain(&out);
     }
+    close_seam(&joint);
     if (which->streaming)
         fence();
 }
 
+ALWAYS_INLINE bool copy_fixed(const bool taking, const int64_t bytes, const lines *job,
+                              const picks *which)
+{
+    if (which->runs || which->bytes != bytes)
+        return false;
+    treat_lines((treatment){taking, .fixed = true, .bytes = bytes}, false, job, which);
+    return true;
+}
+
+/* Slots of one to four numbers get loops of their own. */
 ALWAYS_INLINE void copy_picked(const bool taking, const lines *job, const picks *which)
 {
-    switch (which->bytes) {
-    case 4:
-        treat_lines((treatment){.taking = taking, .bytes = 4}, job, which);
-        break;
-    case 8:
-        treat_lines((treatment){.taking = taking, .bytes = 8}, job, which);
-        break;
-    case 16:
-        treat_lines((treatment){.taking = taking, .bytes = 16}, job, which);
-        break;
-    default:
-        treat_lines((treatment){.taking = taking, .bytes = which->bytes}, job, which);
-    }
+    if (!(copy_fixed(taking, 8, job, which) || copy_fixed(taking, 4, job, which) ||
+          copy_fixed(taking, 16, job, which) || copy_fixed(taking, 12, job, which) ||
+          copy_fixed(taking, 24, job, which) || copy_fixed(taking, 32, job, which)))
+        treat_lines((treatment){taking, .bytes = which->bytes}, which->runs, job, which);
 }
 
 static void take(const lines *job, const picks *which)
@@ -171,19 +308,24 @@ static void put(const lines *job, const picks *which)
 ALWAYS_INLINE void add_picked(combiner *combine, const int64_t size, const lines *job,
                               const picks *which)
 {
-    if (which->bytes == size)
-        treat_lines((treatment){false, size, combine, PLAIT_SUM, 1, 0}, job, which);
+    const int64_t bytes = which->bytes;
+    if (which->runs)
+        treat_lines((treatment){false, false, bytes, combine, PLAIT_SUM, size, false}, true, job,
+                    which);
+    else if (bytes == size)
+        treat_lines((treatment){false, true, size, combine, PLAIT_SUM, size, true}, false, job,
+                    which);
     else
-        treat_lines((treatment){false, which->bytes, combine, PLAIT_SUM, which->bytes / size, size},
-                    job, which);
+        treat_lines((treatment){false, false, bytes, combine, PLAIT_SUM, size, true}, false, job,
+                    which);
 }
 
 static void put_combined(const lines *job, const picks *which, plait_type type, plait_op op)
 {
     if (op != PLAIT_SUM || which->bytes >= CACHE_LINE) {
         combiner *const combine = numbers_of(&KERNEL_SET, type)->combine;
-        treat_lines((treatment){false, which->bytes, combine, op, which->bytes / size_of(type), 0},
-                    job, which);
+        treat_lines((treatment){false, false, which->bytes, combine, op, size_of(type), false},
+                    which->runs, job, which);
     } else if (type == PLAIT_DOUBLE || type == PLAIT_COMPLEX_DOUBLE) {
         add_picked(combine_double, sizeof(double), job, which);
     } else if (type == PLAIT_FLOAT || type == PLAIT_COMPLEX_FLOAT) {

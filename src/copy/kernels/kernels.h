@@ -30,17 +30,16 @@ typedef struct index_run {
 typedef struct picks {
     const uint32_t *indices;
     int64_t count, step, bytes;
-    const index_run *runs, *runs_end; /* only if step is `bytes` */
-    int64_t first;                    /* the position to start at, in the first of the runs */
-    /* Beside indices, for putting: the source's slots have gaps too, and lie at these times a step.
-     */
-    const uint32_t *sources;
-    int64_t source_step;
+    const index_run *runs, *runs_end;
+    int64_t first; /* the position to start at, in the first of the runs */
+    /* For putting: the source's slots are picked too, by the same kind of list. */
+    const struct picks *source;
 
     bool streaming; /* the target is better written past the caches */
-    bool far_apart; /* the slots are worth prefetching */
-    /* Unless its pace is 0, a sweep through the line is prefetched instead. It starts at an offset
-     * in bytes, and advances by so many bytes for each SWEEP_SLOTS slots. */
+    /* What is worth prefetching: */
+    bool far_apart; /* the slots that come soon */
+    bool advancing; /* what lies just after each slot */
+    /* A sweep through the line, from an offset on, and of so many bytes for SWEEP_SLOTS slots. */
     int64_t sweep_start, sweep_pace;
 } picks;
 
