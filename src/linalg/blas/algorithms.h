@@ -55,6 +55,8 @@ typedef struct plait_squares {
     double tiny, ordinary, huge;
 } plait_squares;
 
+/* Whether a sum of products has neither left its type's range nor can have lost digits to it. */
+bool plait_sum_is_in_range(const plait_routines *routines, plait_scalar sum);
 void plait_squares_add(plait_squares *sum, plait_dense column);
 double plait_squares_root(plait_squares sum);
 

@@ -19,15 +19,20 @@ static void add_square(plait_squares *sum, double term)
         sum->ordinary += term * term; /* or a NaN */
 }
 
+bool plait_sum_is_in_range(const plait_routines *routines, plait_scalar sum)
+{
+    const double size = fabs(creal(sum)) + fabs(cimag(sum));
+    return size > routines->tiny * 0x1p64 && size <= routines->huge;
+}
+
 void plait_squares_add(plait_squares *sum, plait_dense column)
 {
     const plait_routines *routines = column.routines;
     for (int64_t first = 0; first < column.rows && column.cols > 0; first += PIECE) {
         const int n = (int)plait_least(PIECE, column.rows - first);
         const plait_strided x = plait_dense_column(column, first, 0);
-        /* The quick way is right unless it has left the range, or may have lost digits to it. */
         const double square = creal(routines->dot(n, true, x, x));
-        if (square > routines->tiny * 0x1p64 && square <= routines->huge) {
+        if (plait_sum_is_in_range(routines, square)) {
             add_square(sum, sqrt(square));
             continue;
         }

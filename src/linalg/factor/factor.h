@@ -11,32 +11,6 @@ static inline plait_working plait_open_for_factoring(plait_job *job, plait_array
     return plait_working_open(job, a, (plait_usage){PLAIT_UPDATE, flops * order, true});
 }
 
-/* ---- panels.c: the tall panels of LU and QR -------------------------------------------- */
-
-/* A short panel is gathered on one rank, for LAPACK. A tall one is dealt out and factored by all,
- * at the price of a few small moves for each column. */
-typedef struct plait_panel_room {
-    plait_job *job;
-    int64_t shared_from; /* panels of this many rows and more are shared */
-    plait_array gathered, dealt_out;
-    plait_array top, made, partial, sum; /* width x width, everywhere */
-} plait_panel_room;
-
-typedef enum { PLAIT_FOR_LU, PLAIT_FOR_QR } plait_panel_use;
-
-void plait_panel_reserve(plait_panel_room *room, plait_workspace *space, plait_dist matrix,
-                         int64_t width, plait_panel_use use);
-
-/* Both take a panel that reaches the bottom of the matrix and leave it unchanged. They return its
- * factors in the room, and add the delivery of their other result to the parcel. */
-
-/* The pivots count from the panel's top, and go to every rank. */
-plait_array plait_panel_lu(plait_panel_room *room, plait_array panel, int64_t *pivots,
-                           plait_parcel *parcel);
-/* Q = I - V T V^H; the upper triangle T goes to t. */
-plait_array plait_panel_qr(plait_panel_room *room, plait_array panel, plait_array t,
-                           plait_parcel *parcel);
-
 /* ---- pivots.c -------------------------------------------------------------------------- */
 
 /* Applies `count` swaps to the rows of b. */

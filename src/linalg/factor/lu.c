@@ -1,10 +1,10 @@
 /* The blocked, right-looking LU factorisation with partial pivoting. The columns of L get their
  * swaps at the end, all in one pass over each. */
-#include "linalg/factor/factor.h"
+#include "linalg/factor/panel.h"
 
 typedef struct lu_room {
     plait_pipeline pipe;
-    plait_panel_room panels;
+    plait_lu_room panels;
     plait_array diagonal; /* on every rank */
     plait_array top;      /* a block row, transposed, beside the columns */
 } lu_room;
@@ -24,9 +24,8 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
 
         /* P [A11; A21] = [L11; L21] U11 */
         plait_parcel parcel = {0};
-        const plait_array factors = plait_panel_lu(&room->panels, column, pivots + k, &parcel);
-        plait_parcel_add(&parcel, factors, beside_rows);
-        plait_parcel_add(&parcel, plait_rows(factors, 0, w), diagonal);
+        plait_panel_lu(&room->panels, column, (plait_lu_results){beside_rows, diagonal, pivots + k},
+                       &parcel);
         plait_pipeline_send(&room->pipe, &parcel);
         plait_job_copy(job, beside_rows, column);
         if (!plait_job_ok(job))
@@ -65,7 +64,7 @@ static int64_t factor_with_room(plait_job *job, plait_array a, int64_t *pivots)
     lu_room room;
     plait_pipeline_reserve(&room.pipe, &space, a.dist,
                            (plait_panel_shape){width, order, false, false});
-    plait_panel_reserve(&room.panels, &space, a.dist, width, PLAIT_FOR_LU);
+    plait_lu_reserve(&room.panels, &space, a.dist, width);
     plait_reserve(&space, plait_everywhere(a.dist.mesh, width, width), &room.diagonal);
     plait_reserve_as(&space, plait_beside(a.dist, PLAIT_COLS, width), job->type,
                      !plait_is_row_major(a), &room.top);
@@ -73,6 +72,7 @@ static int64_t factor_with_room(plait_job *job, plait_array a, int64_t *pivots)
     if (!plait_workspace_open(&space))
         return -1;
     const int64_t singular_at = factor(job, a, pivots, width, &room);
+    plait_panel_release(&room.panels.panels);
     plait_workspace_close(&space);
     plait_swap_behind(job, a, pivots, width);
     return singular_at;

@@ -1,5 +1,5 @@
 /* Householder QR. A panel's reflectors act as one block, I - V T V^H, in two products. */
-#include "linalg/factor/factor.h"
+#include "linalg/factor/panel.h"
 
 #include <complex.h>
 
@@ -52,9 +52,9 @@ static void factor(plait_job *job, plait_array a, plait_scalar *tau)
                                           order);
     plait_workspace space = plait_workspace_for(job);
     reflector_room room;
-    plait_panel_room panels;
+    plait_qr_room panels;
     reserve(&room, &space, a.dist, width, order);
-    plait_panel_reserve(&panels, &space, a.dist, width, PLAIT_FOR_QR);
+    plait_qr_reserve(&panels, &space, a.dist, width);
     if (!plait_workspace_open(&space))
         return;
 
@@ -66,8 +66,7 @@ static void factor(plait_job *job, plait_array a, plait_scalar *tau)
 
         /* [A11; A21] = (I - V T V^H) [R11; 0] */
         plait_parcel parcel = {0};
-        const plait_array factors = plait_panel_qr(&panels, column, t, &parcel);
-        plait_parcel_add(&parcel, factors, v);
+        plait_panel_qr(&panels, column, v, t, &parcel);
         plait_pipeline_send(&room.pipe, &parcel);
         plait_job_copy(job, v, column);
         if (!plait_job_ok(job))
@@ -82,6 +81,7 @@ static void factor(plait_job *job, plait_array a, plait_scalar *tau)
                       plait_view(a, k, k + w, m - k, n - k - w), k + w, width);
     }
     plait_pipeline_finish(&room.pipe);
+    plait_panel_release(&panels.panels);
     plait_workspace_close(&space);
 }
 
@@ -96,22 +96,20 @@ void plait_factor_qr(plait_job *job, plait_array a, plait_scalar *tau)
     plait_job_record(job, part.status);
 }
 
-/* Turns the upper half of V^H V into T. */
-static void join_all(plait_dense t, const plait_scalar *tau, bool conjugated)
+/* Turns V^H V into T. */
+static void join_all(plait_dense t, const plait_scalar *tau, bool conjugated, plait_dense scratch)
 {
     if (t.rows <= 1) {
         if (t.rows == 1)
             plait_dense_set(t, 0, 0, conjugated ? conj(*tau) : *tau);
         return;
     }
-    const int64_t left = t.rows / 2, right = t.rows - left;
-    const plait_dense t1 = plait_dense_view(t, 0, 0, left, left);
-    const plait_dense t2 = plait_dense_view(t, left, left, right, right);
-    join_all(t1, tau, conjugated);
-    join_all(t2, tau + left, conjugated);
-    plait_dense_join_reflectors(plait_dense_upper(t1, PLAIT_NON_UNIT),
-                                plait_dense_view(t, 0, left, left, right),
-                                plait_dense_upper(t2, PLAIT_NON_UNIT));
+    const int64_t left = plait_first_half(t.rows), right = t.rows - left;
+    join_all(plait_dense_view(t, 0, 0, left, left), tau, conjugated, scratch);
+    join_all(plait_dense_view(t, left, left, right, right), tau + left, conjugated, scratch);
+    plait_dense_scale(0, plait_dense_view(t, left, 0, right, left));
+    plait_join_reflectors(t, plait_dense_view(t, 0, left, left, right),
+                          plait_dense_view(scratch, 0, 0, left, right));
 }
 
 /* This rank's term of V^H V. The ranks that have the same rows of v divide them. */
@@ -157,7 +155,7 @@ static void reflect_all(plait_job *job, plait_reflectors q, plait_array c, bool 
         complete_vectors(v);
         gram_term(v, term);
         plait_job_sum(job, 1, term, 0, t);
-        join_all(plait_dense_of(t), q.tau + k, conjugated);
+        join_all(plait_dense_of(t), q.tau + k, conjugated, plait_dense_of(term));
 
         const plait_triangle block = plait_dense_upper(plait_dense_of(t), PLAIT_NON_UNIT);
         reflect_block(&room, v, q.transposed ? plait_triangle_adjoint(block) : block,

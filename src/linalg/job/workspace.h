@@ -21,7 +21,7 @@ typedef struct plait_reservation {
 typedef struct plait_workspace {
     plait_job *job;
     int count;
-    plait_reservation reserved[14];
+    plait_reservation reserved[16];
     int64_t bytes; /* -1 if they are too many */
     void *memory;
 } plait_workspace;

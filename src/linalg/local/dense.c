@@ -89,20 +89,25 @@ void plait_dense_set(plait_dense a, int64_t row, int64_t col, plait_scalar value
     a.routines->store(plait_dense_at(a, row, col), value);
 }
 
+static void for_each_line(void (*routine)(int, plait_strided, plait_strided), plait_dense a,
+                          plait_dense b)
+{
+    if (!plait_dense_runs_down(b)) {
+        a = plait_dense_transposed(a);
+        b = plait_dense_transposed(b);
+    }
+    for (int64_t j = 0; j < b.cols && b.rows > 0; j++)
+        routine((int)b.rows, plait_dense_column(a, 0, j), plait_dense_column(b, 0, j));
+}
+
 void plait_dense_copy(plait_dense src, plait_dense dst)
 {
-    if (plait_dense_is_empty(dst))
-        return;
-    if (!plait_dense_runs_down(dst)) {
-        src = plait_dense_transposed(src);
-        dst = plait_dense_transposed(dst);
-    }
-    const int64_t run = src.row_stride == 1 && dst.row_stride == 1 ? dst.rows : 1;
-    for (int64_t j = 0; j < dst.cols; j++) {
-        for (int64_t i = 0; i < dst.rows; i += run)
-            memcpy(plait_dense_at(dst, i, j), plait_dense_at(src, i, j),
-                   (size_t)(run * dst.routines->size));
-    }
+    for_each_line(dst.routines->copy, src, dst);
+}
+
+void plait_dense_swap(plait_dense a, plait_dense b)
+{
+    for_each_line(b.routines->swap, a, b);
 }
 
 void plait_dense_scale(plait_scalar alpha, plait_dense a)
@@ -120,27 +125,27 @@ void plait_dense_scale(plait_scalar alpha, plait_dense a)
     }
 }
 
+static bool has_reciprocal(const plait_routines *routines, plait_scalar value)
+{
+    const double size = fabs(creal(value)) + fabs(cimag(value));
+    return size >= 2 * routines->tiny && size * routines->tiny <= 1;
+}
+
+static plait_scalar reciprocal(plait_scalar value)
+{
+    return cimag(value) == 0 ? 1 / creal(value) : 1 / value;
+}
+
 void plait_dense_divide(plait_dense a, plait_scalar divisor)
 {
-    const double size = fabs(creal(divisor)) + fabs(cimag(divisor));
-    if (size >= 2 * a.routines->tiny && size * a.routines->tiny <= 1) {
-        plait_dense_scale(cimag(divisor) == 0 ? 1 / creal(divisor) : 1 / divisor, a);
+    if (has_reciprocal(a.routines, divisor)) {
+        plait_dense_scale(reciprocal(divisor), a);
         return;
     }
     for (int64_t j = 0; j < a.cols; j++) {
         for (int64_t i = 0; i < a.rows; i++)
             plait_dense_set(a, i, j, plait_dense_get(a, i, j) / divisor);
     }
-}
-
-void plait_dense_swap(plait_dense a, plait_dense b)
-{
-    if (!plait_dense_runs_down(a)) {
-        a = plait_dense_transposed(a);
-        b = plait_dense_transposed(b);
-    }
-    for (int64_t j = 0; j < a.cols && a.rows > 0; j++)
-        a.routines->swap((int)a.rows, plait_dense_column(a, 0, j), plait_dense_column(b, 0, j));
 }
 
 void plait_dense_swap_rows(plait_swaps swaps, plait_dense x, plait_dense y)
@@ -199,8 +204,6 @@ void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plai
     }
 }
 
-typedef void triangular_routine(plait_triangle_kind, int, int, plait_stored, plait_stored);
-
 static plait_triangle_kind kind_of(plait_triangle t, enum CBLAS_SIDE side)
 {
     return (plait_triangle_kind){side,
@@ -208,7 +211,7 @@ static plait_triangle_kind kind_of(plait_triangle t, enum CBLAS_SIDE side)
                                  t.unit ? CblasUnit : CblasNonUnit};
 }
 
-static void call_triangular(triangular_routine *routine, plait_triangle t, plait_dense b)
+void plait_dense_apply(plait_triangle t, plait_dense b)
 {
     if (plait_dense_is_empty(b))
         return;
@@ -221,22 +224,10 @@ static void call_triangular(triangular_routine *routine, plait_triangle t, plait
     const bool around = needs_conjugate_copy(t.square);
     if (around)
         conjugate_entries(b);
-    routine(kind_of(t, left ? CblasLeft : CblasRight), (int)b.rows, (int)b.cols, stored(t.square),
+    b.routines->trmm(kind_of(t, left ? CblasLeft : CblasRight), (int)b.rows, (int)b.cols, stored(t.square),
             stored(b));
     if (around)
         conjugate_entries(b);
-}
-
-void plait_dense_apply(plait_triangle t, plait_dense b)
-{
-    call_triangular(b.routines->trmm, t, b);
-}
-
-void plait_dense_join_reflectors(plait_triangle t1, plait_dense t12, plait_triangle t2)
-{
-    plait_dense_scale(-1, t12);
-    plait_dense_apply(t1, t12);
-    plait_dense_apply(plait_triangle_transposed(t2), plait_dense_transposed(t12));
 }
 
 static plait_triangle on_diagonal(plait_triangle t, int64_t first, int64_t count)
@@ -245,12 +236,31 @@ static plait_triangle on_diagonal(plait_triangle t, int64_t first, int64_t count
     return t;
 }
 
+/* Returns false, having done nothing, if the diagonal is too near the ends of the range. */
+static bool solve_four_rows(plait_triangle t, plait_dense b)
+{
+    const int first = t.lower ? 0 : 3, step = t.lower ? 1 : -1;
+    plait_four_rows lower;
+    for (int i = 0; i < 4; i++) {
+        const int row = first + i * step;
+        for (int j = 0; j < i; j++)
+            lower.entries[i][j] = plait_dense_get(t.square, row, first + j * step);
+        const plait_scalar pivot = t.unit ? 1 : plait_dense_get(t.square, row, row);
+        if (!has_reciprocal(b.routines, pivot))
+            return false;
+        lower.entries[i][i] = reciprocal(pivot);
+    }
+    const plait_tile rows = {plait_dense_at(b, first, 0), step * b.row_stride, b.col_stride};
+    b.routines->solve_four(&lower, b.cols, rows);
+    return true;
+}
+
 /* The BLAS's own trsm runs at a fraction of the rate of its gemm, so halve the triangle until
  * nearly all the work is in products. */
 static void solve_by_halves(plait_triangle t, plait_dense b)
 {
     /* Beyond SHORT_VECTOR, trsv would call the gemv that overruns: see routines.inc. */
-    enum { SHORT_COLUMNS = 8, SHORT_VECTOR = 32 };
+    enum { SHORT_VECTOR = 32 };
     const int64_t n = b.rows;
     if (n == 1) {
         if (!t.unit)
@@ -262,11 +272,9 @@ static void solve_by_halves(plait_triangle t, plait_dense b)
         b.routines->trsv(kind, (int)n, stored(t.square), plait_dense_column(b, 0, 0));
         return;
     }
-    if (n <= SHORT_COLUMNS && plait_dense_runs_down(b)) {
-        call_triangular(b.routines->trsm, t, b);
+    if (n == 4 && solve_four_rows(t, b))
         return;
-    }
-    const int64_t half = n > 16 ? (n / 2 + 7) / 8 * 8 : n / 2, rest = n - half;
+    const int64_t half = plait_first_half(n), rest = n - half;
     const int64_t early = t.lower ? 0 : rest, late = t.lower ? half : 0;
     const plait_dense solved = plait_dense_rows(b, early, half);
     const plait_dense waiting = plait_dense_rows(b, late, rest);
@@ -285,12 +293,14 @@ void plait_dense_solve(plait_triangle t, plait_dense b)
 
 int64_t plait_dense_first_unusable(plait_dense vector)
 {
-    for (int64_t i = 0; i < vector.rows && vector.cols > 0; i++) {
-        const plait_scalar value = plait_dense_get(vector, i, 0);
-        if (value == 0 || isnan(creal(value)) || isnan(cimag(value)))
-            return i;
-    }
-    return -1;
+    return vector.routines->first_unusable(vector.rows * vector.cols, vector.data,
+                                           vector.row_stride);
+}
+
+int64_t plait_dense_largest(plait_dense vector)
+{
+    const size_t at = vector.routines->iamax((int)vector.rows, plait_dense_column(vector, 0, 0));
+    return at < (size_t)vector.rows ? (int64_t)at : 0; /* BLAS promises nothing about NaNs */
 }
 
 int64_t plait_dense_cholesky(plait_dense a)
@@ -315,25 +325,4 @@ void plait_dense_gram_of_lower(plait_dense a)
     const plait_stored s = stored(a);
     int info = 0;
     a.routines->lauum("L", &(int){(int)a.rows}, s.data, &s.ld, &info, 1);
-}
-
-void plait_dense_lu(plait_dense a, int64_t *pivots)
-{
-    if (plait_dense_is_empty(a))
-        return;
-    const plait_stored s = stored(a);
-    int from_one[PLAIT_MAX_WIDTH], info = 0;
-    a.routines->getrf(&(int){(int)a.rows}, &(int){(int)a.cols}, s.data, &s.ld, from_one, &info);
-    for (int64_t j = 0; j < a.cols; j++)
-        pivots[j] = from_one[j] - 1;
-}
-
-void plait_dense_qr(plait_dense a, plait_dense t)
-{
-    if (plait_dense_is_empty(a))
-        return;
-    const plait_stored s = stored(a);
-    int info = 0;
-    a.routines->geqrt(&(int){(int)a.rows}, &(int){(int)a.cols}, s.data, &s.ld, t.data,
-                      &(int){stored(t).ld}, &info);
 }

@@ -43,6 +43,13 @@ static inline plait_span plait_span_common(plait_span a, plait_span b)
     return (plait_span){plait_greatest(a.first, b.first), plait_least(a.end, b.end)};
 }
 
+/* About half of n >= 2, in the multiples that vector kernels like. */
+static inline int64_t plait_first_half(int64_t n)
+{
+    const int64_t unit = n > 16 ? 8 : n > 4 ? 4 : 1;
+    return (n / 2 + unit - 1) / unit * unit;
+}
+
 /* ---- Views ----------------------------------------------------------------------------- */
 
 /* The calling rank's share, whatever trapezoid the array has. */
@@ -148,11 +155,12 @@ static inline void plait_dense_solve_right(plait_dense b, plait_triangle t)
 {
     plait_dense_solve(plait_triangle_transposed(t), plait_dense_transposed(b));
 }
-/* For two blocks of reflectors, turns V1^H V2 into T12 = -T1 V1^H V2 T2. */
-void plait_dense_join_reflectors(plait_triangle t1, plait_dense t12, plait_triangle t2);
 
 /* The first zero or NaN in a column vector, or -1. */
 int64_t plait_dense_first_unusable(plait_dense vector);
+/* Where a column vector, which is not empty, has its largest |real part| + |imaginary part|. */
+int64_t plait_dense_largest(plait_dense vector);
+
 static inline plait_dense plait_dense_diagonal(plait_dense a)
 {
     a.rows = plait_least(a.rows, a.cols);
@@ -161,15 +169,11 @@ static inline plait_dense plait_dense_diagonal(plait_dense a)
     return a;
 }
 
-/* ---- LAPACK. Except for Cholesky, a is column-major. ----------------------------------- */
+/* ---- LAPACK ---------------------------------------------------------------------------- */
 
 /* Factors the lower triangle. Returns the first column whose pivot is not positive, or -1. */
 int64_t plait_dense_cholesky(plait_dense a);
-/* The lower triangle L becomes that of L^H * L. */
+/* The lower triangle L becomes that of L^H * L. It must be column-major. */
 void plait_dense_gram_of_lower(plait_dense a);
-/* For a panel: no more columns than rows, or than PLAIT_MAX_WIDTH. */
-void plait_dense_lu(plait_dense a, int64_t *pivots);
-/* The same. Q = I - V * T * V^H, with the triangle T in the upper half of t. */
-void plait_dense_qr(plait_dense a, plait_dense t);
 
 #endif

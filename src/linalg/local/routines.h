@@ -35,6 +35,11 @@ typedef struct plait_swaps {
     bool backward;
 } plait_swaps;
 
+/* A lower triangle, with the reciprocals of its diagonal. */
+typedef struct plait_four_rows {
+    plait_scalar entries[4][4];
+} plait_four_rows;
+
 typedef struct plait_routines {
     int64_t size;
     bool is_complex;
@@ -44,12 +49,18 @@ typedef struct plait_routines {
     void (*store)(void *entry, plait_scalar value);
     /* sums[i * sum_step] += |x[i]| */
     void (*add_moduli)(int n, plait_strided x, double *sums, int sum_step);
+    /* The first zero or NaN, or -1. */
+    int64_t (*first_unusable)(int64_t n, const void *x, int64_t step);
     void (*swap_rows)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y);
+    /* b = inv(t) * b, where b has four rows. */
+    void (*solve_four)(const plait_four_rows *t, int64_t cols, plait_tile b);
 
     void (*scal)(int n, plait_scalar alpha, plait_strided x);
     void (*axpy)(int n, plait_scalar alpha, plait_strided x, plait_strided y);
     plait_scalar (*dot)(int n, bool conjugate_x, plait_strided x, plait_strided y);
+    void (*copy)(int n, plait_strided x, plait_strided y);
     void (*swap)(int n, plait_strided x, plait_strided y);
+    size_t (*iamax)(int n, plait_strided x);
     /* a is stored as m x n. */
     void (*gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_strided x,
                  plait_scalar beta, plait_strided y);
@@ -57,14 +68,10 @@ typedef struct plait_routines {
     void (*gemm)(int m, int n, int k, plait_scalar alpha, plait_stored a, plait_stored b,
                  plait_scalar beta, plait_stored c);
     void (*trmm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b);
-    void (*trsm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b);
 
     /* LAPACK, with the hidden lengths of Fortran's strings. */
     void (*potrf)(const char *half, const int *n, void *a, const int *ld, int *info, size_t);
     void (*lauum)(const char *half, const int *n, void *a, const int *ld, int *info, size_t);
-    void (*getrf)(const int *m, const int *n, void *a, const int *ld, int *pivots, int *info);
-    void (*geqrt)(const int *m, const int *n, void *a, const int *ld, void *t, const int *t_ld,
-                  int *info);
 } plait_routines;
 
 /* NULL unless the type is floating-point. */

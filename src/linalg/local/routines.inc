@@ -12,8 +12,6 @@
 
 void LAPACK(potrf)(const char *, const int *, void *, const int *, int *, size_t);
 void LAPACK(lauum)(const char *, const int *, void *, const int *, int *, size_t);
-void LAPACK(getrf2)(const int *, const int *, void *, const int *, int *, int *);
-void LAPACK(geqrt3)(const int *, const int *, void *, const int *, void *, const int *, int *);
 
 static plait_scalar NAME(load)(const void *entry)
 {
@@ -51,6 +49,16 @@ static void NAME(add_moduli)(int n, plait_strided x, double *sums, int sum_step)
         sums[i * sum_step] += NAME(modulus)(entries[i * x.step]);
 }
 
+static int64_t NAME(first_unusable)(int64_t n, const void *x, int64_t step)
+{
+    for (int64_t i = 0; i < n; i++) {
+        const plait_scalar value = ((const ELEMENT *)x)[i * step];
+        if (value == 0 || isnan(creal(value)) || isnan(cimag(value)))
+            return i;
+    }
+    return -1;
+}
+
 /* The rows are far apart, so fetch those of the next group of columns, `ahead` elements on. */
 static inline void NAME(swap_group)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y,
                                     int64_t ahead)
@@ -83,6 +91,34 @@ static void NAME(swap_rows)(plait_swaps swaps, int64_t cols, plait_tile x, plait
         y.data = (ELEMENT *)y.data + GROUP * y.col_stride;
     }
     NAME(swap_group)(swaps, cols, x, y, 0);
+}
+
+static inline void NAME(solve_columns)(const ELEMENT *restrict t, int64_t cols, int64_t step,
+                                       ELEMENT *restrict b0, ELEMENT *restrict b1,
+                                       ELEMENT *restrict b2, ELEMENT *restrict b3)
+{
+    for (int64_t j = 0; j < cols; j++) {
+        const int64_t at = j * step;
+        b0[at] = b0[at] * t[0];
+        b1[at] = (b1[at] - t[1] * b0[at]) * t[2];
+        b2[at] = (b2[at] - t[3] * b0[at] - t[4] * b1[at]) * t[5];
+        b3[at] = (b3[at] - t[6] * b0[at] - t[7] * b1[at] - t[8] * b2[at]) * t[9];
+    }
+}
+
+static void NAME(solve_four)(const plait_four_rows *t, int64_t cols, plait_tile b)
+{
+    ELEMENT packed[10];
+    for (int i = 0, count = 0; i < 4; i++) {
+        for (int j = 0; j <= i; j++)
+            packed[count++] = (ELEMENT)t->entries[i][j];
+    }
+    /* Compilers use vectors for a contiguous loop that they know to leave no remainder. */
+    const int64_t even = b.col_stride == 1 ? cols & ~INT64_C(3) : 0, down = b.row_stride;
+    ELEMENT *x = b.data;
+    NAME(solve_columns)(packed, even, 1, x, x + down, x + 2 * down, x + 3 * down);
+    x += even;
+    NAME(solve_columns)(packed, cols - even, b.col_stride, x, x + down, x + 2 * down, x + 3 * down);
 }
 
 static void NAME(scal)(int n, plait_scalar alpha, plait_strided x)
@@ -129,6 +165,16 @@ static void NAME(gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_s
                  FACTOR(beta), y.data, y.step);
 }
 
+static size_t NAME(iamax)(int n, plait_strided x)
+{
+    return JOIN(cblas_i, JOIN(LETTER, amax))(n, x.data, x.step);
+}
+
+static void NAME(copy)(int n, plait_strided x, plait_strided y)
+{
+    BLAS(copy)(n, x.data, x.step, y.data, y.step);
+}
+
 static void NAME(swap)(int n, plait_strided x, plait_strided y)
 {
     BLAS(swap)(n, x.data, x.step, y.data, y.step);
@@ -152,12 +198,6 @@ static void NAME(trmm)(plait_triangle_kind kind, int m, int n, plait_stored t, p
                  t.ld, b.data, b.ld);
 }
 
-static void NAME(trsm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b)
-{
-    (BLAS(trsm))(CblasColMajor, kind.side, kind.half, t.form, kind.unit, m, n, FACTOR(1), t.data,
-                 t.ld, b.data, b.ld);
-}
-
 static const plait_routines NAME(routines) = {
     .size = sizeof(ELEMENT),
     .is_complex = IS_COMPLEX,
@@ -170,20 +210,21 @@ static const plait_routines NAME(routines) = {
     .load = NAME(load),
     .store = NAME(store),
     .add_moduli = NAME(add_moduli),
+    .first_unusable = NAME(first_unusable),
     .swap_rows = NAME(swap_rows),
+    .solve_four = NAME(solve_four),
     .scal = NAME(scal),
     .axpy = NAME(axpy),
     .dot = NAME(dot),
+    .copy = NAME(copy),
     .swap = NAME(swap),
+    .iamax = NAME(iamax),
     .gemv = NAME(gemv),
     .trsv = NAME(trsv),
     .gemm = NAME(gemm),
     .trmm = NAME(trmm),
-    .trsm = NAME(trsm),
     .potrf = LAPACK(potrf),
     .lauum = LAPACK(lauum),
-    .getrf = LAPACK(getrf2),
-    .geqrt = LAPACK(geqrt3),
 };
 
 #undef NAME
