@@ -3,6 +3,7 @@
 #define PLAIT_LINALG_ALGORITHMS_H
 
 #include "linalg/job/pipeline.h"
+#include "linalg/job/working.h"
 
 #define PLAIT_SINGULAR_TRIANGLE "the triangle is singular: its diagonal is zero or NaN"
 #define PLAIT_INDEFINITE "the matrix is not positive definite"
@@ -21,6 +22,11 @@ void plait_multiply_in_place(plait_job *job, plait_scalar alpha, plait_array a, 
 static inline bool plait_is_lower(plait_array triangle)
 {
     return plait_array_traits(triangle).highest <= 0;
+}
+
+static inline plait_triangle plait_triangle_of(plait_array triangle, plait_unit unit)
+{
+    return (plait_triangle){plait_dense_of(triangle), plait_is_lower(triangle), unit == PLAIT_UNIT};
 }
 
 static inline plait_array plait_without_diagonal(plait_array triangle)

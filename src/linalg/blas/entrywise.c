@@ -56,10 +56,12 @@ plait_status plait_swap(plait_array a, plait_array b)
     return plait_job_end(&job);
 }
 
-static bool make_one(plait_dense entry)
+static int64_t make_ones(const void *context, plait_stretch stretch)
 {
-    plait_dense_set(entry, 0, 0, 1);
-    return false;
+    (void)context;
+    for (int64_t i = 0; i < stretch.entries.rows; i++)
+        plait_dense_set(stretch.entries, i, 0, 1);
+    return -1;
 }
 
 void plait_make_identity(plait_array a)
@@ -68,7 +70,7 @@ void plait_make_identity(plait_array a)
         plait_share_clear(a);
     else
         plait_fill(a, 0);
-    plait_visit_diagonal(a, make_one);
+    plait_visit_diagonal(a, make_ones, NULL);
 }
 
 plait_status plait_set_identity(plait_array a)
@@ -80,16 +82,18 @@ plait_status plait_set_identity(plait_array a)
     return plait_job_end(&job);
 }
 
-static bool make_real(plait_dense entry)
+static int64_t make_real(const void *context, plait_stretch stretch)
 {
-    plait_dense_set(entry, 0, 0, creal(plait_dense_get(entry, 0, 0)));
-    return false;
+    (void)context;
+    for (int64_t i = 0; i < stretch.entries.rows; i++)
+        plait_dense_set(stretch.entries, i, 0, creal(plait_dense_get(stretch.entries, i, 0)));
+    return -1;
 }
 
 void plait_make_diagonal_real(plait_array a)
 {
     if (plait_routines_for(a.type)->is_complex)
-        plait_visit_diagonal(a, make_real);
+        plait_visit_diagonal(a, make_real, NULL);
 }
 
 /* y has the layout of x, and at least its entries. */

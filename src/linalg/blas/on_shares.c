@@ -67,11 +67,6 @@ static bool begin_triangular(plait_job *job, plait_side side, plait_unit unit, p
     return plait_job_ok(job);
 }
 
-static plait_triangle triangle_of(plait_array t, plait_unit unit)
-{
-    return (plait_triangle){plait_dense_of(t), plait_is_lower(t), unit == PLAIT_UNIT};
-}
-
 plait_status plait_local_trmm(plait_side side, plait_unit unit, plait_scalar alpha, plait_array t,
                               plait_array b)
 {
@@ -79,7 +74,7 @@ plait_status plait_local_trmm(plait_side side, plait_unit unit, plait_scalar alp
     if (begin_triangular(&job, side, unit, alpha, &t, &b)) {
         plait_dense_scale(alpha, plait_dense_of(b));
         if (alpha != 0)
-            plait_dense_apply(triangle_of(t, unit), plait_dense_of(b));
+            plait_dense_apply(plait_triangle_of(t, unit), plait_dense_of(b));
     }
     return plait_job_end(&job);
 }
@@ -96,7 +91,7 @@ plait_status plait_local_trsm(plait_side side, plait_unit unit, plait_scalar alp
     if (plait_job_ok(&job)) {
         plait_dense_scale(alpha, plait_dense_of(b));
         if (alpha != 0)
-            plait_dense_solve(triangle_of(t, unit), plait_dense_of(b));
+            plait_dense_solve(plait_triangle_of(t, unit), plait_dense_of(b));
     }
     return plait_job_end_at(&job, failed_at);
 }

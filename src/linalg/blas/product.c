@@ -17,12 +17,14 @@ enum {
 
 static plait_array rows_in(plait_array a, plait_span rows)
 {
-    return plait_rows(a, rows.first, plait_span_length(rows));
+    const int64_t count = plait_span_length(rows);
+    return count == a.dist.rows ? a : plait_rows(a, rows.first, count);
 }
 
 static plait_array cols_in(plait_array a, plait_span cols)
 {
-    return plait_cols(a, cols.first, plait_span_length(cols));
+    const int64_t count = plait_span_length(cols);
+    return count == a.dist.cols ? a : plait_cols(a, cols.first, count);
 }
 
 /* How much of a long axis to take at a time, if the other two have these lengths. */
@@ -56,7 +58,8 @@ static void sum_outer_products(plait_job *job, plait_scalar alpha, plait_array a
 
     for (int64_t k = 0; k < depth; k += width) {
         const int64_t w = plait_least(width, depth - k);
-        const plait_array a1 = plait_cols(a, k, w), b1 = plait_cols(bt, k, w);
+        const plait_array a1 = cols_in(a, (plait_span){k, k + w});
+        const plait_array b1 = cols_in(bt, (plait_span){k, k + w});
         const plait_span rows = plait_occupied_rows(a1), cols = plait_occupied_rows(b1);
         plait_parcel parcel = {0};
         const plait_array left =
@@ -76,9 +79,10 @@ static void sum_outer_products(plait_job *job, plait_scalar alpha, plait_array a
     plait_workspace_close(&space);
 }
 
-/* Each panel of b is read in full before the same panel of c is written, so they may be one. */
+/* Each panel of b is read in full before the same panel of c is written, so they may be one, unless
+ * a rank that has whole sums may put them `direct` into c. */
 static void sum_over_ranks(plait_job *job, plait_scalar alpha, plait_array a, plait_array b,
-                           plait_scalar beta, plait_array c)
+                           plait_scalar beta, plait_array c, bool direct)
 {
     const int64_t n = c.dist.cols;
     const int64_t longer = plait_greatest(a.dist.rows, a.dist.cols);
@@ -96,17 +100,22 @@ static void sum_over_ranks(plait_job *job, plait_scalar alpha, plait_array a, pl
         return;
 
     for (int64_t j = 0; j < n && plait_job_ok(job); j += width) {
-        const int64_t w = plait_least(width, n - j);
-        const plait_array b1 = plait_cols(b, j, w), c1 = plait_cols(c, j, w);
+        const plait_span panel = {j, plait_least(j + width, n)}, used = {0, panel.end - j};
+        const plait_array b1 = cols_in(b, panel), c1 = cols_in(c, panel);
         const plait_span inner = plait_occupied_rows(b1), rows = plait_occupied_rows(c1);
         plait_parcel parcel = {0};
-        const plait_array factor = plait_parcel_fetch(&parcel, rows_in(b1, inner),
-                                                      rows_in(plait_cols(factors, 0, w), inner));
+        const plait_array factor =
+            plait_parcel_fetch(&parcel, rows_in(b1, inner), rows_in(cols_in(factors, used), inner));
         plait_job_deliver(job, &parcel);
         /* C1 = alpha (the sum of each rank's A B1) + beta C1 */
-        const plait_array partial = rows_in(plait_cols(partials, 0, w), rows);
-        plait_share_multiply(1, cols_in(rows_in(a, rows), inner), factor, 0, partial);
-        plait_job_sum(job, alpha, partial, beta, rows_in(c1, rows));
+        const plait_array a1 = cols_in(rows_in(a, rows), inner);
+        const plait_array partial = rows_in(cols_in(partials, used), rows);
+        if (direct && plait_dist_same(partial.dist, c1.dist)) {
+            plait_share_multiply(alpha, a1, factor, beta, c1);
+        } else {
+            plait_share_multiply(1, a1, factor, 0, partial);
+            plait_job_sum(job, alpha, partial, beta, rows_in(c1, rows));
+        }
     }
     plait_workspace_close(&space);
 }
@@ -139,10 +148,12 @@ static void keep_a(plait_job *job, plait_scalar alpha, plait_array a, plait_arra
     const int64_t depth = a.dist.cols;
     plait_working kept = open_source(job, a, b.dist.cols);
     const int64_t piece = piece_length(kept.array.dist, PLAIT_COLS, c.dist.rows, c.dist.cols);
+    const bool direct =
+        plait_parts_along(kept.array.dist, PLAIT_COLS) == 1 && !plait_array_traits(c).trapezoid;
     for (int64_t k = 0; k < depth && plait_job_ok(job); k += piece) {
         const plait_span inner = {k, plait_least(k + piece, depth)};
         sum_over_ranks(job, alpha, cols_in(kept.array, inner), rows_in(b, inner), k == 0 ? beta : 1,
-                       c);
+                       c, direct);
     }
     plait_working_close(job, &kept);
 }
@@ -182,7 +193,7 @@ void plait_multiply_in_place(plait_job *job, plait_scalar alpha, plait_array a, 
         return;
     }
     plait_working kept = open_source(job, a, b.dist.cols);
-    sum_over_ranks(job, alpha, kept.array, b, beta, b);
+    sum_over_ranks(job, alpha, kept.array, b, beta, b, false);
     plait_working_close(job, &kept);
 }
 

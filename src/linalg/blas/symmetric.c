@@ -7,23 +7,62 @@ enum { FEW_COLUMNS = 4, STRIP_ENTRIES = 1 << 16 };
 
 typedef plait_array mirror(plait_array a); /* plait_transposed or plait_adjoint */
 
-static bool is_not_real(plait_dense entry)
+static int64_t find_complex(const void *context, plait_stretch stretch)
 {
-    return cimag(plait_dense_get(entry, 0, 0)) != 0;
+    (void)context;
+    for (int64_t i = 0; i < stretch.entries.rows; i++) {
+        if (cimag(plait_dense_get(stretch.entries, i, 0)) != 0)
+            return i;
+    }
+    return -1;
 }
 
 static bool has_complex_diagonal(plait_job *job, plait_array a)
 {
     return plait_routines_for(a.type)->is_complex &&
-           plait_job_first(job, a.dist.mesh, plait_visit_diagonal(a, is_not_real)) >= 0;
+           plait_job_first(job, a.dist.mesh, plait_visit_diagonal(a, find_complex, NULL)) >= 0;
 }
 
-/* With few columns the time goes into reading the triangle, so use each strip of it both ways while
- * it is in the cache. */
-static void multiply_in_one_pass(plait_job *job, mirror *mirrored, plait_scalar alpha,
-                                 plait_array a, plait_array b, plait_scalar beta, plait_array c)
+/* The shares of b and c, beside the rows and the columns of a triangle. */
+typedef struct thin_product {
+    bool hermitian;
+    plait_dense b_by_rows, b_by_cols, c_by_rows, c_by_cols;
+} thin_product;
+
+/* The time goes into reading the triangle, so use each strip both ways while it is in the cache. */
+static void add_both_ways(const void *context, plait_dense piece, int64_t row, int64_t col)
 {
-    const int64_t n = b.dist.rows;
+    const thin_product *p = context;
+    if (piece.rows * piece.cols > STRIP_ENTRIES) {
+        const bool upright = plait_dense_runs_down(piece) ? piece.cols > 16 : piece.rows <= 16;
+        const int64_t i = upright ? 0 : plait_first_half(piece.rows);
+        const int64_t j = upright ? plait_first_half(piece.cols) : 0;
+        add_both_ways(p, upright ? plait_dense_cols(piece, 0, j) : plait_dense_rows(piece, 0, i),
+                      row, col);
+        add_both_ways(p, plait_dense_view(piece, i, j, piece.rows - i, piece.cols - j), row + i,
+                      col + j);
+        return;
+    }
+    plait_dense_multiply(1, piece, plait_dense_rows(p->b_by_cols, col, piece.cols), 1,
+                         plait_dense_rows(p->c_by_rows, row, piece.rows));
+    plait_dense_multiply(1, (p->hermitian ? plait_dense_adjoint : plait_dense_transposed)(piece),
+                         plait_dense_rows(p->b_by_rows, row, piece.rows), 1,
+                         plait_dense_rows(p->c_by_cols, col, piece.cols));
+}
+
+static int64_t add_diagonal(const void *context, plait_stretch stretch)
+{
+    const thin_product *p = context;
+    const int64_t n = stretch.entries.rows;
+    plait_dense_add_weighted(stretch.entries, p->hermitian,
+                             plait_dense_rows(p->b_by_rows, stretch.row, n),
+                             plait_dense_rows(p->c_by_rows, stretch.row, n));
+    return -1;
+}
+
+static void multiply_in_one_pass(plait_job *job, bool hermitian, plait_scalar alpha, plait_array a,
+                                 plait_array b, plait_scalar beta, plait_array c)
+{
     plait_workspace space = plait_workspace_for(job);
     plait_array b_by_rows, b_by_cols, c_by_rows, c_by_cols;
     plait_reserve(&space, plait_beside(a.dist, PLAIT_ROWS, b.dist.cols), &b_by_rows);
@@ -33,25 +72,14 @@ static void multiply_in_one_pass(plait_job *job, mirror *mirrored, plait_scalar 
     if (!plait_workspace_open(&space))
         return;
     plait_parcel parcel = {0};
-    b_by_rows = plait_parcel_fetch(&parcel, b, b_by_rows);
-    b_by_cols = plait_parcel_fetch(&parcel, b, b_by_cols);
+    const thin_product p = {hermitian, plait_dense_of(plait_parcel_fetch(&parcel, b, b_by_rows)),
+                            plait_dense_of(plait_parcel_fetch(&parcel, b, b_by_cols)),
+                            plait_dense_of(c_by_rows), plait_dense_of(c_by_cols)};
     plait_job_deliver(job, &parcel);
-    plait_share_clear(c_by_rows);
-    plait_share_clear(c_by_cols);
-
-    const plait_array strict = plait_without_diagonal(a);
-    const int64_t strip =
-        plait_job_width(job, STRIP_ENTRIES / n + 16, n) * plait_mesh_size(a.dist.mesh);
-    const bool down = !plait_is_row_major(a);
-    for (int64_t first = 0; first < n; first += strip) {
-        const int64_t count = plait_least(strip, n - first);
-        const int64_t i = down ? 0 : first, rows = down ? n : count;
-        const int64_t j = down ? first : 0, cols = down ? count : n;
-        plait_share_multiply(1, plait_view(a, i, j, rows, cols), plait_rows(b_by_cols, j, cols), 1,
-                             plait_rows(c_by_rows, i, rows));
-        plait_share_multiply(1, mirrored(plait_view(strict, i, j, rows, cols)),
-                             plait_rows(b_by_rows, i, rows), 1, plait_rows(c_by_cols, j, cols));
-    }
+    plait_dense_scale(0, p.c_by_rows);
+    plait_dense_scale(0, p.c_by_cols);
+    plait_share_cover(plait_without_diagonal(a), false, add_both_ways, &p);
+    plait_visit_diagonal(a, add_diagonal, &p);
     plait_job_sum(job, alpha, c_by_rows, beta, c);
     plait_job_sum(job, alpha, c_by_cols, 1, c);
     plait_workspace_close(&space);
@@ -60,22 +88,22 @@ static void multiply_in_one_pass(plait_job *job, mirror *mirrored, plait_scalar 
 static void multiply_by_halves(plait_job *job, mirror *mirrored, plait_scalar alpha, plait_array a,
                                plait_array b, plait_scalar beta, plait_array c)
 {
-    const bool thin = alpha != 0 && b.dist.rows > 0 && b.dist.cols <= FEW_COLUMNS;
+    const bool hermitian = mirrored == plait_adjoint;
     plait_working half = {.array = a};
+    if (alpha != 0 && b.dist.rows > 0 && b.dist.cols <= FEW_COLUMNS) {
+        half = plait_working_open(job, a, (plait_usage){PLAIT_READ, 4 * (double)b.dist.cols, true});
+        multiply_in_one_pass(job, hermitian, alpha, half.array, b, beta, c);
+        plait_working_close(job, &half);
+        return;
+    }
     /* Imaginary parts on the diagonal are rare, and the operand is not ours to change. */
-    if (mirrored == plait_adjoint && alpha != 0 && has_complex_diagonal(job, a)) {
+    if (hermitian && alpha != 0 && has_complex_diagonal(job, a)) {
         half = plait_working_copy(job, a, plait_even_layout(a.dist), PLAIT_READ);
         if (plait_job_ok(job))
             plait_make_diagonal_real(half.array);
-    } else if (thin) {
-        half = plait_working_open(job, a, (plait_usage){PLAIT_READ, 4 * (double)b.dist.cols, true});
     }
-    if (thin) {
-        multiply_in_one_pass(job, mirrored, alpha, half.array, b, beta, c);
-    } else {
-        plait_multiply(job, alpha, half.array, b, beta, c);
-        plait_multiply(job, alpha, mirrored(plait_without_diagonal(half.array)), b, 1, c);
-    }
+    plait_multiply(job, alpha, half.array, b, beta, c);
+    plait_multiply(job, alpha, mirrored(plait_without_diagonal(half.array)), b, 1, c);
     plait_working_close(job, &half);
 }
 

@@ -26,58 +26,77 @@ static step step_after(plait_array t, int64_t done, int64_t width)
                   plait_view(t, rest_first, first, rest, w)};
 }
 
-static void solve_block(plait_array t, plait_unit unit, plait_array diagonal, plait_array b)
-{
-    const plait_triangle block = {plait_dense_of(diagonal), plait_is_lower(t), unit == PLAIT_UNIT};
-    plait_dense_solve(block, plait_dense_of(b));
-}
-
 /* Each rank keeps a running sum of what its part of t takes from b. A block of the sums is added
  * up only when its turn has come, so the products between the blocks need no moves. */
 typedef struct substitution {
     plait_job *job;
-    plait_unit unit;
     plait_array t;
+    plait_triangle share;
+    plait_numbering rows, cols;
     plait_array sums, solution; /* beside the rows and the columns of t */
     plait_array square, block;  /* room for one step, on every rank */
 } substitution;
 
+static void solve_with(const substitution *s, plait_dense square, plait_array x)
+{
+    plait_dense_solve((plait_triangle){square, s->share.lower, s->share.unit}, plait_dense_of(x));
+}
+
 /* One rank solves. If several did, rounding could give each another x, and the sums would mix them.
  */
-static void substitute_block(const substitution *s, int64_t first, int64_t w)
+static void substitute_block(const substitution *s, plait_span span)
 {
-    const plait_array t11 = plait_view(s->t, first, first, w, w);
-    const plait_position owner = plait_locate(t11.dist, 0, 0).owner;
-    const plait_array x = plait_duplicate_at(plait_rows(s->block, 0, w), owner);
-    plait_array diagonal = t11;
-    plait_parcel parcel = {1, {plait_move_reduce(plait_rows(s->sums, first, w), PLAIT_SUM, x)}};
-    if (plait_rows_at(t11.dist, owner) < w || plait_cols_at(t11.dist, owner) < w) {
-        diagonal = plait_duplicate_at(plait_view(s->square, 0, 0, w, w), owner);
-        plait_parcel_add(&parcel, t11, diagonal);
+    const int64_t first = span.first, w = plait_span_length(span);
+    const plait_array sums = plait_rows(s->sums, first, w);
+    const plait_array solution = plait_rows(s->solution, first, w);
+    const plait_dense mine = plait_dense_window(s->share.square, plait_local_span(&s->rows, span),
+                                                plait_local_span(&s->cols, span));
+    const plait_location start = plait_locate(s->t.dist, first, first);
+    const plait_location end = plait_locate(s->t.dist, span.end - 1, span.end - 1);
+    const plait_position owner = start.owner;
+    const bool in_place = end.owner.row == owner.row && end.owner.col == owner.col &&
+                          end.row - start.row == w - 1 && end.col - start.col == w - 1;
+    /* If only one axis is dealt, the block's owner is the one holder of the sums or the solution.
+     */
+    if (in_place && plait_parts_along(s->t.dist, PLAIT_COLS) == 1) {
+        solve_with(s, mine, sums);
+        plait_job_copy(s->job, sums, solution);
+        return;
     }
+    if (in_place && plait_parts_along(s->t.dist, PLAIT_ROWS) == 1) {
+        plait_job_sum(s->job, 1, sums, 0, solution);
+        solve_with(s, mine, solution);
+        return;
+    }
+    const plait_array x = plait_duplicate_at(plait_rows(s->block, 0, w), owner);
+    const plait_array diagonal = plait_duplicate_at(plait_view(s->square, 0, 0, w, w), owner);
+    plait_parcel parcel = {1, {plait_move_reduce(sums, PLAIT_SUM, x)}};
+    if (!in_place)
+        plait_parcel_add(&parcel, plait_view(s->t, first, first, w, w), diagonal);
     plait_job_deliver(s->job, &parcel);
-    solve_block(s->t, s->unit, diagonal, x);
-    plait_job_copy(s->job, x, plait_rows(s->solution, first, w));
+    solve_with(s, in_place ? mine : plait_dense_of(diagonal), x);
+    plait_job_copy(s->job, x, solution);
 }
 
 /* By halves, since a square product keeps more ranks busy than a narrow one. */
-static void substitute_range(const substitution *s, int64_t first, int64_t count)
+static void substitute_range(const substitution *s, plait_span span)
 {
-    const int64_t width = s->square.dist.rows;
+    const int64_t width = s->square.dist.rows, count = plait_span_length(span);
     if (count <= width) {
-        substitute_block(s, first, count);
+        substitute_block(s, span);
         return;
     }
-    const int64_t middle = first + ((count - 1) / width + 1) / 2 * width;
-    const plait_span halves[] = {{first, middle}, {middle, first + count}};
-    const plait_span early = halves[!plait_is_lower(s->t)], late = halves[plait_is_lower(s->t)];
-    const int64_t n1 = plait_span_length(early), n2 = plait_span_length(late);
-    substitute_range(s, early.first, n1);
+    const int64_t middle = span.first + ((count - 1) / width + 1) / 2 * width;
+    const plait_span halves[] = {{span.first, middle}, {middle, span.end}};
+    const plait_span early = halves[!s->share.lower], late = halves[s->share.lower];
+    substitute_range(s, early);
     /* B2 -= T21 X1 */
-    plait_share_multiply(-1, plait_view(s->t, late.first, early.first, n2, n1),
-                         plait_rows(s->solution, early.first, n1), 1,
-                         plait_rows(s->sums, late.first, n2));
-    substitute_range(s, late.first, n2);
+    const plait_span rows = plait_local_span(&s->rows, late);
+    const plait_span cols = plait_local_span(&s->cols, early), all = {0, s->sums.dist.cols};
+    plait_dense_multiply(-1, plait_dense_window(s->share.square, rows, cols),
+                         plait_dense_window(plait_dense_of(s->solution), cols, all), 1,
+                         plait_dense_window(plait_dense_of(s->sums), rows, all));
+    substitute_range(s, late);
 }
 
 /* With very few columns, moving the diagonal blocks would cost more than solving with them. Steps
@@ -96,7 +115,11 @@ static void substitute_at_triangle(plait_job *job, plait_unit unit, plait_array 
     const int64_t n = b.dist.rows, count = b.dist.cols;
     const int64_t width = plait_job_width(job, width_for(t.dist, count), n);
     plait_workspace space = plait_workspace_for(job);
-    substitution s = {.job = job, .unit = unit, .t = t};
+    substitution s = {.job = job,
+                      .t = t,
+                      .share = plait_triangle_of(t, unit),
+                      .rows = plait_number_rows(t.dist),
+                      .cols = plait_number_cols(t.dist)};
     plait_reserve(&space, plait_beside(t.dist, PLAIT_ROWS, count), &s.sums);
     plait_reserve(&space, plait_beside(t.dist, PLAIT_COLS, count), &s.solution);
     plait_reserve_as(&space, plait_everywhere(t.dist.mesh, width, width), job->type,
@@ -105,9 +128,9 @@ static void substitute_at_triangle(plait_job *job, plait_unit unit, plait_array 
                      &s.block);
     if (!plait_workspace_open(&space))
         return;
-    plait_share_clear(s.sums);
+    plait_dense_scale(0, plait_dense_of(s.sums));
     plait_job_copy(job, b, plait_first_duplicate(s.sums));
-    substitute_range(&s, 0, n);
+    substitute_range(&s, (plait_span){0, n});
     plait_job_copy(job, s.solution, b);
     plait_workspace_close(&space);
 }
@@ -132,11 +155,14 @@ static void substitute_at_sides(plait_job *job, plait_unit unit, plait_array t, 
         const plait_array panel = plait_pipeline_dealt(&pipe, 0, count, s.w);
         const plait_array b1 = plait_cols(bt, s.first, s.w);
         /* X1 = inv(T11) B1, dealt out so that every rank works */
-        plait_job_copy(job, s.diagonal, diagonal);
-        plait_job_copy(job, b1, panel);
-        solve_block(t, unit, diagonal, plait_transposed(panel));
-        /* B2 -= T21 X1 */
         plait_parcel parcel = {0};
+        plait_parcel_add(&parcel, s.diagonal, diagonal);
+        plait_parcel_add(&parcel, b1, panel);
+        plait_job_deliver(job, &parcel);
+        plait_dense_solve(
+            (plait_triangle){plait_dense_of(diagonal), plait_is_lower(t), unit == PLAIT_UNIT},
+            plait_dense_of(plait_transposed(panel)));
+        /* B2 -= T21 X1 */
         const plait_array x1 =
             plait_parcel_fetch(&parcel, panel, plait_pipeline_rows(&pipe, 0, count, s.w));
         const plait_array t21 = plait_parcel_fetch(
@@ -187,17 +213,18 @@ void plait_apply_triangle(plait_job *job, plait_unit unit, plait_scalar alpha, p
     plait_apply_triangle(job, unit, alpha, s.diagonal, b1);
 }
 
-static bool is_unusable(plait_dense entry)
+static int64_t find_unusable(const void *context, plait_stretch stretch)
 {
-    return plait_dense_first_unusable(entry) == 0;
+    (void)context;
+    return plait_dense_first_unusable(stretch.entries);
 }
 
 bool plait_check_diagonal(plait_job *job, plait_array t)
 {
     if (plait_job_ok(job))
-        plait_job_fail_at(job,
-                          plait_job_first(job, t.dist.mesh, plait_visit_diagonal(t, is_unusable)),
-                          PLAIT_SINGULAR_TRIANGLE);
+        plait_job_fail_at(
+            job, plait_job_first(job, t.dist.mesh, plait_visit_diagonal(t, find_unusable, NULL)),
+            PLAIT_SINGULAR_TRIANGLE);
     return plait_job_ok(job);
 }
 

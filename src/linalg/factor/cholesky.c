@@ -17,28 +17,31 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
         const plait_blocks p = plait_partition(a, k, width);
         const int64_t w = p.a11.dist.rows, rest = p.a22.dist.rows;
 
-        /* A11 = chol(A11) */
         const plait_array diagonal = plait_view(square, 0, 0, w, w);
-        plait_job_copy(job, p.a11, diagonal);
+        const plait_array panel = plait_pipeline_dealt(pipe, k + w, rest, w);
+        plait_parcel parcel = {0};
+        plait_parcel_add(&parcel, p.a11, diagonal);
+        plait_parcel_add(&parcel, p.a21, panel);
+        plait_job_deliver(job, &parcel);
+
+        /* A11 = chol(A11) */
         const int64_t failed = factor_everywhere(job, diagonal);
         if (failed >= 0)
             return k + failed;
-        plait_job_copy(job, diagonal, p.a11);
 
         /* A21 = A21 inv(A11)^H, solved as a multivector so that every rank works */
-        const plait_array panel = plait_pipeline_dealt(pipe, k + w, rest, w);
         const plait_triangle l11 = plait_dense_lower(plait_dense_of(diagonal), PLAIT_NON_UNIT);
-        plait_job_copy(job, p.a21, panel);
         plait_dense_solve_right(plait_dense_of(panel), plait_triangle_adjoint(l11));
 
         /* A22 -= A21 A21^H */
-        plait_parcel parcel = {0};
         const plait_array left =
             plait_parcel_fetch(&parcel, panel, plait_pipeline_rows(pipe, k + w, rest, w));
         const plait_array right =
             plait_parcel_fetch(&parcel, panel, plait_pipeline_cols(pipe, k + w, rest, w));
         plait_pipeline_send(pipe, &parcel);
-        plait_job_copy(job, left, p.a21);
+        plait_parcel_add(&parcel, diagonal, p.a11);
+        plait_parcel_add(&parcel, left, p.a21);
+        plait_job_deliver(job, &parcel);
         plait_pipeline_update(pipe, (plait_update){-1, left, plait_adjoint(right), 1, p.a22},
                               width);
     }
@@ -55,7 +58,7 @@ static int64_t factor_with_room(plait_job *job, plait_array a)
     plait_workspace space = plait_workspace_for(job);
     plait_pipeline pipe;
     plait_array square;
-    plait_pipeline_reserve(&pipe, &space, a.dist, (plait_panel_shape){width, n, false, false});
+    plait_pipeline_reserve(&pipe, &space, a.dist, (plait_panel_shape){width, n, false, by_rows});
     plait_pipeline_deal(&pipe, &space,
                         plait_dealt_out(a.dist, by_rows ? PLAIT_ROWS : PLAIT_COLS, width));
     plait_reserve(&space, plait_everywhere(a.dist.mesh, width, width), &square);

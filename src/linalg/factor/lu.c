@@ -27,7 +27,6 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
         plait_panel_lu(&room->panels, column, (plait_lu_results){beside_rows, diagonal, pivots + k},
                        &parcel);
         plait_pipeline_send(&room->pipe, &parcel);
-        plait_job_copy(job, beside_rows, column);
         if (!plait_job_ok(job))
             break;
         const plait_dense lu11 = plait_dense_of(diagonal);
@@ -45,12 +44,13 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
             pivots[i] += k;
 
         /* A22 -= L21 U12 */
-        parcel.count = 0;
         const plait_array l21 = plait_rows(beside_rows, w, m - k - w);
         const plait_array u12 = plait_transposed(
             plait_parcel_fetch(&parcel, row, plait_pipeline_cols(&room->pipe, k + w, rest, w)));
         plait_pipeline_send(&room->pipe, &parcel);
-        plait_job_copy(job, u12, p.a12);
+        plait_parcel_add(&parcel, beside_rows, column);
+        plait_parcel_add(&parcel, u12, p.a12);
+        plait_job_deliver(job, &parcel);
         plait_pipeline_update(&room->pipe, (plait_update){-1, l21, u12, 1, p.a22}, width);
     }
     return singular_at;
@@ -59,11 +59,11 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
 static int64_t factor_with_room(plait_job *job, plait_array a, int64_t *pivots)
 {
     const int64_t order = plait_least(a.dist.rows, a.dist.cols);
-    const int64_t width = plait_job_width(job, order < 2500 ? 64 : 128, order);
+    const int64_t width = plait_job_width(job, order < 1500 ? 64 : order < 3000 ? 128 : 192, order);
     plait_workspace space = plait_workspace_for(job);
     lu_room room;
     plait_pipeline_reserve(&room.pipe, &space, a.dist,
-                           (plait_panel_shape){width, order, false, false});
+                           (plait_panel_shape){width, order, false, !plait_is_row_major(a)});
     plait_lu_reserve(&room.panels, &space, a.dist, width);
     plait_reserve(&space, plait_everywhere(a.dist.mesh, width, width), &room.diagonal);
     plait_reserve_as(&space, plait_beside(a.dist, PLAIT_COLS, width), job->type,
@@ -78,12 +78,24 @@ static int64_t factor_with_room(plait_job *job, plait_array a, int64_t *pivots)
     return singular_at;
 }
 
+/* If only the rows are dealt, the swaps alone move more than a copy there and back does. */
+static plait_working open_matrix(plait_job *job, plait_array a)
+{
+    const plait_dist dist = a.dist;
+    const bool helps = plait_parts_along(dist, PLAIT_ROWS) > 1 &&
+                       plait_parts_along(dist, PLAIT_COLS) == 1 && dist.rows <= dist.cols;
+    if (helps && plait_chosen(job->tuning.rebalance, plait_is_small(dist, a.type)))
+        return plait_working_copy(job, a, plait_whole_columns(dist.mesh, dist.rows, dist.cols),
+                                  PLAIT_UPDATE);
+    return plait_open_for_factoring(job, a, 2.0 / 3);
+}
+
 void plait_factor_lu(plait_job *job, plait_array a, int64_t *pivots)
 {
     plait_job part = plait_job_on_first_mesh(job);
     int64_t singular_at = -1;
     if (part.inside) {
-        plait_working kept = plait_open_for_factoring(&part, a, 2.0 / 3);
+        plait_working kept = open_matrix(&part, a);
         singular_at = factor_with_room(&part, kept.array, pivots);
         plait_working_close(&part, &kept);
     }

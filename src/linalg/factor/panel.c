@@ -14,7 +14,8 @@ void plait_panel_reserve(plait_panel_room *room, plait_workspace *space, plait_d
 {
     room->job = space->job;
     room->meeting = NULL;
-    room->shared_from = shortest_shared(space->job, plait_mesh_size(matrix.mesh), width, break_even);
+    room->shared_from =
+        shortest_shared(space->job, plait_mesh_size(matrix.mesh), width, break_even);
     room->dealt_out = plait_dealt_out(matrix, PLAIT_ROWS, width);
     const int64_t rows = plait_greatest(plait_least(matrix.rows, room->shared_from),
                                         width + plait_local_rows(room->dealt_out));

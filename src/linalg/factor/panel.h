@@ -26,7 +26,8 @@ typedef struct plait_panel {
     plait_dense local;      /* both, one above the other */
 } plait_panel;
 
-/* `break_even` is the size of a panel whose column takes one rank as long as a meeting takes two. */
+/* `break_even` is the size of a panel whose column takes one rank as long as a meeting takes two.
+ */
 void plait_panel_reserve(plait_panel_room *room, plait_workspace *space, plait_dist matrix,
                          int64_t width, int64_t break_even);
 /* Collective. Copies in some columns that reach the bottom of the matrix. */

@@ -14,8 +14,8 @@ void plait_lu_reserve(plait_lu_room *room, plait_workspace *space, plait_dist ma
     plait_panel_reserve(panels, space, matrix, width, BREAK_EVEN);
     const int offers = matrix.rows >= panels->shared_from ? plait_mesh_size(mesh) : 0;
     plait_reserve(space,
-                  plait_layout(mesh, plait_whole(1 + width), plait_cyclic(PLAIT_OVER_ALL, offers, 1, 0),
-                               PLAIT_ALL, PLAIT_ALL),
+                  plait_layout(mesh, plait_whole(1 + width),
+                               plait_cyclic(PLAIT_OVER_ALL, offers, 1, 0), PLAIT_ALL, PLAIT_ALL),
                   &panels->said);
     plait_reserve(space, plait_everywhere(mesh, 1 + width, offers), &panels->heard);
     plait_reserve_as(space, plait_everywhere(mesh, width, 1), PLAIT_INT64, false, &room->found);
@@ -77,7 +77,8 @@ static void eliminate(const elimination *e, int64_t j)
 
     e->found[j] = 0;
     if (!panel->shared || wins(e, row, j)) {
-        e->found[j] = row < height ? row : height + plait_global_row(panel->below.dist, row - height);
+        e->found[j] =
+            row < height ? row : height + plait_global_row(panel->below.dist, row - height);
         if (row != j)
             plait_dense_swap(plait_dense_rows(a, j, 1), plait_dense_rows(a, row, 1));
     }

@@ -38,13 +38,9 @@ static void swap_by_chunks(plait_job *job, plait_array b, swap_order order)
     const int64_t ranks = plait_mesh_size(b.dist.mesh), unit = plait_greatest(order.panel_width, 1);
     const int64_t wanted = plait_job_width(job, plait_greatest(CHUNK_ENTRIES / m, 8), n) * ranks;
     const int64_t width = plait_least((wanted + unit - 1) / unit * unit, n);
-    const int64_t block = plait_least(8, (width + ranks - 1) / ranks);
     plait_workspace space = plait_workspace_for(job);
     plait_array chunks;
-    plait_reserve(&space,
-                  plait_layout(b.dist.mesh, plait_whole(m),
-                               plait_cyclic(PLAIT_OVER_ALL, width, block, 0), PLAIT_ALL, PLAIT_ALL),
-                  &chunks);
+    plait_reserve(&space, plait_whole_columns(b.dist.mesh, m, width), &chunks);
     if (!plait_workspace_open(&space))
         return;
     for (int64_t j = 0; j < n && plait_job_ok(job); j += width) {

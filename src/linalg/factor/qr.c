@@ -25,18 +25,22 @@ static void complete_vectors(plait_array v)
     plait_make_identity(plait_upper(plait_rows(v, 0, v.dist.cols), 0));
 }
 
-/* C -= V T (V^H C), where c starts at column `first` of the room's target. */
+/* C -= V T (V^H C), where c starts at column `first` of the room's target. v is spoilt. */
 static void reflect_block(reflector_room *room, plait_array v, plait_triangle t, plait_array c,
                           int64_t first, int64_t urgent)
 {
     const int64_t n = c.dist.cols, w = v.dist.cols;
-    const bool needs_sum = plait_parts_along(c.dist, PLAIT_ROWS) > 1;
+    const int parts = plait_parts_along(c.dist, PLAIT_ROWS);
     const plait_array sum = plait_transposed(plait_pipeline_cols(&room->pipe, first, n, w));
     const plait_array partial =
-        needs_sum ? plait_transposed(plait_view(room->partial, first, 0, n, w)) : sum;
+        parts > 1 ? plait_transposed(plait_view(room->partial, first, 0, n, w)) : sum;
     plait_share_multiply(1, plait_adjoint(v), c, 0, partial);
-    plait_dense_apply(t, plait_dense_of(partial));
-    if (needs_sum)
+    /* T joins the factor of which a rank has less. */
+    if (c.dist.rows * plait_parts_along(c.dist, PLAIT_COLS) < n * parts)
+        plait_dense_apply(plait_triangle_transposed(t), plait_dense_of(plait_transposed(v)));
+    else
+        plait_dense_apply(t, plait_dense_of(partial));
+    if (parts > 1)
         plait_job_sum(room->pipe.job, 1, partial, 0, sum);
     plait_pipeline_update(&room->pipe, (plait_update){-1, v, sum, 1, c}, urgent);
 }

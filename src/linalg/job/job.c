@@ -132,10 +132,11 @@ plait_array plait_parcel_fetch(plait_parcel *parcel, plait_array src, plait_arra
     return buffer;
 }
 
-void plait_job_deliver(plait_job *job, const plait_parcel *parcel)
+void plait_job_deliver(plait_job *job, plait_parcel *parcel)
 {
     if (plait_job_ok(job) && parcel->count > 0)
         plait_job_record(job, plait_batch(parcel->count, parcel->moves));
+    parcel->count = 0;
 }
 
 plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void *values)

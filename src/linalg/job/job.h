@@ -109,7 +109,8 @@ void plait_parcel_add(plait_parcel *parcel, plait_array src, plait_array dst);
 /* Returns an array that will hold src in the layout of the buffer, with zeros outside its
  * trapezoid: the buffer, or src itself if that is in place already. */
 plait_array plait_parcel_fetch(plait_parcel *parcel, plait_array src, plait_array buffer);
-void plait_job_deliver(plait_job *job, const plait_parcel *parcel);
+/* Makes the moves, and leaves the parcel empty. */
+void plait_job_deliver(plait_job *job, plait_parcel *parcel);
 
 /* `count` values on each rank of a mesh, as an array. */
 plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void *values);

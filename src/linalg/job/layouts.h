@@ -38,34 +38,8 @@ static inline plait_array plait_first_duplicate(plait_array a)
  * `local` indices of each. If it cannot be cut so, its whole length. */
 int64_t plait_piece_length(plait_dist dist, plait_along along, int64_t local);
 
-/* ---- Working copies -------------------------------------------------------------------- */
-
-typedef enum { PLAIT_READ, PLAIT_OVERWRITE, PLAIT_UPDATE } plait_access;
-
-/* What an algorithm does to the operand that stays in place. */
-typedef struct plait_usage {
-    plait_access access;
-    double flops_per_entry;
-    bool shrinking; /* the work withdraws into a corner, as in a factorisation */
-} plait_usage;
-
-/* An operand in a layout that suits: every rank has one local matrix, and none is duplicated. */
-typedef struct plait_working {
-    plait_array array; /* the operand itself, or a view of the copy */
-    plait_array original, copy;
-    bool copied, written;
-} plait_working;
-
-/* Copies the operand only if its layout is unsuitable, or so uneven that a copy saves time. */
-plait_working plait_working_open(plait_job *job, plait_array a, plait_usage usage);
-/* For reading, with duplicates and idle ranks allowed: copies only tiles and diagonals. */
-plait_working plait_working_grid(plait_job *job, plait_array a);
-/* Always copies, into `dist`. */
-plait_working plait_working_copy(plait_job *job, plait_array a, plait_dist dist,
-                                 plait_access access);
-/* Writes a changed copy back, and frees it. */
-void plait_working_close(plait_job *job, plait_working *working);
-
+/* An m x n matrix of which every rank has some whole columns. */
+plait_dist plait_whole_columns(plait_mesh *mesh, int64_t m, int64_t n);
 /* An even layout of the same shape on the same mesh. */
 plait_dist plait_even_layout(plait_dist dist);
 

@@ -82,7 +82,7 @@ static plait_status work_beside(plait_pipeline *pipe, plait_plan *plan)
     return status == PLAIT_OK ? plait_wait(plan) : status;
 }
 
-void plait_pipeline_send(plait_pipeline *pipe, const plait_parcel *parcel)
+void plait_pipeline_send(plait_pipeline *pipe, plait_parcel *parcel)
 {
     plait_job *job = pipe->job;
     if (!pipe->behind || parcel->count == 0 || !plait_job_ok(job)) {
@@ -95,6 +95,7 @@ void plait_pipeline_send(plait_pipeline *pipe, const plait_parcel *parcel)
     if (plait_job_ok(job))
         plait_job_record(job, work_beside(pipe, plan));
     plait_plan_free(plan);
+    parcel->count = 0;
     pipe->behind = false;
 }
 

@@ -204,6 +204,14 @@ void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plai
     }
 }
 
+void plait_dense_add_weighted(plait_dense weights, bool real, plait_dense b, plait_dense c)
+{
+    const plait_weighting how = {real ? 0 : weights.conjugated ? -1 : 1, b.conjugated};
+    for (int64_t j = 0; j < c.cols; j++)
+        c.routines->add_weighted(c.rows, how, weights.data, weights.row_stride,
+                                 plait_dense_column(b, 0, j), plait_dense_column(c, 0, j));
+}
+
 static plait_triangle_kind kind_of(plait_triangle t, enum CBLAS_SIDE side)
 {
     return (plait_triangle_kind){side,
@@ -224,8 +232,8 @@ void plait_dense_apply(plait_triangle t, plait_dense b)
     const bool around = needs_conjugate_copy(t.square);
     if (around)
         conjugate_entries(b);
-    b.routines->trmm(kind_of(t, left ? CblasLeft : CblasRight), (int)b.rows, (int)b.cols, stored(t.square),
-            stored(b));
+    b.routines->trmm(kind_of(t, left ? CblasLeft : CblasRight), (int)b.rows, (int)b.cols,
+                     stored(t.square), stored(b));
     if (around)
         conjugate_entries(b);
 }

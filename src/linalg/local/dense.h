@@ -74,6 +74,12 @@ static inline plait_dense plait_dense_view(plait_dense a, int64_t row, int64_t c
     return a;
 }
 
+static inline plait_dense plait_dense_window(plait_dense a, plait_span rows, plait_span cols)
+{
+    return plait_dense_view(a, rows.first, cols.first, plait_span_length(rows),
+                            plait_span_length(cols));
+}
+
 static inline plait_dense plait_dense_rows(plait_dense a, int64_t first, int64_t count)
 {
     return plait_dense_view(a, first, 0, count, a.cols);
@@ -146,6 +152,8 @@ void plait_dense_swap_rows(plait_swaps swaps, plait_dense x, plait_dense y);
 /* c = alpha * a * b + beta * c */
 void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
                           plait_dense c);
+/* c += diag(weights) * b. With `real`, the imaginary parts of the weights are ignored. */
+void plait_dense_add_weighted(plait_dense weights, bool real, plait_dense b, plait_dense c);
 /* b = t * b */
 void plait_dense_apply(plait_triangle t, plait_dense b);
 /* b = inv(t) * b. It is fastest if the rows of b are contiguous. */

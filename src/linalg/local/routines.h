@@ -40,6 +40,11 @@ typedef struct plait_four_rows {
     plait_scalar entries[4][4];
 } plait_four_rows;
 
+typedef struct plait_weighting {
+    int imaginary_sign; /* of the weights: 1, -1 or 0 */
+    bool conjugate_x;
+} plait_weighting;
+
 typedef struct plait_routines {
     int64_t size;
     bool is_complex;
@@ -49,6 +54,9 @@ typedef struct plait_routines {
     void (*store)(void *entry, plait_scalar value);
     /* sums[i * sum_step] += |x[i]| */
     void (*add_moduli)(int n, plait_strided x, double *sums, int sum_step);
+    /* y[i] += weights[i * step] * x[i] */
+    void (*add_weighted)(int64_t n, plait_weighting how, const void *weights, int64_t step,
+                         plait_strided x, plait_strided y);
     /* The first zero or NaN, or -1. */
     int64_t (*first_unusable)(int64_t n, const void *x, int64_t step);
     void (*swap_rows)(plait_swaps swaps, int64_t cols, plait_tile x, plait_tile y);

@@ -49,6 +49,20 @@ static void NAME(add_moduli)(int n, plait_strided x, double *sums, int sum_step)
         sums[i * sum_step] += NAME(modulus)(entries[i * x.step]);
 }
 
+static void NAME(add_weighted)(int64_t n, plait_weighting how, const void *weights, int64_t step,
+                               plait_strided x, plait_strided y)
+{
+    for (int64_t i = 0; i < n; i++) {
+        ELEMENT weight = ((const ELEMENT *)weights)[i * step];
+        ELEMENT entry = ((const ELEMENT *)x.data)[i * x.step];
+        if (IS_COMPLEX && how.imaginary_sign != 1)
+            weight = (ELEMENT)(how.imaginary_sign == 0 ? creal(weight) : conj(weight));
+        if (IS_COMPLEX && how.conjugate_x)
+            entry = (ELEMENT)conj(entry);
+        ((ELEMENT *)y.data)[i * y.step] += weight * entry;
+    }
+}
+
 static int64_t NAME(first_unusable)(int64_t n, const void *x, int64_t step)
 {
     for (int64_t i = 0; i < n; i++) {
@@ -210,6 +224,7 @@ static const plait_routines NAME(routines) = {
     .load = NAME(load),
     .store = NAME(store),
     .add_moduli = NAME(add_moduli),
+    .add_weighted = NAME(add_weighted),
     .first_unusable = NAME(first_unusable),
     .swap_rows = NAME(swap_rows),
     .solve_four = NAME(solve_four),

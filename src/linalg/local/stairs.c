@@ -6,46 +6,6 @@
 
 enum { TILE_ROWS = 96, TILE_COLS = 16 };
 
-static plait_numbering number_rows(plait_dist dist)
-{
-    plait_numbering n = {.dist = dist, .count = plait_local_rows(dist)};
-    n.block = plait_dist_axis(dist, PLAIT_ROWS).block;
-    n.first = plait_global_row(dist, 0);
-    for (int64_t beyond = n.count; n.head < beyond;) {
-        const int64_t middle = (n.head + beyond) / 2;
-        if (plait_global_row(dist, middle) == n.first + middle)
-            n.head = middle + 1;
-        else
-            beyond = middle;
-    }
-    if (n.head < n.count && n.block > 0) {
-        n.second = plait_global_row(dist, n.head);
-        n.period = n.second - (n.first + n.head) + n.block;
-    }
-    return n;
-}
-
-static int64_t global_index(const plait_numbering *n, int64_t local)
-{
-    if (local < n->head)
-        return n->first + local;
-    if (n->period == 0)
-        return plait_global_row(n->dist, local);
-    return n->second + (local - n->head) / n->block * n->period + (local - n->head) % n->block;
-}
-
-static int64_t count_before(const plait_numbering *n, int64_t global)
-{
-    if (global <= n->first || global >= n->dist.rows)
-        return global <= n->first ? 0 : n->count;
-    if (n->head == n->count || global <= plait_greatest(n->second, n->first + n->head))
-        return plait_least(global - n->first, n->head);
-    if (n->period == 0)
-        return plait_local_rows(plait_dist_view(n->dist, 0, 0, global, n->dist.cols));
-    const int64_t past = global - n->second;
-    return n->head + past / n->period * n->block + plait_least(past % n->period, n->block);
-}
-
 plait_stairs plait_stairs_of(plait_array a)
 {
     plait_stairs stairs = {.share = plait_dense_of(a)};
@@ -56,8 +16,8 @@ plait_stairs plait_stairs_of(plait_array a)
     }
     stairs.traits = plait_array_traits(a);
     if (stairs.traits.trapezoid) {
-        stairs.rows = number_rows(a.dist);
-        stairs.cols = number_rows(plait_dist_transposed(a.dist));
+        stairs.rows = plait_number_rows(a.dist);
+        stairs.cols = plait_number_cols(a.dist);
     }
     return stairs;
 }
@@ -66,28 +26,48 @@ plait_span plait_stairs_run(const plait_stairs *stairs, int64_t col)
 {
     if (!stairs->traits.trapezoid)
         return (plait_span){0, stairs->share.rows};
-    const int64_t j = global_index(&stairs->cols, col);
-    return (plait_span){count_before(&stairs->rows, j - stairs->traits.highest),
-                        count_before(&stairs->rows, j - stairs->traits.lowest + 1)};
+    const int64_t j = plait_global_index(&stairs->cols, col);
+    return (plait_span){plait_count_before(&stairs->rows, j - stairs->traits.highest),
+                        plait_count_before(&stairs->rows, j - stairs->traits.lowest + 1)};
 }
 
-int64_t plait_visit_diagonal(plait_array a, bool (*visit)(plait_dense entry))
+static int64_t visit_entry_by_entry(plait_array a, plait_stretch_visitor *visit,
+                                    const void *context)
+{
+    plait_stretch one = {.entries = {NULL, 1, 1, 1, 1, plait_routines_for(a.type), false}};
+    for (int64_t j = 0; j < plait_least(a.dist.rows, a.dist.cols); j++) {
+        one.entries.data = plait_at(a, j, j);
+        if (one.entries.data && visit(context, one) >= 0)
+            return j;
+    }
+    return INT64_MAX;
+}
+
+int64_t plait_visit_diagonal(plait_array a, plait_stretch_visitor *visit, const void *context)
 {
     if (plait_array_traits(a).lowest > 0 || plait_array_traits(a).highest < 0)
         return INT64_MAX;
-    const plait_stairs stairs = plait_stairs_of(plait_lower(plait_upper(a, 0), 0));
-    const bool stepped = stairs.traits.trapezoid && plait_dist_is_grid(a.dist);
-    const int64_t count = stepped ? stairs.share.cols : plait_least(a.dist.rows, a.dist.cols);
-    plait_dense entry = {NULL, 1, 1, 1, 1, stairs.share.routines, false};
-    for (int64_t j = 0; j < count; j++) {
-        if (stepped) {
-            const plait_span run = plait_stairs_run(&stairs, j);
-            entry.data = run.first < run.end ? plait_dense_at(stairs.share, run.first, j) : NULL;
+    if (!plait_dist_is_grid(a.dist))
+        return visit_entry_by_entry(a, visit, context);
+    const plait_dense share = plait_dense_of(a);
+    const plait_numbering rows = plait_number_rows(a.dist);
+    const plait_numbering cols = plait_number_cols(a.dist);
+    for (int64_t i = 0, j = 0; i < rows.count && j < cols.count;) {
+        const int64_t row = plait_global_index(&rows, i), col = plait_global_index(&cols, j);
+        if (row < col) {
+            i = plait_count_before(&rows, col);
+        } else if (col < row) {
+            j = plait_count_before(&cols, row);
         } else {
-            entry.data = plait_at(a, j, j);
+            const int64_t n =
+                plait_least(plait_stretch_from(&rows, i), plait_stretch_from(&cols, j));
+            const plait_dense entries = plait_dense_diagonal(plait_dense_view(share, i, j, n, n));
+            const int64_t found = visit(context, (plait_stretch){entries, i, j});
+            if (found >= 0)
+                return row + found;
+            i += n;
+            j += n;
         }
-        if (entry.data && visit(entry))
-            return stepped ? global_index(&stairs.cols, j) : j;
     }
     return INT64_MAX;
 }
@@ -110,75 +90,76 @@ void plait_share_clear(plait_array a)
         plait_dense_scale(0, plait_stairs_column(&stairs, j));
 }
 
-/* A product in which a or c is a staircase. */
-typedef struct stepped_product {
+typedef struct covering {
     plait_stairs stairs;
-    bool is_target;
-    plait_scalar alpha, beta;
-    plait_dense a, b, c;
-} stepped_product;
+    bool written;
+    plait_piece_visitor *visit;
+    const void *context;
+} covering;
 
-static plait_dense window(plait_dense a, plait_span rows, plait_span cols)
+static void hand_over(const covering *c, plait_dense piece, int64_t row, int64_t col)
 {
-    return plait_dense_view(a, rows.first, cols.first, plait_span_length(rows),
-                            plait_span_length(cols));
-}
-
-static void multiply_piece(const stepped_product *p, plait_dense piece, int64_t row, int64_t col)
-{
-    const bool transposed = p->stairs.transposed;
-    const int64_t i = transposed ? col : row, j = transposed ? row : col;
-    if (transposed)
-        piece = plait_dense_transposed(piece);
-    if (p->is_target)
-        plait_dense_multiply(p->alpha, plait_dense_rows(p->a, i, piece.rows),
-                             plait_dense_cols(p->b, j, piece.cols), p->beta, piece);
+    if (c->stairs.transposed)
+        c->visit(c->context, plait_dense_transposed(piece), col, row);
     else
-        plait_dense_multiply(p->alpha, piece, plait_dense_rows(p->b, j, piece.cols), 1,
-                             plait_dense_rows(p->c, i, piece.rows));
+        c->visit(c->context, piece, row, col);
 }
 
-static void copy_runs(plait_dense src, plait_dense dst, const plait_span *runs, int64_t first_row)
+/* The runs of a tile's columns, counted from its top. */
+static void list_runs(const plait_stairs *stairs, plait_span rows, plait_span cols,
+                      plait_span *runs)
+{
+    int64_t row[TILE_ROWS], col[TILE_COLS];
+    plait_list_indices(&stairs->rows, rows, row);
+    plait_list_indices(&stairs->cols, cols, col);
+    const int64_t m = plait_span_length(rows);
+    plait_span run = {0, 0};
+    for (int64_t j = 0; j < plait_span_length(cols); j++) {
+        while (run.first < m && col[j] - row[run.first] > stairs->traits.highest)
+            run.first++;
+        while (run.end < m && col[j] - row[run.end] >= stairs->traits.lowest)
+            run.end++;
+        runs[j] = run;
+    }
+}
+
+static void copy_runs(plait_dense src, plait_dense dst, const plait_span *runs)
 {
     const bool contiguous = src.row_stride == 1 && dst.row_stride == 1;
     for (int64_t j = 0; j < dst.cols; j++) {
-        const int64_t first = plait_greatest(runs[j].first - first_row, 0);
-        const int64_t end = plait_least(runs[j].end - first_row, dst.rows);
-        const int64_t run = contiguous ? end - first : 1;
-        for (int64_t i = first; i < end; i += run)
+        const int64_t run = contiguous ? runs[j].end - runs[j].first : 1;
+        for (int64_t i = runs[j].first; i < runs[j].end; i += run)
             memcpy(plait_dense_at(dst, i, j), plait_dense_at(src, i, j),
                    (size_t)(run * dst.routines->size));
     }
 }
 
-static void multiply_edge(const stepped_product *p, plait_span rows, plait_span cols)
+static void cover_edge(const covering *c, plait_span rows, plait_span cols)
 {
-    plait_span runs[TILE_COLS] = {0};
-    for (int64_t j = cols.first; j < cols.end; j++)
-        runs[j - cols.first] = plait_stairs_run(&p->stairs, j);
-
     _Alignas(64) char room[sizeof(plait_scalar) * TILE_ROWS * TILE_COLS];
+    plait_span runs[TILE_COLS];
     for (int64_t i = rows.first; i < rows.end; i += TILE_ROWS) {
         const plait_span some = {i, plait_least(i + TILE_ROWS, rows.end)};
-        const plait_dense piece = window(p->stairs.share, some, cols);
+        const plait_dense piece = plait_dense_window(c->stairs.share, some, cols);
         plait_dense tile = piece;
         tile.data = room;
         tile.row_stride = 1;
         tile.col_stride = tile.rows;
+        list_runs(&c->stairs, some, cols, runs);
         memset(room, 0, (size_t)(tile.rows * tile.cols * tile.routines->size));
-        copy_runs(piece, tile, runs, i);
-        multiply_piece(p, tile, i, cols.first);
-        if (p->is_target)
-            copy_runs(tile, piece, runs, i);
+        copy_runs(piece, tile, runs);
+        hand_over(c, tile, i, cols.first);
+        if (c->written)
+            copy_runs(tile, piece, runs);
     }
 }
 
-static void multiply_steps(const stepped_product *p, plait_span rows, plait_span cols)
+static void cover_steps(const covering *c, plait_span rows, plait_span cols)
 {
     if (plait_span_length(rows) == 0 || plait_span_length(cols) == 0)
         return;
-    const plait_span left = plait_stairs_run(&p->stairs, cols.first);
-    const plait_span right = plait_stairs_run(&p->stairs, cols.end - 1);
+    const plait_span left = plait_stairs_run(&c->stairs, cols.first);
+    const plait_span right = plait_stairs_run(&c->stairs, cols.end - 1);
     const plait_span touched = plait_span_common(rows, (plait_span){left.first, right.end});
     const plait_span full = plait_span_common(rows, (plait_span){right.first, left.end});
     if (plait_span_length(touched) == 0)
@@ -186,17 +167,42 @@ static void multiply_steps(const stepped_product *p, plait_span rows, plait_span
 
     /* A sliver is better left to the halves, whose rectangles it joins. */
     if (plait_span_length(full) >= plait_least(TILE_COLS, plait_span_length(touched))) {
-        multiply_piece(p, window(p->stairs.share, full, cols), full.first, cols.first);
-        multiply_steps(p, (plait_span){touched.first, full.first}, cols);
-        multiply_steps(p, (plait_span){full.end, touched.end}, cols);
+        hand_over(c, plait_dense_window(c->stairs.share, full, cols), full.first, cols.first);
+        cover_steps(c, (plait_span){touched.first, full.first}, cols);
+        cover_steps(c, (plait_span){full.end, touched.end}, cols);
     } else if (plait_span_length(cols) <= TILE_COLS) {
-        multiply_edge(p, touched, cols);
+        cover_edge(c, touched, cols);
     } else {
         const int64_t tiles = (plait_span_length(cols) + TILE_COLS - 1) / TILE_COLS;
         const int64_t middle = cols.first + tiles / 2 * TILE_COLS;
-        multiply_steps(p, touched, (plait_span){cols.first, middle});
-        multiply_steps(p, touched, (plait_span){middle, cols.end});
+        cover_steps(c, touched, (plait_span){cols.first, middle});
+        cover_steps(c, touched, (plait_span){middle, cols.end});
     }
+}
+
+void plait_share_cover(plait_array a, bool written, plait_piece_visitor *visit, const void *context)
+{
+    const covering c = {plait_stairs_of(a), written, visit, context};
+    cover_steps(&c, (plait_span){0, c.stairs.share.rows}, (plait_span){0, c.stairs.share.cols});
+}
+
+typedef struct product {
+    plait_scalar alpha, beta;
+    plait_dense a, b, c;
+} product;
+
+static void update_piece_of_c(const void *context, plait_dense piece, int64_t row, int64_t col)
+{
+    const product *p = context;
+    plait_dense_multiply(p->alpha, plait_dense_rows(p->a, row, piece.rows),
+                         plait_dense_cols(p->b, col, piece.cols), p->beta, piece);
+}
+
+static void add_piece_of_a(const void *context, plait_dense piece, int64_t row, int64_t col)
+{
+    const product *p = context;
+    plait_dense_multiply(p->alpha, piece, plait_dense_rows(p->b, col, piece.cols), 1,
+                         plait_dense_rows(p->c, row, piece.rows));
 }
 
 void plait_share_multiply(plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
@@ -207,15 +213,13 @@ void plait_share_multiply(plait_scalar alpha, plait_array a, plait_array b, plai
                              plait_transposed(c));
         return;
     }
-    const plait_dense left = plait_dense_of(a), right = plait_dense_of(b), sum = plait_dense_of(c);
-    const bool is_target = plait_array_traits(c).trapezoid;
-    if (!is_target && !plait_array_traits(a).trapezoid) {
-        plait_dense_multiply(alpha, left, right, beta, sum);
-        return;
+    const product p = {alpha, beta, plait_dense_of(a), plait_dense_of(b), plait_dense_of(c)};
+    if (plait_array_traits(c).trapezoid) {
+        plait_share_cover(c, true, update_piece_of_c, &p);
+    } else if (plait_array_traits(a).trapezoid) {
+        plait_dense_scale(beta, p.c);
+        plait_share_cover(a, false, add_piece_of_a, &p);
+    } else {
+        plait_dense_multiply(alpha, p.a, p.b, beta, p.c);
     }
-    if (!is_target)
-        plait_dense_scale(beta, sum);
-    const stepped_product p = {
-        plait_stairs_of(is_target ? c : a), is_target, alpha, beta, left, right, sum};
-    multiply_steps(&p, (plait_span){0, p.stairs.share.rows}, (plait_span){0, p.stairs.share.cols});
 }

@@ -3,16 +3,7 @@
 #ifndef PLAIT_LINALG_STAIRS_H
 #define PLAIT_LINALG_STAIRS_H
 
-#include "linalg/local/dense.h"
-
-/* The rows of a share. A regular axis gives a rank one run of any length, and then a block in each
- * period; knowing that is much quicker than asking the distribution for each index. */
-typedef struct plait_numbering {
-    plait_dist dist;
-    int64_t count;
-    int64_t head, first, second; /* the first run's length, and where it and the next one start */
-    int64_t block, period;       /* 0 if the axis is irregular */
-} plait_numbering;
+#include "linalg/local/numbering.h"
 
 /* If the share runs along its rows, this describes its transpose. */
 typedef struct plait_stairs {
@@ -32,9 +23,24 @@ static inline plait_dense plait_stairs_column(const plait_stairs *stairs, int64_
     return plait_dense_view(stairs->share, run.first, col, plait_span_length(run), 1);
 }
 
-/* Calls `visit` for each entry (i, i) that this rank holds, in order, until it returns true.
- * Returns that i, or INT64_MAX. */
-int64_t plait_visit_diagonal(plait_array a, bool (*visit)(plait_dense entry));
+/* Some neighbouring entries of a diagonal, as a column, and in a grid the first one's local place.
+ */
+typedef struct plait_stretch {
+    plait_dense entries;
+    int64_t row, col;
+} plait_stretch;
+
+/* Returns the index of an entry at which to stop, or -1. */
+typedef int64_t plait_stretch_visitor(const void *context, plait_stretch stretch);
+/* Visits the entries (i, i) that this rank holds, in order. Returns the i at which it was stopped,
+ * or INT64_MAX. */
+int64_t plait_visit_diagonal(plait_array a, plait_stretch_visitor *visit, const void *context);
+
+typedef void plait_piece_visitor(const void *context, plait_dense piece, int64_t row, int64_t col);
+/* Visits rectangles that cover the share, with their local places. In those on the edge, zeros
+ * stand for the entries outside the trapezoid. */
+void plait_share_cover(plait_array a, bool written, plait_piece_visitor *visit,
+                       const void *context);
 
 /* The global rows in which a has any entry. */
 plait_span plait_occupied_rows(plait_array a);
