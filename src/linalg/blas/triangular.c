@@ -6,8 +6,10 @@
 
 enum { WIDTH = 128, FEW_COLUMNS = 128 };
 
-/* One step of a substitution: the block of w unknowns at `first`, and the others still unknown. */
+/* One step down a lower triangle, or up an upper one: w rows at `first`, and those still to come.
+ */
 typedef struct step {
+    bool lower;
     int64_t first, w;
     int64_t rest_first, rest;
     plait_array diagonal, off_diagonal;
@@ -18,7 +20,8 @@ static step step_after(plait_array t, int64_t done, int64_t width)
     const int64_t w = plait_least(width, t.dist.rows - done), rest = t.dist.rows - done - w;
     const int64_t first = plait_is_lower(t) ? done : rest;
     const int64_t rest_first = plait_is_lower(t) ? done + w : 0;
-    return (step){first,
+    return (step){plait_is_lower(t),
+                  first,
                   w,
                   rest_first,
                   rest,
@@ -135,82 +138,103 @@ static void substitute_at_triangle(plait_job *job, plait_unit unit, plait_array 
     plait_workspace_close(&space);
 }
 
-/* This works on the transpose of b, so that a block of unknowns is a panel of columns. */
-static void substitute_at_sides(plait_job *job, plait_unit unit, plait_array t, plait_array bt)
-{
-    const int64_t count = bt.dist.rows, n = bt.dist.cols, width = plait_job_width(job, WIDTH, n);
-    plait_workspace space = plait_workspace_for(job);
+typedef struct sweep_room {
     plait_pipeline pipe;
     plait_array diagonals;
-    plait_pipeline_reserve(&pipe, &space, bt.dist,
+} sweep_room;
+
+/* One step of B = inv(T) B, or of B = T B. It works on the transpose of B, so that a block of rows
+ * is a panel of columns. That is dealt out, so that every rank works on it. */
+static void sweep_block(sweep_room *room, bool solving, plait_unit unit, step s, plait_array bt)
+{
+    plait_pipeline *pipe = &room->pipe;
+    const int64_t count = bt.dist.rows, width = room->diagonals.dist.rows;
+    const plait_array diagonal = plait_view(room->diagonals, 0, 0, s.w, s.w);
+    const plait_array panel = plait_pipeline_dealt(pipe, 0, count, s.w);
+    const plait_array b1 = plait_cols(bt, s.first, s.w), b2 = plait_cols(bt, s.rest_first, s.rest);
+    const plait_triangle t11 = {plait_dense_of(diagonal), s.lower, unit == PLAIT_UNIT};
+    plait_array x1 = plait_pipeline_rows(pipe, 0, count, s.w);
+    plait_parcel parcel = {0};
+    plait_parcel_add(&parcel, s.diagonal, diagonal);
+    plait_parcel_add(&parcel, b1, panel);
+    plait_job_deliver(pipe->job, &parcel);
+
+    /* Either B1 = inv(T11) B1 and then B2 -= T21 B1, or B2 += T21 B1 and then B1 = T11 B1 */
+    if (solving) {
+        plait_dense_solve(t11, plait_dense_of(plait_transposed(panel)));
+        x1 = plait_parcel_fetch(&parcel, panel, x1);
+    } else {
+        plait_parcel_add(&parcel, panel, x1);
+    }
+    const plait_array t21 = plait_parcel_fetch(
+        &parcel, s.off_diagonal, plait_pipeline_cols(pipe, s.rest_first, s.rest, s.w));
+    plait_pipeline_send(pipe, &parcel);
+    if (!solving)
+        plait_dense_apply(t11, plait_dense_of(plait_transposed(panel)));
+    plait_job_copy(pipe->job, solving ? x1 : panel, b1);
+    plait_pipeline_update(pipe, (plait_update){solving ? -1 : 1, x1, plait_transposed(t21), 1, b2},
+                          solving * (s.lower ? width : -width));
+}
+
+static void sweep(plait_job *job, bool solving, plait_unit unit, plait_array t, plait_array bt)
+{
+    const int64_t n = bt.dist.cols, width = plait_job_width(job, WIDTH, n);
+    plait_workspace space = plait_workspace_for(job);
+    sweep_room room;
+    plait_pipeline_reserve(&room.pipe, &space, bt.dist,
                            (plait_panel_shape){width, n, false, plait_is_row_major(t)});
-    plait_reserve(&space, plait_everywhere(bt.dist.mesh, width, width), &diagonals);
-    plait_pipeline_deal(&pipe, &space, plait_dealt_out(bt.dist, PLAIT_ROWS, width));
+    plait_reserve(&space, plait_everywhere(bt.dist.mesh, width, width), &room.diagonals);
+    plait_pipeline_deal(&room.pipe, &space, plait_dealt_out(bt.dist, PLAIT_ROWS, width));
     if (!plait_workspace_open(&space))
         return;
-
-    for (int64_t done = 0; done < n && plait_job_ok(job); done += width) {
-        const step s = step_after(t, done, width);
-        const plait_array diagonal = plait_view(diagonals, 0, 0, s.w, s.w);
-        const plait_array panel = plait_pipeline_dealt(&pipe, 0, count, s.w);
-        const plait_array b1 = plait_cols(bt, s.first, s.w);
-        /* X1 = inv(T11) B1, dealt out so that every rank works */
-        plait_parcel parcel = {0};
-        plait_parcel_add(&parcel, s.diagonal, diagonal);
-        plait_parcel_add(&parcel, b1, panel);
-        plait_job_deliver(job, &parcel);
-        plait_dense_solve(
-            (plait_triangle){plait_dense_of(diagonal), plait_is_lower(t), unit == PLAIT_UNIT},
-            plait_dense_of(plait_transposed(panel)));
-        /* B2 -= T21 X1 */
-        const plait_array x1 =
-            plait_parcel_fetch(&parcel, panel, plait_pipeline_rows(&pipe, 0, count, s.w));
-        const plait_array t21 = plait_parcel_fetch(
-            &parcel, s.off_diagonal, plait_pipeline_cols(&pipe, s.rest_first, s.rest, s.w));
-        plait_pipeline_send(&pipe, &parcel);
-        plait_job_copy(job, x1, b1);
-        const plait_array b2 = plait_cols(bt, s.rest_first, s.rest);
-        plait_pipeline_update(&pipe, (plait_update){-1, x1, plait_transposed(t21), 1, b2},
-                              plait_is_lower(t) ? width : -width);
-    }
+    const int64_t last = (n - 1) / width * width;
+    for (int64_t done = 0; done < n && plait_job_ok(job); done += width)
+        sweep_block(&room, solving, unit, step_after(t, solving ? done : last - done, width), bt);
+    plait_pipeline_finish(&room.pipe);
     plait_workspace_close(&space);
+}
+
+static void keep_sides(plait_job *job, bool solving, plait_unit unit, plait_array t, plait_array b)
+{
+    plait_working kept =
+        plait_working_open(job, b, (plait_usage){PLAIT_UPDATE, (double)b.dist.rows, true});
+    sweep(job, solving, unit, t, plait_transposed(kept.array));
+    plait_working_close(job, &kept);
+}
+
+static bool has_few_columns(plait_array b)
+{
+    return b.dist.cols <= b.dist.rows / 8;
 }
 
 void plait_substitute(plait_job *job, plait_unit unit, plait_array t, plait_array b)
 {
-    const int64_t n = b.dist.rows, count = b.dist.cols;
-    if (n == 0 || count == 0)
+    const int64_t count = b.dist.cols;
+    if (b.dist.rows == 0 || count == 0)
         return;
-    plait_working kept;
-    if (count <= n / 8) {
-        kept = plait_working_open(job, t, (plait_usage){PLAIT_READ, 2 * (double)count, true});
-        for (int64_t j = 0; j < count && plait_job_ok(job); j += FEW_COLUMNS)
-            substitute_at_triangle(job, unit, kept.array,
-                                   plait_cols(b, j, plait_least(FEW_COLUMNS, count - j)));
-    } else {
-        kept = plait_working_open(job, b, (plait_usage){PLAIT_UPDATE, (double)n, true});
-        substitute_at_sides(job, unit, t, plait_transposed(kept.array));
+    if (!has_few_columns(b)) {
+        keep_sides(job, true, unit, t, b);
+        return;
     }
+    plait_working kept =
+        plait_working_open(job, t, (plait_usage){PLAIT_READ, 2 * (double)count, true});
+    for (int64_t j = 0; j < count && plait_job_ok(job); j += FEW_COLUMNS)
+        substitute_at_triangle(job, unit, kept.array,
+                               plait_cols(b, j, plait_least(FEW_COLUMNS, count - j)));
     plait_working_close(job, &kept);
 }
 
 void plait_apply_triangle(plait_job *job, plait_unit unit, plait_scalar alpha, plait_array t,
                           plait_array b)
 {
-    const int64_t n = t.dist.rows;
-    if (n <= 4 * plait_job_width(job, WIDTH, n) || b.dist.cols < n / 2) {
-        const bool ones = unit == PLAIT_UNIT;
-        plait_multiply_in_place(job, alpha, ones ? plait_without_diagonal(t) : t, ones ? alpha : 0,
-                                b);
-        return;
+    if (alpha != 0 && b.dist.rows > 0 && !has_few_columns(b)) {
+        plait_job_scale(job, alpha, b);
+        keep_sides(job, false, unit, t, b);
+    } else if (unit == PLAIT_UNIT) {
+        plait_multiply_in_place(job, alpha, plait_without_diagonal(t), alpha, b);
+    } else {
+        plait_multiply_in_place(job, alpha, t, 0, b);
     }
-    /* B2 = T22 B2 + T21 B1, and only then B1 = T11 B1 */
-    const step s = step_after(t, 0, n / 2);
-    const plait_array b1 = plait_rows(b, s.first, s.w), b2 = plait_rows(b, s.rest_first, s.rest);
-    plait_apply_triangle(job, unit, alpha,
-                         plait_view(t, s.rest_first, s.rest_first, s.rest, s.rest), b2);
-    plait_multiply(job, alpha, s.off_diagonal, b1, 1, b2);
-    plait_apply_triangle(job, unit, alpha, s.diagonal, b1);
 }
 
 static int64_t find_unusable(const void *context, plait_stretch stretch)

@@ -190,10 +190,9 @@ void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plai
     } else if (needs_conjugate_copy(b)) {
         multiply_by_copies(alpha, plait_dense_transposed(b), plait_dense_transposed(a), beta,
                            plait_dense_transposed(c));
-    } else if (a.cols == 1 && !a.conjugated && beta == 1) {
-        for (int64_t j = 0; j < c.cols; j++)
-            c.routines->axpy((int)c.rows, alpha * plait_dense_get(b, 0, j),
-                             plait_dense_column(a, 0, 0), plait_dense_column(c, 0, j));
+    } else if (a.cols == 1 && !a.conjugated && beta == 1 && is_column_major(c)) {
+        c.routines->ger((int)c.rows, (int)c.cols, alpha, plait_dense_column(a, 0, 0), b.conjugated,
+                        plait_dense_column(plait_dense_transposed(b), 0, 0), stored(c));
     } else if (by_gemv) {
         const plait_dense as_stored = is_column_major(a) ? a : plait_dense_transposed(a);
         c.routines->gemv((int)as_stored.rows, (int)as_stored.cols, alpha, stored(a),

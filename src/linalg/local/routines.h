@@ -64,7 +64,6 @@ typedef struct plait_routines {
     void (*solve_four)(const plait_four_rows *t, int64_t cols, plait_tile b);
 
     void (*scal)(int n, plait_scalar alpha, plait_strided x);
-    void (*axpy)(int n, plait_scalar alpha, plait_strided x, plait_strided y);
     plait_scalar (*dot)(int n, bool conjugate_x, plait_strided x, plait_strided y);
     void (*copy)(int n, plait_strided x, plait_strided y);
     void (*swap)(int n, plait_strided x, plait_strided y);
@@ -72,6 +71,8 @@ typedef struct plait_routines {
     /* a is stored as m x n. */
     void (*gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_strided x,
                  plait_scalar beta, plait_strided y);
+    void (*ger)(int m, int n, plait_scalar alpha, plait_strided x, bool conjugate_y,
+                plait_strided y, plait_stored a);
     void (*trsv)(plait_triangle_kind kind, int n, plait_stored t, plait_strided x);
     void (*gemm)(int m, int n, int k, plait_scalar alpha, plait_stored a, plait_stored b,
                  plait_scalar beta, plait_stored c);

@@ -140,9 +140,16 @@ static void NAME(scal)(int n, plait_scalar alpha, plait_strided x)
     BLAS(scal)(n, FACTOR(alpha), x.data, x.step);
 }
 
-static void NAME(axpy)(int n, plait_scalar alpha, plait_strided x, plait_strided y)
+static void NAME(ger)(int m, int n, plait_scalar alpha, plait_strided x, bool conjugate_y,
+                      plait_strided y, plait_stored a)
 {
-    BLAS(axpy)(n, FACTOR(alpha), x.data, x.step, y.data, y.step);
+#if IS_COMPLEX
+    (conjugate_y ? BLAS(gerc) : BLAS(geru))(CblasColMajor, m, n, FACTOR(alpha), x.data, x.step,
+                                            y.data, y.step, a.data, a.ld);
+#else
+    (void)conjugate_y;
+    BLAS(ger)(CblasColMajor, m, n, FACTOR(alpha), x.data, x.step, y.data, y.step, a.data, a.ld);
+#endif
 }
 
 /* The complex dot and gemv of OpenBLAS 0.3.21 read one step past the end of x, which may be past
@@ -229,12 +236,12 @@ static const plait_routines NAME(routines) = {
     .swap_rows = NAME(swap_rows),
     .solve_four = NAME(solve_four),
     .scal = NAME(scal),
-    .axpy = NAME(axpy),
     .dot = NAME(dot),
     .copy = NAME(copy),
     .swap = NAME(swap),
     .iamax = NAME(iamax),
     .gemv = NAME(gemv),
+    .ger = NAME(ger),
     .trsv = NAME(trsv),
     .gemm = NAME(gemm),
     .trmm = NAME(trmm),
