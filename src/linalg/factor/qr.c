@@ -49,10 +49,10 @@ static void factor(plait_job *job, plait_array a, plait_scalar *tau)
 {
     const int64_t m = a.dist.rows, n = a.dist.cols, order = plait_least(m, n);
     const int64_t width = plait_job_width(job,
-                                          order < 700    ? 48
-                                          : order < 1500 ? 64
-                                          : order < 3000 ? 96
-                                                         : 128,
+                                          order < 700    ? 32
+                                          : order < 1500 ? 48
+                                          : order < 3000 ? 128
+                                                         : 192,
                                           order);
     plait_workspace space = plait_workspace_for(job);
     reflector_room room;
