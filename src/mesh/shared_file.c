@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/mman.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,11 +14,47 @@
 /* Private memory of this size or more comes straight from the system. */
 enum { LARGE_BYTES = MIB };
 
+enum { HUGE_PAGE = 2 * MIB };
+
+/* A huge page must be aligned both in the file and in memory. */
+static int64_t alignment_for(int64_t bytes)
+{
+    return bytes < HUGE_PAGE ? sysconf(_SC_PAGESIZE) : HUGE_PAGE;
+}
+
 static extent map_part(int descriptor, int64_t offset, int64_t bytes)
 {
-    void *const data =
-        mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
-    return data == MAP_FAILED ? (extent){0} : (extent){data, offset, bytes};
+    const int64_t page = sysconf(_SC_PAGESIZE);
+    const int64_t size = round_up(bytes, page);
+    const int64_t slack = alignment_for(size) - page;
+    byte *const room =
+        mmap(NULL, (size_t)(size + slack), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return (extent){0};
+    const int64_t before = (int64_t)(-(uintptr_t)room % (uintptr_t)(slack + page));
+    if (before > 0)
+        munmap(room, (size_t)before);
+    if (before < slack)
+        munmap(room + before + size, (size_t)(slack - before));
+    extent part = {room + before, offset, size};
+    if (mmap(part.data, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor,
+             offset) == MAP_FAILED)
+        plait_extent_release(&part);
+    return part;
+}
+
+/* Huge pages are ten times quicker to get, and spare the TLB. Linux seldom gives them to a shared
+ * file unasked, but on request it widens a small page into one. */
+static void ask_for_huge_pages(int descriptor, extent part)
+{
+#ifdef MADV_COLLAPSE
+    for (int64_t at = 0; at + HUGE_PAGE <= part.bytes; at += HUGE_PAGE)
+        if (posix_fallocate(descriptor, part.offset + at + HUGE_PAGE - 1, 1) != 0 ||
+            madvise(part.data + at, HUGE_PAGE, MADV_COLLAPSE) != 0)
+            return;
+#else
+    (void)descriptor, (void)part;
+#endif
 }
 
 bool plait_file_open(shared_file *file)
@@ -50,12 +87,14 @@ extent plait_file_grow(shared_file *file, int64_t bytes)
 {
     const int descriptor = (int)file->address.descriptor;
     const int64_t size = round_up(bytes, sysconf(_SC_PAGESIZE));
-    if (descriptor < 0 || !within_file_limit(file->end + size))
+    const int64_t offset = round_up(file->end, alignment_for(size));
+    if (descriptor < 0 || !within_file_limit(offset + size))
         return (extent){0};
-    extent part = map_part(descriptor, file->end, size);
+    extent part = map_part(descriptor, offset, size);
     if (!part.data)
         return part;
-    file->end += size;
+    file->end = offset + size;
+    ask_for_huge_pages(descriptor, part);
     if (posix_fallocate(descriptor, part.offset, size) != 0)
         plait_file_discard(file, &part);
     return part;
