@@ -10,7 +10,10 @@
 _Static_assert(sizeof(exposure) <= NOTE_BYTES, "an exposure travels as a note");
 
 /* Streaming ends with a fence, which a smaller parcel does not make up for. */
-enum { STREAM_FROM = 2 * KIB };
+enum { STREAM_FROM = 512 };
+
+/* Unpacking a short parcel from memory would be over before the hardware had learnt to prefetch. */
+enum { SWEPT_UP_TO = 64 * KIB };
 
 /* The end of a direct flow that does the copying. */
 static direction copying_end(path direct)
@@ -104,10 +107,10 @@ plait_status plait_node_launch(stage *self, venue *at, int64_t round)
             continue;
         }
         if (!free_space)
-            TRY(plait_slot_claim(here, &free_space));
+            TRY(plait_slot_claim(here, self->slot_bytes, &free_space));
         next->goes_far = next->bytes >= STREAM_FROM && plait_node_is_far(here, each->neighbour);
         plait_flow_pack(self, at, i, round, &free_space);
-        TRY(plait_slot_lend(here, each->neighbour, next->data));
+        TRY(plait_slot_lend(here, each->neighbour, next->data, next->goes_far));
     }
     return PLAIT_OK;
 }
@@ -120,8 +123,11 @@ plait_status plait_node_collect(stage *self, venue *at, int64_t round)
             continue;
         parcel *const next = plait_flow_measure(self, at, RECEIVED, i, round, false);
         next->in_place = each->path == PUSHED;
-        if (each->path == BY_SLOT && next->bytes > 0)
-            TRY(plait_slot_borrow(&at->context->node, each->neighbour, &next->data));
+        if (each->path != BY_SLOT || next->bytes == 0)
+            continue;
+        TRY(plait_slot_borrow(&at->context->node, each->neighbour, &next->data, &next->goes_far));
+        if (next->goes_far && next->bytes <= SWEPT_UP_TO)
+            prefetch(next->data, next->bytes);
     }
     return PLAIT_OK;
 }

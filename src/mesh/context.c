@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Below this size, a trip through the slots costs less than mapping an array. */
-enum { SHARED_FROM = 64 * KIB };
+enum { SHARED_FROM = 32 * KIB };
 
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static context *registry; /* the contexts that still have MPI handles */

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 32 };
+enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 32, MOVE_ON_FROM = 4 * KIB };
 
 /* Beyond the clock's own time, a line takes up to 30 ns to come through a shared cache, and 50 to
  * 130 ns from a distant one. Taking near for far costs a third; the opposite triples the time. */
@@ -162,28 +162,38 @@ plait_status plait_note_receive(node *self, int from, void *note, size_t bytes)
     return PLAIT_OK;
 }
 
-plait_status plait_slot_claim(node *self, byte **slot)
+/* Lines that a reader still has in its own cache are slow to take back. So claims move on through
+ * the slot, and come back when the lines have sunk to the cache that both share. */
+plait_status plait_slot_claim(node *self, int64_t bytes, byte **room)
 {
     self->slot = (self->slot + 1) % NODE_SLOTS;
     for (int who = 0; who < self->size; who++)
         TRY(wait_until_taken(self, &self->neighbours[who], self->neighbours[who].lent[self->slot]));
-    *slot = self->neighbours[self->me].head.data + self->slot * self->slot_bytes;
+    int64_t *const used = &self->used[self->slot];
+    const int64_t start = bytes >= MOVE_ON_FROM && *used + bytes <= self->slot_bytes ? *used : 0;
+    *used = start + bytes;
+    *room = self->neighbours[self->me].head.data + self->slot * self->slot_bytes + start;
     return PLAIT_OK;
 }
 
-plait_status plait_slot_lend(node *self, int to, const byte *data)
+typedef struct loan {
+    int64_t offset, streamed;
+} loan;
+
+plait_status plait_slot_lend(node *self, int to, const byte *data, bool streamed)
 {
-    const int64_t offset = data - self->neighbours[self->me].head.data;
-    TRY(plait_note_send(self, to, &offset, sizeof offset));
+    const loan offered = {data - self->neighbours[self->me].head.data, streamed};
+    TRY(plait_note_send(self, to, &offered, sizeof offered));
     self->neighbours[to].lent[self->slot] = self->neighbours[to].sent;
     return PLAIT_OK;
 }
 
-plait_status plait_slot_borrow(node *self, int from, byte **data)
+plait_status plait_slot_borrow(node *self, int from, byte **data, bool *streamed)
 {
-    int64_t offset = 0;
-    TRY(plait_note_read(self, from, &offset, sizeof offset));
-    *data = self->neighbours[from].head.data + offset;
+    loan offered;
+    TRY(plait_note_read(self, from, &offered, sizeof offered));
+    *data = self->neighbours[from].head.data + offered.offset;
+    *streamed = offered.streamed;
     return PLAIT_OK;
 }
 

@@ -23,7 +23,8 @@ typedef struct node {
     neighbour *neighbours;
     shared_file file;
     int64_t slot_bytes;
-    int slot; /* the one that was claimed last */
+    int slot;                 /* the one that was claimed last */
+    int64_t used[NODE_SLOTS]; /* where each one's last claim ended */
     waiter *waiter;
 } node;
 
@@ -40,11 +41,12 @@ void plait_note_take(node *self, int from);
 /* Both at once. */
 plait_status plait_note_receive(node *self, int from, void *note, size_t bytes);
 
-/* Waits until nobody reads the next slot any more. */
-plait_status plait_slot_claim(node *self, byte **slot);
-/* Tells a neighbour of data in the claimed slot, which is theirs until they take the note. */
-plait_status plait_slot_lend(node *self, int to, const byte *data);
-plait_status plait_slot_borrow(node *self, int from, byte **data);
+/* Waits until nobody reads the next slot any more, and finds room in it. */
+plait_status plait_slot_claim(node *self, int64_t bytes, byte **room);
+/* Tells a neighbour of data in the claimed slot, which is theirs until they take the note.
+ * `streamed` tells them that it was written past the caches. */
+plait_status plait_slot_lend(node *self, int to, const byte *data, bool streamed);
+plait_status plait_slot_borrow(node *self, int from, byte **data, bool *streamed);
 
 /* Whether cache lines have lately been slow to come from a neighbour, as they are from another
  * socket or core complex. Memory then hands data over faster than the caches do. */

@@ -24,8 +24,8 @@ static void dawdle(void)
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 plait_status __real_plait_note_send(void *node, int to, const void *note, size_t bytes);
 plait_status __wrap_plait_note_send(void *node, int to, const void *note, size_t bytes);
-plait_status __real_plait_slot_lend(void *node, int to, const void *data);
-plait_status __wrap_plait_slot_lend(void *node, int to, const void *data);
+plait_status __real_plait_slot_lend(void *node, int to, const void *data, bool streamed);
+plait_status __wrap_plait_slot_lend(void *node, int to, const void *data, bool streamed);
 plait_status __real_plait_wait_counter(void *waiter, const void *counter, uint64_t value);
 plait_status __wrap_plait_wait_counter(void *waiter, const void *counter, uint64_t value);
 void __real_plait_note_take(void *node, int from);
@@ -37,10 +37,10 @@ plait_status __wrap_plait_note_send(void *node, int to, const void *note, size_t
     return __real_plait_note_send(node, to, note, bytes);
 }
 
-plait_status __wrap_plait_slot_lend(void *node, int to, const void *data)
+plait_status __wrap_plait_slot_lend(void *node, int to, const void *data, bool streamed)
 {
     dawdle();
-    return __real_plait_slot_lend(node, to, data);
+    return __real_plait_slot_lend(node, to, data, streamed);
 }
 
 /* Here it comes between hearing of data and reading it. */
