@@ -7,7 +7,7 @@
 
 enum {
     PLAIN_TILE = 8 * KIB,
-    TURNED_TILE = 32 * KIB,
+    TURNED_TILE = 64 * KIB,
     TURNED_SIDE = 64,
     /* Tiles end with runs that are at least this long, so that they need no gathering. */
     LONG_RUN = 256,

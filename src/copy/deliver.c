@@ -158,15 +158,20 @@ static void deliver_by_tiles(const delivery *self, piece_list siblings, span fil
         }
 }
 
-static void deliver_together(const delivery *self, piece_list siblings, span filled,
-                             const blend *how, const region *to)
+/* Returns false, having done nothing, if the pieces leave gaps in the target. */
+static bool deliver_together(const delivery *self, piece_list siblings, const blend *how,
+                             const region *to)
 {
-    const patch chunk = plait_piece_chunk(siblings.pieces[0], self->round);
-    const span cols = {chunk.begin[COL], chunk.end[COL]};
+    const strips all = plait_strips_of(self->owner, siblings.pieces[0], self->round);
+    const span filled = all.banded ? (span){0, 0} : filled_rows(self, siblings);
+    if (filled.end == 0)
+        return false;
+    const span cols = {all.chunk.begin[COL], all.chunk.end[COL]};
     deliver_part(self, siblings, (span){0, filled.begin}, cols, how, to);
     if (!deliver_spliced(self, siblings, filled, how, to))
         deliver_by_tiles(self, siblings, filled, cols, how, to);
     deliver_part(self, siblings, (span){filled.end, LARGEST_EXTENT}, cols, how, to);
+    return true;
 }
 
 static void deliver_siblings(const delivery *self, piece_list siblings)
@@ -177,16 +182,15 @@ static void deliver_siblings(const delivery *self, piece_list siblings)
     const bool interleaved =
         siblings.count > first->contributions && !first->box.shared[ROW]->gapless[TARGET];
     if (interleaved && (how.stream || blend_scales(&how)) &&
-        !plait_strips_of(self->owner, first, self->round).banded) {
-        const span filled = filled_rows(self, siblings);
-        if (filled.end > 0) {
-            deliver_together(self, siblings, filled, &how, &to);
-            return;
-        }
+        deliver_together(self, siblings, &how, &to))
+        return;
+    /* Turned straight into a large target, a piece would write it in short stretches. */
+    const bool by_tiles = first->leg->crosswise && how.stream;
+    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
+        const piece_list one = {siblings.pieces + i, siblings.pieces[i]->contributions};
+        if (!is_stored(self, *one.pieces) && !(by_tiles && deliver_together(self, one, &how, &to)))
+            deliver_alone(self, one.pieces, &how, &to);
     }
-    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions)
-        if (!is_stored(self, siblings.pieces[i]))
-            deliver_alone(self, siblings.pieces + i, &how, &to);
 }
 
 /* ---- A round ---- */

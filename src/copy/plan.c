@@ -7,7 +7,7 @@
  * The scratch limit is divided like this: tiles take up to 3/16 of it, the temporary 1/4, and
  * buffers and slots 15/32, which is five rounds at three times their usual size.
  */
-enum { TILE_SHARE = 16, ROUND_SHARE = 32, LARGEST_TILE = 128 * KIB };
+enum { TILE_SHARE = 16, ROUND_SHARE = 32, LARGEST_TILE = 256 * KIB };
 
 /* On a node, a round should stay in the cache. Between nodes, its messages should not be tiny. */
 enum { NODE_ROUND = 512 * KIB, LEAST_MESSAGE = 64 * KIB, LEAST_ROUND = 512 * KIB };

@@ -5,8 +5,22 @@
 #include "copy/kernels/kernels.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE void store_word_past_cache(byte *to, const byte *from)
+{
+#ifdef __SSE2__
+    int word = 0;
+    memcpy(&word, from, sizeof word);
+    _mm_stream_si32((int *)(void *)to, word);
+#else
+    memcpy(to, from, sizeof(int));
+#endif
+}
 
 /* Two moves of `size` bytes, which may overlap, cover any length from size to 2 * size. */
 ALWAYS_INLINE void move_ends(const byte *from, byte *to, int64_t bytes, int64_t size)

@@ -40,9 +40,9 @@ ALWAYS_INLINE void move_bytes(const byte *from, byte *to, int64_t bytes)
 }
 
 /*
- * Only whole cache lines gain from bypassing the cache. The target's line that two stretches
+ * Whole cache lines gain most from bypassing the cache. The target's line that two stretches
  * share is put together in a seam first. Broken lines, at the two ends of what has been written
- * without a gap, go through the cache.
+ * without a gap, go word by word, which still spares reading them.
  */
 typedef struct seam {
     vector line[CACHE_LINE / VECTOR_BYTES];
@@ -70,7 +70,12 @@ ALWAYS_INLINE void write_broken_line(const seam *self)
     byte line[CACHE_LINE];
     for (int i = 0; i < CACHE_LINE / VECTOR_BYTES; i++)
         store(line + i * VECTOR_BYTES, self->line[i]);
-    move_bytes(line + filled - bytes, self->end - bytes, bytes);
+    if ((filled | bytes) % WORD != 0) {
+        move_bytes(line + filled - bytes, self->end - bytes, bytes);
+        return;
+    }
+    for (int64_t back = bytes; back > 0; back -= WORD)
+        store_word_past_cache(self->end - back, line + filled - back);
 }
 
 ALWAYS_INLINE void close_seam(const seam *self)
@@ -79,12 +84,9 @@ ALWAYS_INLINE void close_seam(const seam *self)
         write_broken_line(self);
 }
 
-/* `ahead` leads to the same place in a later line, whose broken ends are worth prefetching. */
-ALWAYS_INLINE void stream_on(seam *self, const byte *from, byte *to, int64_t bytes, int64_t ahead)
+ALWAYS_INLINE void stream_on(seam *self, const byte *from, byte *to, int64_t bytes)
 {
     if (to != self->end) {
-        prefetch(beyond(to, ahead), 1);
-        prefetch(beyond(self->end, ahead), 1);
         close_seam(self);
         self->start = to;
     }
@@ -111,7 +113,7 @@ ALWAYS_INLINE void stream_on(seam *self, const byte *from, byte *to, int64_t byt
 ALWAYS_INLINE void stream_bytes(const byte *from, byte *to, int64_t bytes)
 {
     seam alone = {.start = to, .end = to};
-    stream_on(&alone, from, to, bytes, 0);
+    stream_on(&alone, from, to, bytes);
     close_seam(&alone);
 }
 
@@ -250,7 +252,7 @@ ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int cou
                  i--, from += part->from_step, to += part->to_step) {
                 prefetch(beyond(from, from_ahead), span);
                 if (stream && (dense || bytes >= STREAM_FROM)) {
-                    stream_on(stream, from, to, bytes, to_ahead);
+                    stream_on(stream, from, to, bytes);
                     continue;
                 }
                 if (stream)
@@ -284,7 +286,7 @@ static void splice(const lines *job, const snippet *snippets, int count)
             if (part->bytes <= PREFETCH_BELOW)
                 prefetch(beyond(from, all.count > 1 ? part->line_step : PREFETCH_DISTANCE),
                          part->bytes);
-            stream_on(&shared, from, to, part->bytes, all.to_step);
+            stream_on(&shared, from, to, part->bytes);
         }
     }
     close_seam(&shared);

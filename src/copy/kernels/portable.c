@@ -1,10 +1,6 @@
 /* The reference kernels, for any CPU. The compiler maps their 16-byte vectors to what it has. */
 #include "copy/kernels/common.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 enum { VECTOR_BYTES = 16 };
 typedef uint32_t vector __attribute__((vector_size(VECTOR_BYTES)));
 
