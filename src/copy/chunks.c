@@ -94,10 +94,11 @@ static byte *find_in_place(const piece_stage *owner, const tools *kit, direction
     return plait_patch_contiguous(&all.chunk, &local, wire_axis(only->leg));
 }
 
-static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t round,
+static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t turn,
                        byte **in_place)
 {
     const piece_stage *const owner = (const piece_stage *)self;
+    const int64_t round = scheduled_round(owner, turn);
     const piece_list now = plait_flow_pieces(owner, way, index, round);
     int64_t bytes = 0;
     for (int64_t i = 0; i < now.count; i++)
@@ -118,16 +119,17 @@ static void push(const piece_stage *owner, const tools *kit, const piece *only, 
         plait_strip_write(kit, &each, 1, &from, &how, &to);
 }
 
-static void pack(stage *self, const tools *kit, int index, int64_t round, byte *buffer)
+static void pack(stage *self, const tools *kit, int index, int64_t turn, byte *buffer)
 {
     const piece_stage *const owner = (const piece_stage *)self;
+    const int64_t round = scheduled_round(owner, turn);
     const piece_list now = plait_flow_pieces(owner, SENT, index, round);
     if (!buffer) {
         push(owner, kit, now.pieces[0], round);
         return;
     }
     blend how = plain_blend(PLAIT_REPLACE);
-    const bool far = parcel_of(&self->flows[SENT][index], round)->goes_far;
+    const bool far = parcel_of(&self->flows[SENT][index], turn)->goes_far;
     int64_t offset = 0;
     for (int64_t i = 0; i < now.count; i++) {
         const piece *const of = now.pieces[i];

@@ -8,7 +8,7 @@
 typedef struct delivery {
     piece_stage *owner;
     const tools *kit;
-    int64_t round;
+    int64_t turn, round; /* the executor's round, and the scheduled one */
 } delivery;
 
 /* Points owner->sources at a strip of the pieces that are combined. The strip starts `skipped`
@@ -35,7 +35,7 @@ static void find_sources(const delivery *self, piece *const *pieces, const patch
 
 static bool is_stored(const delivery *self, const piece *of)
 {
-    return of->flow && parcel_of(of->flow, self->round)->in_place;
+    return of->flow && parcel_of(of->flow, self->turn)->in_place;
 }
 
 static void deliver_alone(const delivery *self, piece *const *pieces, const blend *how,
@@ -199,7 +199,7 @@ static void find_arrivals(const delivery *self)
 {
     stage *const all = &self->owner->stage;
     for (int index = 0; index < all->flow_count[RECEIVED]; index++) {
-        const parcel *const arrived = parcel_of(&all->flows[RECEIVED][index], self->round);
+        const parcel *const arrived = parcel_of(&all->flows[RECEIVED][index], self->turn);
         if (!arrived->data)
             continue;
         const piece_list now = plait_flow_pieces(self->owner, RECEIVED, index, self->round);
@@ -212,20 +212,28 @@ static void find_arrivals(const delivery *self)
     }
 }
 
-static piece_list pieces_under_way(piece_stage *self, int64_t round)
+static bool is_over(const piece *self, int64_t round)
 {
-    if (round == ALL_ROUNDS)
-        return self->deliveries;
-    piece_list *const now = &self->under_way;
-    if (round == 0)
-        now->count = self->begun = 0;
+    return round >= self->first_round + piece_rounds(self);
+}
+
+static piece_list pieces_under_way(const delivery *self)
+{
+    const piece_list all = self->owner->deliveries;
+    if (self->turn == ALL_ROUNDS)
+        return all;
+    lane *const present = &self->owner->lanes[self->turn % self->owner->lane_count];
+    piece_list *const now = &present->under_way;
+    if (self->turn < self->owner->lane_count)
+        now->count = present->begun = 0;
     int64_t kept = 0;
     for (int64_t i = 0; i < now->count; i++)
-        if (round < now->pieces[i]->first_round + piece_rounds(now->pieces[i]))
+        if (!is_over(now->pieces[i], self->round))
             now->pieces[kept++] = now->pieces[i];
-    while (self->begun < self->deliveries.count &&
-           self->deliveries.pieces[self->begun]->first_round == round)
-        now->pieces[kept++] = self->deliveries.pieces[self->begun++];
+    for (; present->begun < all.count && all.pieces[present->begun]->first_round <= self->round;
+         present->begun++)
+        if (!is_over(all.pieces[present->begun], self->round))
+            now->pieces[kept++] = all.pieces[present->begun];
     now->count = kept;
     return *now;
 }
@@ -236,11 +244,12 @@ static bool are_siblings(const piece *a, const piece *b)
            a->box.shared[COL] == b->box.shared[COL];
 }
 
-void plait_pieces_deliver(stage *self, const tools *kit, int64_t round)
+void plait_pieces_deliver(stage *self, const tools *kit, int64_t turn)
 {
-    const delivery now = {(piece_stage *)self, kit, round};
+    const delivery now = {(piece_stage *)self, kit, turn,
+                          scheduled_round((piece_stage *)self, turn)};
     find_arrivals(&now);
-    const piece_list all = pieces_under_way(now.owner, round);
+    const piece_list all = pieces_under_way(&now);
     for (int64_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count && are_siblings(all.pieces[first], all.pieces[end]))
             end++;

@@ -55,13 +55,19 @@ typedef struct piece_list {
     int64_t count;
 } piece_list;
 
+/* A stretch of the schedule that is worked through in order. */
+typedef struct lane {
+    piece_list under_way; /* the deliveries with a chunk in its present round */
+    int64_t begun;        /* how many of the deliveries have had their first */
+} lane;
+
 typedef struct piece_stage {
     stage stage;
     binding *const *bound;
     piece_list *of_flow[2]; /* by direction and flow, in the order of the rounds */
     piece_list deliveries;  /* those received or kept, by first round */
-    piece_list under_way;   /* those of them with a chunk in this round */
-    int64_t begun;
+    lane *lanes;
+    int lane_count;
     region *sources; /* room for the most contributions */
 } piece_stage;
 
@@ -76,6 +82,16 @@ static inline const bound_move *move_of(const binding *bound, const leg *self)
 static inline int wire_axis(const leg *self)
 {
     return self->crosswise ? COL : ROW;
+}
+
+/* Legs are scheduled one after the other, but each may keep only some ranks busy. So the schedule
+ * is cut into lanes, which take turns. This gives the scheduled round for one of the executor's. */
+static inline int64_t scheduled_round(const piece_stage *self, int64_t turn)
+{
+    if (self->lane_count == 1 || turn == ALL_ROUNDS)
+        return turn;
+    return turn % self->lane_count * (self->stage.rounds / self->lane_count) +
+           turn / self->lane_count;
 }
 
 static inline int64_t piece_rounds(const piece *self)
@@ -102,7 +118,7 @@ bool plait_schedule(piece_stage *self, const list found[2], bool one_each, int r
 /* Appends the stages that sum the temporary over the source's duplicates. In doubling.c. */
 bool plait_plan_doubling(const planner *with, list *stages);
 
-/* ---- Running pieces: in chunks.c ---- */
+/* ---- Running pieces: in chunks.c. Rounds are the scheduled ones. ---- */
 
 /* The piece's chunk in a round; it may be empty. */
 patch plait_piece_chunk(const piece *self, int64_t round);
@@ -119,6 +135,6 @@ piece_list plait_flow_pieces(const piece_stage *owner, direction way, int index,
 int64_t plait_piece_skip(const piece_stage *owner, const piece *of, int64_t round, int64_t *offset);
 
 /* In deliver.c. */
-void plait_pieces_deliver(stage *self, const tools *kit, int64_t round);
+void plait_pieces_deliver(stage *self, const tools *kit, int64_t turn);
 
 #endif

@@ -8,7 +8,7 @@
  * STREAM_FROM bytes on, a target would not stay in the cache anyway. */
 enum { DIRECT_FROM = 32 * KIB, STREAM_FROM = 6 * MIB };
 
-enum { LEAST_ROUND = 32 * KIB, FEW_ROUNDS = 4 };
+enum { LEAST_ROUND = 32 * KIB, FEW_ROUNDS = 4, MOST_LANES = 16 };
 
 /* One side of a leg. */
 typedef struct end {
@@ -301,6 +301,7 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
     *made = (piece_stage){.stage.cargo = &plait_piece_cargo, .bound = with->bound};
     list found[2] = {{0}};
     bool one_each = false;
+    int long_legs = 0;
     int64_t room = 0; /* left in the last round, which small legs share */
     for (leg *each = legs; each < legs + count; each++) {
         const search self = {
@@ -315,6 +316,7 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
         const bool fits = load <= room;
         each->rounds = ceil_div(load, round_size(with, load, one_each)) *
                        (grids || load <= with->round_bytes ? 1 : 2);
+        long_legs += each->rounds > 1;
         each->first_round = made->stage.rounds - fits;
         made->stage.rounds = each->first_round + each->rounds;
         room = (fits ? room : with->round_bytes) -
@@ -325,6 +327,8 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
         if (!find_pieces(&self, SOURCE) || !find_pieces(&self, TARGET))
             return NULL;
     }
+    made->lane_count = (int)clamp64(long_legs, 1, MOST_LANES);
+    made->stage.rounds = round_up(made->stage.rounds, made->lane_count);
     const plait_array *const dst = &move_of(*with->bound, legs)->move.dst;
     made->stage.counted = count == 1 && !is_trapezoid(dst);
     return plait_schedule(made, found, one_each, with->rank, with->memory) ? made : NULL;

@@ -140,9 +140,14 @@ bool plait_schedule(piece_stage *self, const list found[2], bool one_each, int r
             return false;
     }
     self->deliveries = point_to(&found[RECEIVED], memory);
-    self->under_way = point_to(&found[RECEIVED], memory);
-    if (!self->deliveries.pieces || !self->under_way.pieces)
+    self->lanes = plait_pool_take(memory, self->lane_count, sizeof *self->lanes);
+    if (!self->deliveries.pieces || !self->lanes)
         return false;
+    for (lane *each = self->lanes; each < self->lanes + self->lane_count; each++) {
+        each->under_way = point_to(&found[RECEIVED], memory);
+        if (!each->under_way.pieces)
+            return false;
+    }
     if (!one_each)
         qsort(self->deliveries.pieces, (size_t)self->deliveries.count, sizeof(piece *),
               by_first_round);
