@@ -146,19 +146,24 @@ static void copy_lines(copier *kernel, const segment *across, const walker *alon
 {
     job.from += across->from;
     job.to += across->to;
-    if (across->bytes == 1) {
-        kernel(&(lines){job.from, job.to, across->count, across->from_step, across->to_step},
-               along->out, along->count);
-        return;
-    }
-    /* Whole lines that touch on both sides are one stretch. */
+    const lines groups = {job.from, job.to, across->count, across->from_step, across->to_step};
     const segment *const first = along->out;
-    const bool touching = along->count == 1 && first->count == 1 && first->bytes == job.from_step &&
-                          first->bytes == job.to_step;
-    if (touching) {
+    const bool whole = along->count == 1 && first->count == 1;
+    /* Whole lines that touch on both sides are one stretch, and short ones are a comb. */
+    if (whole && first->bytes == job.from_step && first->bytes == job.to_step) {
         const segment joined = {first->from,   first->to,         first->bytes * across->bytes,
                                 across->count, across->from_step, across->to_step};
         kernel(&(lines){job.from, job.to, 1, 0, 0}, &joined, 1);
+        return;
+    }
+    if (across->bytes == 1) {
+        kernel(&groups, along->out, along->count);
+        return;
+    }
+    if (whole && first->bytes <= CACHE_LINE) {
+        const segment comb = {first->from,   first->to,     first->bytes,
+                              across->bytes, job.from_step, job.to_step};
+        kernel(&groups, &comb, 1);
         return;
     }
     for (int64_t i = 0; i < across->count; i++)
