@@ -2,6 +2,9 @@
  * collective a round. A round's buffer holds what it receives, followed by what it sends. */
 #include "copy/stage.h"
 
+/* A neighbour's MPI reads a message of this size from the sender's buffer, as if from a slot. */
+enum { READ_IN_PLACE_FROM = 16 * KIB };
+
 static plait_status post(stage *self, venue *at, direction way, flow *with, int64_t round)
 {
     const parcel *const next = parcel_of(with, round);
@@ -22,12 +25,16 @@ static plait_status post(stage *self, venue *at, direction way, flow *with, int6
 static plait_status prepare(stage *self, venue *at, direction way, int64_t round, bool in_place,
                             bool posting, byte **free_space)
 {
+    const bool far = way == SENT && round == ALL_ROUNDS && self->slot_bytes >= READ_IN_PLACE_FROM &&
+                     plait_node_is_far(&at->context->node, *free_space, READ_IN_PLACE_FROM);
     for (int i = 0; i < self->flow_count[way]; i++) {
         flow *const each = &self->flows[way][i];
         if (each->path != BY_MPI)
             continue;
         parcel *const next = plait_flow_measure(self, at, way, i, round, in_place);
         if (way == SENT) {
+            next->goes_far =
+                far && each->neighbour != NOT_A_NEIGHBOUR && next->bytes >= READ_IN_PLACE_FROM;
             plait_flow_pack(self, at, i, round, free_space);
         } else if (!next->in_place && next->bytes > 0) {
             next->data = *free_space;

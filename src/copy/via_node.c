@@ -95,6 +95,7 @@ plait_status plait_node_launch(stage *self, venue *at, int64_t round)
 {
     node *const here = &at->context->node;
     byte *free_space = NULL;
+    bool far = false;
     for (int i = 0; i < self->flow_count[SENT]; i++) {
         const flow *const each = &self->flows[SENT][i];
         if (each->path == BY_MPI)
@@ -106,9 +107,12 @@ plait_status plait_node_launch(stage *self, venue *at, int64_t round)
             self->cargo->pack(self, at->kit, i, round, NULL);
             continue;
         }
-        if (!free_space)
+        if (!free_space) {
             TRY(plait_slot_claim(here, self->slot_bytes, &free_space));
-        next->goes_far = next->bytes >= STREAM_FROM && plait_node_is_far(here, each->neighbour);
+            far = self->slot_bytes >= STREAM_FROM &&
+                  plait_node_is_far(here, free_space, self->slot_bytes);
+        }
+        next->goes_far = far && next->bytes >= STREAM_FROM;
         plait_flow_pack(self, at, i, round, &free_space);
         TRY(plait_slot_lend(here, each->neighbour, next->data, next->goes_far));
     }

@@ -5,11 +5,11 @@
 #include <string.h>
 #include <time.h>
 
-enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 32, MOVE_ON_FROM = 4 * KIB };
+enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 32, PAGE = 4 * KIB };
 
-/* Beyond the clock's own time, a line takes up to 30 ns to come through a shared cache, and 50 to
- * 130 ns from a distant one. Taking near for far costs a third; the opposite triples the time. */
-enum { FAR_NANOSECONDS = 45, TIMED_EVERY = 4, FULL_DISTANCE = 4 };
+/* Taking a line back lasts up to 50 ns through a shared cache, and 100 ns or more from a distant
+ * one or from memory. Taking near for far costs a third; the opposite triples the time. */
+enum { FAR_NANOSECONDS = 65, TIMED_EVERY = 4, FULL_DISTANCE = 4 };
 
 _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "a lock would not be shared between processes");
 
@@ -34,8 +34,6 @@ struct neighbour {
     extent head;
     channel out, in;
     uint64_t sent, taken;
-    unsigned looks;
-    int distance;                   /* up with each slow look, down with each quick one */
     uint64_t seen_taken;            /* of `out`, to spare most looks at the peer's cache line */
     uint64_t lent[NODE_SLOTS];      /* the last note about each slot */
     extent mappings[KEPT_MAPPINGS]; /* the latest first */
@@ -92,38 +90,10 @@ void plait_node_leave(node *self)
     *self = (node){.size = 1, .file = self->file};
 }
 
-static int64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000L + now.tv_nsec;
-}
-
-/* The counter has to be read anyway. If it has changed, its line came from the neighbour's cache,
- * and the time for that tells how far away the neighbour runs at present. */
-static void time_a_look(neighbour *other)
-{
-    const int64_t start = nanoseconds();
-    const int64_t before = nanoseconds();
-    /* The address depends on the clock, or the CPU would load it before the clock is read. */
-    const receipt *const watched = other->out.receipt + ((uint64_t)before >> 63U);
-    const uint64_t taken = atomic_load_explicit(&watched->taken, memory_order_acquire);
-    const bool slow = (nanoseconds() - before) - (before - start) >= FAR_NANOSECONDS;
-    if (taken != other->seen_taken)
-        other->distance = (int)clamp64(other->distance + (slow ? 1 : -1), 0, FULL_DISTANCE);
-}
-
-bool plait_node_is_far(const node *self, int who)
-{
-    return self->neighbours[who].distance > FULL_DISTANCE / 2;
-}
-
 static plait_status wait_until_taken(node *self, neighbour *other, uint64_t number)
 {
     if (other->seen_taken >= number)
         return PLAIT_OK;
-    if (other->looks++ % TIMED_EVERY == 0)
-        time_a_look(other);
     TRY(plait_wait_counter(self->waiter, &other->out.receipt->taken, number));
     other->seen_taken = atomic_load_explicit(&other->out.receipt->taken, memory_order_acquire);
     return PLAIT_OK;
@@ -162,6 +132,33 @@ plait_status plait_note_receive(node *self, int from, void *note, size_t bytes)
     return PLAIT_OK;
 }
 
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000L + now.tv_nsec;
+}
+
+static int64_t time_a_write(void *line)
+{
+    const int64_t start = nanoseconds();
+    atomic_exchange((_Atomic int64_t *)line, start);
+    return nanoseconds() - start;
+}
+
+/* Another line brings the page into the TLB beforehand, and a second write shows what the timing
+ * itself costs. */
+bool plait_node_is_far(node *self, byte *room, int64_t bytes)
+{
+    if (++self->questions % TIMED_EVERY == 0) {
+        time_a_write(room + min64(bytes, PAGE) / 2 / CACHE_LINE * CACHE_LINE);
+        const int64_t taking = time_a_write(room);
+        const bool slow = taking - time_a_write(room) >= FAR_NANOSECONDS;
+        self->distance = (int)clamp64(self->distance + (slow ? 1 : -1), 0, FULL_DISTANCE);
+    }
+    return self->distance > FULL_DISTANCE / 2;
+}
+
 /* Lines that a reader still has in its own cache are slow to take back. So claims move on through
  * the slot, and come back when the lines have sunk to the cache that both share. */
 plait_status plait_slot_claim(node *self, int64_t bytes, byte **room)
@@ -170,8 +167,8 @@ plait_status plait_slot_claim(node *self, int64_t bytes, byte **room)
     for (int who = 0; who < self->size; who++)
         TRY(wait_until_taken(self, &self->neighbours[who], self->neighbours[who].lent[self->slot]));
     int64_t *const used = &self->used[self->slot];
-    const int64_t start = bytes >= MOVE_ON_FROM && *used + bytes <= self->slot_bytes ? *used : 0;
-    *used = start + bytes;
+    const int64_t start = bytes >= PAGE && *used + bytes <= self->slot_bytes ? *used : 0;
+    *used = round_up(start + bytes, PAGE);
     *room = self->neighbours[self->me].head.data + self->slot * self->slot_bytes + start;
     return PLAIT_OK;
 }

@@ -25,6 +25,8 @@ typedef struct node {
     int64_t slot_bytes;
     int slot;                 /* the one that was claimed last */
     int64_t used[NODE_SLOTS]; /* where each one's last claim ended */
+    unsigned questions;       /* whether it is far */
+    int distance; /* up with each line that is slow to take back, down with each quick one */
     waiter *waiter;
 } node;
 
@@ -48,9 +50,10 @@ plait_status plait_slot_claim(node *self, int64_t bytes, byte **room);
 plait_status plait_slot_lend(node *self, int to, const byte *data, bool streamed);
 plait_status plait_slot_borrow(node *self, int from, byte **data, bool *streamed);
 
-/* Whether cache lines have lately been slow to come from a neighbour, as they are from another
- * socket or core complex. Memory then hands data over faster than the caches do. */
-bool plait_node_is_far(const node *self, int who);
+/* Whether lines that neighbours have read are slow to come back, as they are from another socket
+ * or core complex. Memory then hands data over faster than the caches do. Now and then this times
+ * a write to `room`, which is aligned to a cache line and about to be filled for neighbours. */
+bool plait_node_is_far(node *self, byte *room, int64_t bytes);
 
 /* Maps an extent of a neighbour's file, or returns NULL. The latest few stay mapped. */
 byte *plait_node_reach(node *self, int who, int64_t offset, int64_t bytes);
