@@ -146,11 +146,13 @@ static int64_t time_a_write(void *line)
     return nanoseconds() - start;
 }
 
-/* Another line brings the page into the TLB beforehand, and a second write shows what the timing
- * itself costs. */
+/* Prefetching does not reach the first line of a page. Another line brings the page into the TLB
+ * beforehand, and a second write shows what the timing itself costs. */
 bool plait_node_is_far(node *self, byte *room, int64_t bytes)
 {
     if (++self->questions % TIMED_EVERY == 0) {
+        if (bytes >= 2L * PAGE)
+            room += -(uintptr_t)room % PAGE;
         time_a_write(room + min64(bytes, PAGE) / 2 / CACHE_LINE * CACHE_LINE);
         const int64_t taking = time_a_write(room);
         const bool slow = taking - time_a_write(room) >= FAR_NANOSECONDS;

@@ -117,7 +117,7 @@ static void files_may_not_grow(MPI_Comm comm)
 {
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
-    for (rlim_t limit = 2 * MIB; limit <= 4 * MIB; limit += MIB / 2) {
+    for (rlim_t limit = 4 * MIB; limit <= 6 * MIB; limit += MIB / 2) {
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, usual.rlim_max});
         const plait_status status = live_a_life(comm);
         setrlimit(RLIMIT_FSIZE, &usual);

@@ -123,7 +123,7 @@ WRAP(void *, mmap, void *place, size_t size, int access, int flags, int descript
         held.named_mappings += __real_fstat(descriptor, &facts) != 0 || facts.st_nlink > 0;
     }
     void *data = __real_mmap(place, size, access, flags, descriptor, offset);
-    held.mapped_bytes += data == MAP_FAILED ? 0 : (int64_t)size;
+    held.mapped_bytes += data == MAP_FAILED || flags & MAP_FIXED ? 0 : (int64_t)size;
     return data;
 }
 
