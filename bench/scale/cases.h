@@ -10,7 +10,7 @@ typedef struct scale_case {
     plait_op op;
 } scale_case;
 
-enum { SCALE_CASES = 10 };
+enum { SCALE_CASES = 12 };
 
 /* The mesh is square. Each rank holds about side x side entries of a matrix. */
 static inline scale_case scale_case_at(int index, plait_mesh *mesh, int64_t side)
@@ -25,6 +25,9 @@ static inline scale_case scale_case_at(int index, plait_mesh *mesh, int64_t side
     const plait_dist coprime = plait_block_cyclic(mesh, n, n, 5, 5, 0, 0);
     const plait_dist misaligned = plait_multivector(t, n, side, 6);
     const plait_dist in_one_col = plait_projected(t, PLAIT_ONTO_COL, 0, n, side, 0);
+    const int64_t slab = ceil_div(n, plait_mesh_size(mesh));
+    const plait_dist row_slabs = plait_multivector((plait_template){mesh, slab}, n, n, 0);
+    const plait_dist col_slabs = plait_dist_transposed(row_slabs);
     const scale_case cases[SCALE_CASES] = {
         {"transpose", plait_dist_transposed(matrix), matrix, PLAIT_REPLACE},
         {"block 8 to 2", matrix, finer, PLAIT_REPLACE},
@@ -35,7 +38,9 @@ static inline scale_case scale_case_at(int index, plait_mesh *mesh, int64_t side
         {"reduce-scatter", in_each_col, vectors, PLAIT_SUM},
         {"panel reduce", in_each_col, in_one_col, PLAIT_SUM},
         {"panel allreduce", in_each_col, in_each_col, PLAIT_SUM},
-        {"allreduce of 16", scalars, scalars, PLAIT_SUM}};
+        {"allreduce of 16", scalars, scalars, PLAIT_SUM},
+        {"row to column slabs", row_slabs, col_slabs, PLAIT_REPLACE},
+        {"matrix to one rank", matrix, plait_multiscalar(mesh, 0, 0, n, n), PLAIT_REPLACE}};
     return cases[index];
 }
 

@@ -113,7 +113,7 @@ static plait_status survey_rank(surveyor *self, int rank, tallies *sums)
     add_flows(&plan->plan, own, &sums->heat);
     if (!self->made->route)
         note_route(self->made, plan, self->terms);
-    const bool is_direct_copy = !reduces(self) && plan->plan.stages.count == 1;
+    const bool is_direct_copy = !reduces(self) && plan->route.kind != ROUTE_SPREAD;
     plait_plan_free(&plan->plan);
 
     /* What a direct copy keeps is all that the rank has at hand. */

@@ -20,15 +20,26 @@ traffic plait_flow_traffic(const stage *self, direction way, int index)
     return sum;
 }
 
-/* Whether an earlier stage has a flow with the same peer. */
-static bool met_before(const plait_plan *plan, int64_t stage_index, direction way, int peer)
+/* Several stages may have a flow with the same peer. Peers are ticked off a batch at a time, so
+ * that nothing has to be allocated. */
+static int count_peers(const plait_plan *plan, direction way)
 {
+    enum { BATCH = 16 * KIB };
     stage *const *const stages = plan->stages.items;
-    for (int64_t s = 0; s < stage_index; s++)
-        for (int i = 0; i < stages[s]->flow_count[way]; i++)
-            if (stages[s]->flows[way][i].peer == peer)
-                return true;
-    return false;
+    int peers = 0;
+    for (int batch = 0, last_batch = 0; batch <= last_batch; batch++) {
+        bool seen[BATCH] = {false};
+        for (int64_t s = 0; s < plan->stages.count; s++)
+            for (int i = 0; i < stages[s]->flow_count[way]; i++) {
+                const int peer = stages[s]->flows[way][i].peer;
+                last_batch = (int)max64(last_batch, peer / BATCH);
+                if (peer / BATCH != batch || seen[peer % BATCH])
+                    continue;
+                seen[peer % BATCH] = plait_flow_traffic(stages[s], way, i).bytes > 0;
+                peers += seen[peer % BATCH];
+            }
+    }
+    return peers;
 }
 
 static plait_plan_info info_of(const plait_plan *plan)
@@ -37,6 +48,8 @@ static plait_plan_info info_of(const plait_plan *plan)
     const int64_t shared =
         plan->extra_bytes + (plan->stages.count ? TILE_COUNT * plan->tile_bytes : 0);
     plait_plan_info info = {.route = plan->route,
+                            .send_peers = count_peers(plan, SENT),
+                            .receive_peers = count_peers(plan, RECEIVED),
                             .runs = plan->runs,
                             .total_bytes_sent = plan->moved[SENT],
                             .total_bytes_received = plan->moved[RECEIVED],
@@ -46,9 +59,7 @@ static plait_plan_info info_of(const plait_plan *plan)
         for (direction way = SENT; way <= RECEIVED; way++)
             for (int i = 0; i < stages[s]->flow_count[way]; i++) {
                 const traffic sum = plait_flow_traffic(stages[s], way, i);
-                const bool is_new = !met_before(plan, s, way, stages[s]->flows[way][i].peer);
                 *(way == SENT ? &info.bytes_sent : &info.bytes_received) += sum.bytes;
-                *(way == SENT ? &info.send_peers : &info.receive_peers) += is_new && sum.bytes > 0;
                 info.messages += way == SENT ? sum.messages : 0;
             }
         info.bytes_kept += stages[s]->bytes_kept;

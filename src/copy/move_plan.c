@@ -26,6 +26,7 @@ typedef struct builder {
     move_plan *self;
     const move_request *request;
     planner with;
+    collective_kind collective; /* of the last stage */
 } builder;
 
 /* The leg that does all of a move. */
@@ -40,13 +41,15 @@ static leg whole_leg(const builder *at, int index)
                  .crosswise = at->request->by_storage_order && move->src.row_major_};
 }
 
-static stage *plan_exchange(const builder *at)
+static piece_stage *plan_exchange(const builder *at, bool in_waves)
 {
+    planner with = at->with;
+    with.in_waves = in_waves;
     const int count = at->request->count;
     leg *const legs = plait_pool_take(at->with.memory, count, sizeof *legs);
     for (int i = 0; legs && i < count; i++)
         legs[i] = whole_leg(at, i);
-    return legs ? (stage *)plait_plan_legs(&at->with, count, legs) : NULL;
+    return legs ? plait_plan_legs(&with, count, legs) : NULL;
 }
 
 static bool add_leg(const builder *at, leg wanted)
@@ -102,17 +105,46 @@ static bool plan_doubling(const builder *at)
            add_leg(at, onward_leg(IN_TEMPORARY, COPIES));
 }
 
-/* Between nodes, the last stage of some routes is an MPI collective. */
+static bool plan_one_leg_each(const builder *at)
+{
+    plait_plan *const plan = &at->self->plan;
+    piece_stage *next = plan_exchange(at, !at->request->terms.one_node && !at->collective);
+    if (next && !next->next_wave)
+        plan->single = &next->stage;
+    do {
+        if (!plait_plan_add_stage(plan, (stage *)next))
+            return false;
+        next = next->next_wave;
+    } while (next);
+    return true;
+}
+
+/* Between nodes, the last stage of some routes is an MPI collective. A large gather or scatter
+ * among very many ranks goes in waves instead. */
+static collective_kind collective_for(const move_plan *self, const terms *given)
+{
+    const collective_kind kind = plait_route_facts[self->route.kind].collective;
+    const plait_move *const move = &self->bound->moves->move;
+    const plait_dist *const dst = &move->dst.dist;
+    const int64_t round_bytes = plait_round_bytes(given);
+    const int64_t longest = min64(
+        3 * round_bytes, capped_product(capped_product(dst->rows, dst->cols), LARGEST_ELEMENT));
+    if (!kind || given->one_node || given->options.message_limit < longest)
+        return NO_COLLECTIVE;
+    const plait_array *const whole = kind == GATHER ? &move->dst : &move->src;
+    const bool thin = (kind == GATHER || kind == SCATTER) &&
+                      line_length(dst->mesh, line_through((spot){{0, 0}}, self->route.varying)) >
+                          MOST_EVEN_FLOWS &&
+                      plait_dist_largest_share(&whole->dist) > round_bytes / size_of(whole->type);
+    return thin ? NO_COLLECTIVE : kind;
+}
+
 static void use_collective(const builder *at)
 {
     move_plan *const self = at->self;
-    const terms *const given = &at->request->terms;
-    const collective_kind kind = plait_route_facts[self->route.kind].collective;
+    const collective_kind kind = at->collective;
     const plait_move *const move = &self->bound->moves->move;
-    const int64_t longest = min64(
-        3 * at->with.round_bytes,
-        capped_product(capped_product(move->dst.dist.rows, move->dst.dist.cols), LARGEST_ELEMENT));
-    if (!kind || given->one_node || given->options.message_limit < longest)
+    if (!kind)
         return;
     self->lines_needed = self->route.varying;
 
@@ -149,15 +181,14 @@ static bool plan_stages(const builder *at)
         planned = plan_doubling(at);
         break;
     default:
-        plan->single = plan_exchange(at);
-        planned = plait_plan_add_stage(plan, plan->single);
+        planned = plan_one_leg_each(at);
     }
     if (!planned)
         return false;
     use_collective(at);
     /* A second stage would need the ranks to come back, so a started plan is always one. */
     if (at->request->startable && !plan->single)
-        plan->single = plan_exchange(at);
+        plan->single = (stage *)plan_exchange(at, false);
     return !at->request->startable || plan->single;
 }
 
@@ -176,11 +207,12 @@ static plait_status build(move_plan *self, const move_request *request)
     /* What stays on its rank needs no buffers, and so no rounds. */
     const int64_t round_bytes =
         self->route.kind == ROUTE_LOCAL ? LARGEST_EXTENT : plait_round_bytes(&request->terms);
-    if (!plan_stages(
-            &(builder){self,
-                       request,
-                       {&self->bound, request->rank, round_bytes,
-                        request->terms.one_node && self->route.kind != ROUTE_LOCAL, memory}}))
+    const planner with = {.bound = &self->bound,
+                          .rank = request->rank,
+                          .round_bytes = round_bytes,
+                          .one_node = request->terms.one_node && self->route.kind != ROUTE_LOCAL,
+                          .memory = memory};
+    if (!plan_stages(&(builder){self, request, with, collective_for(self, &request->terms)}))
         return plait_no_memory("the plan");
     return plait_plan_equip(&self->plan, &request->terms, request->startable);
 }

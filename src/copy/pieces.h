@@ -68,7 +68,8 @@ typedef struct piece_stage {
     piece_list deliveries;  /* those received or kept, by first round */
     lane *lanes;
     int lane_count;
-    region *sources; /* room for the most contributions */
+    struct piece_stage *next_wave; /* runs after this one */
+    region *sources;               /* room for the most contributions */
 } piece_stage;
 
 extern const cargo plait_piece_cargo;
@@ -104,6 +105,7 @@ typedef struct planner {
     int rank;
     int64_t round_bytes; /* about what a rank should send or receive in a round */
     bool one_node;       /* and data moves between its ranks */
+    bool in_waves;       /* thin flows may be put off to further stages */
     pool *memory;
 } planner;
 
@@ -112,8 +114,16 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs);
 /* The bytes of the temporary that a leg fills, at most. */
 int64_t plait_leg_temporary(const planner *with, const leg *self);
 
-/* Puts found pieces into flows and rounds. In schedule.c. */
-bool plait_schedule(piece_stage *self, const list found[2], bool one_each, int rank, pool *memory);
+/* A stage without pieces, or NULL. In schedule.c, as is the next. */
+piece_stage *plait_piece_stage_new(const planner *with);
+/* Puts found pieces into flows and rounds. */
+bool plait_schedule(piece_stage *self, const list found[2], bool one_each, const planner *with);
+
+/* A flow is thin if it gets less of a round than each of so many equal flows would. */
+enum { MOST_EVEN_FLOWS = 128 };
+/* Takes the thin flows of a stage with one piece each out of `found`, and chains stages for them
+ * to it. In waves.c. */
+bool plait_plan_waves(const planner *with, piece_stage *first, list found[2]);
 
 /* Appends the stages that sum the temporary over the source's duplicates. In doubling.c. */
 bool plait_plan_doubling(const planner *with, list *stages);

@@ -295,10 +295,9 @@ static int64_t round_size(const planner *with, int64_t load, bool alone)
 
 piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
 {
-    piece_stage *const made = plait_pool_take(with->memory, 1, sizeof *made);
+    piece_stage *const made = plait_piece_stage_new(with);
     if (!made)
         return NULL;
-    *made = (piece_stage){.stage.cargo = &plait_piece_cargo, .bound = with->bound};
     list found[2] = {{0}};
     bool one_each = false;
     int long_legs = 0;
@@ -331,5 +330,9 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
     made->stage.rounds = round_up(made->stage.rounds, made->lane_count);
     const plait_array *const dst = &move_of(*with->bound, legs)->move.dst;
     made->stage.counted = count == 1 && !is_trapezoid(dst);
-    return plait_schedule(made, found, one_each, with->rank, with->memory) ? made : NULL;
+    /* Contributions must arrive together. */
+    if (with->in_waves && one_each && legs->rounds > 1 && legs->roles[SOURCE] != CONTRIBUTIONS &&
+        !plait_plan_waves(with, made, found))
+        return NULL;
+    return plait_schedule(made, found, one_each, with) ? made : NULL;
 }

@@ -2,9 +2,9 @@
 
 #include "dist/placement.h"
 
-/* Reductions of this many bytes a rank cost latency rather than bandwidth. Among a few ranks, one
- * round of messages still beats doubling. */
-enum { SMALL_REDUCTION = 16 * KIB, FEW_RANKS = 4 };
+/* Moves of this many bytes a rank cost latency rather than bandwidth. Among a few ranks, one round
+ * of messages still beats several. bench/scale has the simulations behind the thresholds here. */
+enum { SMALL_SHARE = 16 * KIB, FEW_RANKS = 4 };
 
 const route_facts plait_route_facts[ROUTE_COUNT] = {
     {"local", "every rank already holds what it needs", NO_COLLECTIVE},
@@ -77,6 +77,18 @@ static route among_duplicates(route_kind kind, const plait_dist *dst)
     return made;
 }
 
+/* It does if the senders would otherwise have more to do than the receivers, or if their many
+ * messages would cost more than their bytes. */
+static bool spreading_pays(const plait_move *move)
+{
+    const int duplicates = plait_dist_duplicates(&move->dst.dist);
+    const int64_t given = plait_dist_largest_share(&move->src.dist);
+    const int64_t sent =
+        capped_product(ceil_div(given, plait_dist_duplicates(&move->src.dist)), duplicates);
+    const bool is_small = given <= SMALL_SHARE / size_of(move->src.type);
+    return duplicates > 1 && (sent / 3 * 2 > plait_dist_largest_share(&move->dst.dist) || is_small);
+}
+
 static route route_of_copy(const plait_move *move, const terms *given)
 {
     const plait_dist *const src = &move->src.dist;
@@ -93,7 +105,7 @@ static route route_of_copy(const plait_move *move, const terms *given)
     }
     /* On one node, all duplicates read the same packed bytes, which beats a second stage. */
     if (best.kind == ROUTE_EXCHANGE && !given->one_node && move->beta == 0 && dist_is_grid(dst) &&
-        plait_dist_duplicates(dst) > 1)
+        spreading_pays(move))
         return among_duplicates(ROUTE_SPREAD, dst);
     return best;
 }
@@ -106,7 +118,7 @@ static route route_of_reduction(const plait_move *move, const terms *given)
     const bool duplicated = plait_dist_duplicates(dst) > 1;
     const int64_t given_share = plait_dist_largest_share(src);
     const int64_t taken_share = plait_dist_largest_share(dst);
-    const int64_t small = min64(SMALL_REDUCTION, given->options.scratch_limit / 32);
+    const int64_t small = min64(SMALL_SHARE, given->options.scratch_limit / 32);
     const bool is_small = capped_product(given_share, size_of(move->dst.type)) <= small;
 
     if (is_small && contributions > FEW_RANKS && dist_is_grid(src))

@@ -132,11 +132,21 @@ static bool make_flows(piece_stage *self, direction way, piece_list all, bool on
     return true;
 }
 
-bool plait_schedule(piece_stage *self, const list found[2], bool one_each, int rank, pool *memory)
+piece_stage *plait_piece_stage_new(const planner *with)
 {
+    piece_stage *const made = plait_pool_take(with->memory, 1, sizeof *made);
+    if (made)
+        *made =
+            (piece_stage){.stage.cargo = &plait_piece_cargo, .bound = with->bound, .lane_count = 1};
+    return made;
+}
+
+bool plait_schedule(piece_stage *self, const list found[2], bool one_each, const planner *with)
+{
+    pool *const memory = with->memory;
     for (direction way = SENT; way <= RECEIVED; way++) {
         const piece_list all = point_to(&found[way], memory);
-        if (!all.pieces || !make_flows(self, way, all, one_each, rank, memory))
+        if (!all.pieces || !make_flows(self, way, all, one_each, with->rank, memory))
             return false;
     }
     self->deliveries = point_to(&found[RECEIVED], memory);

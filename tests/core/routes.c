@@ -34,7 +34,7 @@ static plait_plan_info watched_move(plait_dist from, plait_op op, plait_dist to)
     plait_plan *plan = NULL;
     expect_ok(op == PLAIT_REPLACE ? plait_plan_copy(src, dst, &plan)
                                   : plait_plan_reduce(src, op, dst, &plan));
-    watch = (mpi_watch){0};
+    watch = (mpi_watch){.synchronous = watch.synchronous};
     expect_ok(plait_run(plan));
     expect_equal(misnumbered(dst), 0);
     plait_plan_info info = {.route = ""};
@@ -123,6 +123,14 @@ static void other_copies_go_point_to_point(MPI_Comm comm)
         expect_equal(info.bytes_received + info.bytes_kept,
                      8 * plait_local_rows(cases[i].to) * plait_local_cols(cases[i].to));
     }
+    plait_mesh_free(v.t.mesh);
+}
+
+static void only_a_crowded_source_is_spread_when_large(MPI_Comm comm)
+{
+    vectors v = vectors_on(comm, 100000);
+    expect_text(watched_move(v.shifted, PLAIT_REPLACE, v.on_cols).route, "exchange");
+    expect_text(watched_move(v.on_row, PLAIT_REPLACE, v.on_cols).route, "exchange+allgather");
     plait_mesh_free(v.t.mesh);
 }
 
@@ -260,6 +268,36 @@ static void no_send_need_be_eager(MPI_Comm comm)
     watch.synchronous = false;
 }
 
+/* Each rank keeps nearly all of its slab, and owes a few rows to each of the ranks after it. */
+static void thin_flows_travel_in_long_messages(MPI_Comm comm)
+{
+    enum { P = 4, SLAB = 200000, ROUND = 2048 };
+    plait_mesh *mesh = new_mesh(comm, P, 1);
+    plait_options options = plait_get_options(mesh);
+    options.scratch_limit = 32L * ROUND;
+    expect_ok(plait_set_options(mesh, options));
+    for (int64_t owed = 10; owed <= 1000; owed *= 10) {
+        describe_case("%d rows owed", (int)owed);
+        int64_t cuts[P * P + 1] = {0};
+        int owners[P * P];
+        for (int i = 0; i < P * P; i++) {
+            cuts[i + 1] = cuts[i] + (i % P ? owed : SLAB - (P - 1) * owed);
+            owners[i] = (i / P + i) % P;
+        }
+        const plait_dist dealt =
+            plait_layout(mesh, plait_cut(mesh, PLAIT_OVER_ROWS, P * P, cuts, owners),
+                         plait_cyclic(PLAIT_WHOLE, 1, 1, 0), PLAIT_ALL, PLAIT_ALL);
+        watch.synchronous = true;
+        const plait_plan_info info =
+            watched_move(in_blocks(mesh, (int64_t)P * SLAB, 1, SLAB), PLAIT_REPLACE, dealt);
+        watch.synchronous = false;
+        expect_equal(info.send_peers, P - 1);
+        expect_equal(info.messages, (P - 1) * ((8 * owed + ROUND - 1) / ROUND));
+        expect(info.scratch <= options.scratch_limit);
+    }
+    plait_mesh_free(mesh);
+}
+
 static void communicators_are_not_leaked(MPI_Comm comm)
 {
     watch = (mpi_watch){0};
@@ -340,6 +378,7 @@ int main(int argc, char **argv)
     const test tests[] = {
         TEST(shortcuts_are_mpi_collectives, RANKS(6), without_shared_memory),
         TEST(other_copies_go_point_to_point, RANKS(6), without_shared_memory),
+        TEST(only_a_crowded_source_is_spread_when_large, RANKS(6), without_shared_memory),
         TEST(shared_memory_sends_nothing, RANKS(6), one_node),
         TEST(one_exchange_uses_both_transports, RANKS(6), three_nodes),
         TEST(duplicates_share_a_buffer_wherever_they_run, RANKS(6), three_nodes),
@@ -348,6 +387,8 @@ int main(int argc, char **argv)
         TEST(a_batch_sends_one_message_to_each_peer, RANKS(4), without_shared_memory),
         TEST(long_messages_are_split, RANKS(2), without_shared_memory),
         TEST(no_send_need_be_eager, RANKS(4), without_shared_memory),
+        TEST(thin_flows_travel_in_long_messages, RANKS(4), without_shared_memory),
+        TEST(thin_flows_travel_in_long_messages, RANKS(4), three_nodes),
         TEST(communicators_are_not_leaked, RANKS(4), every_transport),
         TEST(more_living_plans_than_tags, RANKS(4), every_transport),
         TEST(tags_do_not_run_out, RANKS(2), without_shared_memory),

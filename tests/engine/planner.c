@@ -160,11 +160,13 @@ static void audit_plan(audit *self, const move_plan *plan)
 {
     stage *const *const stages = plan->plan.stages.items;
     self->is_exchange = self->scene->op == PLAIT_REPLACE && plan->route.kind != ROUTE_SPREAD;
+    bool in_waves = false;
     for (int64_t s = 0; s < plan->plan.stages.count; s++) {
         if (stages[s]->cargo != &plait_piece_cargo)
             continue;
         const piece_stage *const of = (const piece_stage *)stages[s];
-        const int64_t index = plan->route.kind == ROUTE_DOUBLING ? 0 : s;
+        const int64_t index = plan->route.kind == ROUTE_DOUBLING || in_waves ? 0 : s;
+        in_waves |= of->next_wave != NULL;
         for (int i = 0; i < of->stage.flow_count[SENT]; i++)
             audit_piece(self, of->of_flow[SENT][i].pieces[0], SENT, index);
         for (int64_t i = 0; i < of->deliveries.count; i++)
@@ -269,6 +271,51 @@ static void keeps_large_arrays_within_the_scratch_limit(void **state)
     }
 }
 
+/* Waves cannot wait for each other in a circle if all ranks keep to one order. */
+static void expect_waves_in_order(const move_plan *plan, int rank)
+{
+    const piece_stage *wave = *(const piece_stage *const *)plan->plan.stages.items;
+    assert_non_null(wave->next_wave);
+    for (int passed = 0; (wave = wave->next_wave) != NULL;) {
+        int last = 0;
+        for (direction way = SENT; way <= RECEIVED; way++)
+            for (int i = 0; i < wave->stage.flow_count[way]; i++) {
+                const int order = wave->stage.flows[way][i].peer ^ rank;
+                assert_true(order > passed);
+                assert_true(wave->stage.rounds == 1 || last == 0 || last == order);
+                last = (int)max64(last, order);
+            }
+        passed = last;
+    }
+}
+
+static void many_peers_get_few_messages(void **state)
+{
+    (void)state;
+    enum { RANKS = 300 };
+    const dealing whole = {PLAIT_WHOLE, 1, 0, 0};
+    for (int64_t side = 10; side <= 1000; side *= 10) {
+        const dealing slabs = {PLAIT_OVER_ALL, side, 0, 0};
+        scene given = {.extent = {RANKS / 10, 10},
+                       .length = {RANKS * side, RANKS * side},
+                       .sides = {{{slabs, whole}, {PLAIT_ALL, PLAIT_ALL}},
+                                 {{whole, slabs}, {PLAIT_ALL, PLAIT_ALL}}},
+                       .op = PLAIT_REPLACE,
+                       .terms = terms_for(RANKS)};
+        given.terms.options.scratch_limit = side < 100 ? 2 * MIB : 32 * MIB;
+        const int64_t needed = ceil_div(8 * side * side, plait_round_bytes(&given.terms));
+        const plait_plan_info info = info_of(&given, 77);
+        assert_int_equal(info.send_peers, RANKS - 1);
+        assert_int_equal(info.messages, (RANKS - 1) * needed);
+        assert_true(info.scratch <= given.terms.options.scratch_limit);
+        plait_mesh *const mesh = mesh_of(&given);
+        move_plan *const plan = plan_of(mesh, &given, 77);
+        expect_waves_in_order(plan, 77);
+        plait_plan_free(&plan->plan);
+        plait_mesh_free(mesh);
+    }
+}
+
 static int64_t plan_bytes_for(scene given, int64_t rows)
 {
     given.length[ROW] = rows;
@@ -310,6 +357,7 @@ int main(void)
         cmocka_unit_test(writes_each_entry_once_on_every_route),
         cmocka_unit_test(writes_each_entry_once_on_large_meshes),
         cmocka_unit_test(keeps_large_arrays_within_the_scratch_limit),
+        cmocka_unit_test(many_peers_get_few_messages),
         cmocka_unit_test(plans_do_not_grow_with_the_array)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
