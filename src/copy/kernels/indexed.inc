@@ -42,7 +42,7 @@ typedef struct outlet {
 __attribute__((noinline)) static void pour(seam *joint, const byte *from, byte *to, int64_t bytes)
 {
     seam held = *joint;
-    stream_on(&held, from, to, bytes, 0);
+    stream_on(&held, from, to, bytes);
     *joint = held;
 }
 
