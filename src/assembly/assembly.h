@@ -4,7 +4,7 @@
  * that is what gives all duplicates, and all layouts, one order of summation.
  *
  *     an addition   mark [cell] description values to every holder
- *       or          row column value               the same, for small blocks on a grid
+ *       or          key value                      the same, for small blocks on a grid
  *     a question    mark [cell] description        to one holder
  *     an answer     values                         back, in the order of the questions
  *     a claim       claim description              stays here: where in the block an answer goes
@@ -19,12 +19,24 @@
 
 #include <plait/exchange.h>
 
-/* The local indices of one entry, or the mark before a piece. */
-typedef struct entry_head {
-    uint32_t row, col;
-} entry_head;
+/* An entry's local column and, in the lower bits, its local row. Or the mark before a piece. */
+typedef uint32_t entry_key;
 
 #define A_PIECE_FOLLOWS UINT32_MAX
+
+static inline entry_key key_at(const byte *place)
+{
+    entry_key key = 0;
+    memcpy(&key, place, sizeof key);
+    return key;
+}
+
+/* Some rows by some columns of one cell, and the journal for its holders. */
+typedef struct spotlight {
+    stretch along[2];
+    journal *additions;
+    int rest; /* for so many more blocks, it is not tried */
+} spotlight;
 
 typedef struct claim {
     factors by;
@@ -41,14 +53,16 @@ struct plait_assembly {
     pool memory;
     finder *finders; /* for rows and for columns */
     divider *divider;
-    bool takes_entries;
+    bool takes_entries; /* small blocks from this rank become keys and values */
+    unsigned row_bits;  /* of a key */
+    spotlight latest;   /* where the latest small block began */
     /* A cell's holders are its first holder plus each of these steps. */
     int duplicates, *duplicate_steps;
     int nearest_duplicate; /* the step to the one that this rank asks */
     int *first_holders;    /* of a grid's cells, down the columns */
 
-    /* One block of journals: for each first holder, for each holder, and one. */
-    journal *additions, *questions, *claims;
+    /* One block of journals: for each first holder, for each holder, and one each. */
+    journal *additions, *questions, *claims, *arrivals, *replies;
     int64_t calls;
 
     plait_message *outgoing; /* room for one to each taker */
@@ -58,14 +72,12 @@ struct plait_assembly {
 /* Collective over the takers. In flush.c. */
 plait_status plait_assembly_carry_out(plait_assembly *self, const char *call);
 
-/* Blocks of up to this many entries are small. Ranges make cheaper pieces than lists. */
-enum { SMALL_AREA = 256, SMALL_AREA_OF_RANGES = 64 };
-
-/* Writes all of a small block's entries, or without memory none. In entries.c, like the next. */
-bool plait_entries_write(plait_assembly *self, const plait_indices along[2], const factors *by,
-                         plait_tile block);
+/* Writes all of a block's entries. Returns false, having written none, if the block is not small or
+ * anything is amiss. In entries.c, like the next. */
+bool plait_entries_write(plait_assembly *self, const plait_indices *rows, const plait_indices *cols,
+                         plait_scalar alpha, const void *values, int64_t ld);
 /* Adds the entries up to the next piece, and returns how many bytes they took. */
-int64_t plait_entries_add(plait_type type, const byte *from, int64_t bytes, plait_tile share);
+int64_t plait_entries_add(const plait_assembly *self, const byte *from, int64_t bytes);
 
 void plait_assembly_list(ledger *facts, const void *assembly);
 
@@ -81,13 +93,18 @@ static inline int first_holder_of(const plait_dist *dist, cell which)
 
 static inline int journal_count(const plait_assembly *self)
 {
-    return 2 * mesh_size(self->array.dist.mesh) + 1;
+    return 2 * mesh_size(self->array.dist.mesh) + 3;
 }
 
-/* What comes before a piece's description. */
-static inline int64_t lead_in_bytes(const plait_assembly *self)
+/* The mark at an offset in a message is padded, since entries leave no alignment. */
+static inline int64_t mark_bytes(int64_t offset)
 {
-    return (int64_t)(sizeof(entry_head) + (dist_is_grid(&self->array.dist) ? 0 : sizeof(cell)));
+    return padded(offset + (int64_t)sizeof(entry_key)) - offset;
+}
+
+static inline int64_t cell_bytes(const plait_assembly *self)
+{
+    return dist_is_grid(&self->array.dist) ? 0 : sizeof(cell);
 }
 
 #endif

@@ -92,14 +92,14 @@ static byte *append(const plait_assembly *self, journal *to, int64_t bytes)
 /* Writes where the portion lies in the array. Returns room for `more` bytes after that, or NULL. */
 static byte *address(const plait_assembly *self, journal *to, const portion *each, int64_t more)
 {
+    const int64_t mark = mark_bytes(to->used);
     byte *const start =
-        append(self, to, lead_in_bytes(self) + description_bytes(&each->in_cell) + more);
+        append(self, to, mark + cell_bytes(self) + description_bytes(&each->in_cell) + more);
     if (!start)
         return NULL;
-    *(entry_head *)start = (entry_head){A_PIECE_FOLLOWS, 0};
-    if (!dist_is_grid(&self->array.dist))
-        *(cell *)(start + sizeof(entry_head)) = each->which;
-    return plait_piece_write(&each->in_cell, start + lead_in_bytes(self));
+    memset(start, UINT8_MAX, (size_t)mark);
+    memcpy(start + mark, &each->which, (size_t)cell_bytes(self));
+    return plait_piece_write(&each->in_cell, start + mark + cell_bytes(self));
 }
 
 static int first_holder(const plait_assembly *self, cell which)
@@ -141,21 +141,16 @@ static bool write_question(void *given, const portion *each)
 }
 
 /* Writes all portions, or none. */
-static bool record(request *asked, portion_taker *write)
+static plait_status record(request *asked, portion_taker *write)
 {
     plait_assembly *const self = asked->assembly;
     self->calls++;
     if (is_empty(asked) || plait_divide(self->divider, asked->along, write, asked))
-        return true;
+        return PLAIT_OK;
     for (journal *each = self->additions; each <= self->claims; each++)
         if (each->writer == self->calls)
             each->used = each->used_before;
-    return false;
-}
-
-static plait_status status_of(bool written)
-{
-    return written ? PLAIT_OK : plait_no_memory("the block; flush more often");
+    return plait_no_memory("the block; flush more often");
 }
 
 static plait_status add(request *asked)
@@ -164,27 +159,22 @@ static plait_status add(request *asked)
     if (!asked->assembly->writable)
         return plait_fail(PLAIT_ERR_ARGUMENT, "the array wraps const memory or is a conjugated "
                                               "view, so it can be read but not added to");
-    if (asked->by.alpha == 0 || is_empty(asked))
-        return PLAIT_OK;
-    const plait_indices *const along = asked->along;
-    const bool is_small =
-        along[ROW].count * along[COL].count <=
-        (along[ROW].listed || along[COL].listed ? SMALL_AREA : SMALL_AREA_OF_RANGES);
-    return status_of(is_small && asked->assembly->takes_entries
-                         ? plait_entries_write(asked->assembly, along, &asked->by, asked->block)
-                         : record(asked, write_addition));
+    return asked->by.alpha == 0 ? PLAIT_OK : record(asked, write_addition);
 }
 
 static plait_status get(request *asked)
 {
     TRY(check(asked));
     asked->by.conjugate = asked->assembly->array.conjugated_;
-    return status_of(record(asked, write_question));
+    return record(asked, write_question);
 }
 
 plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows, plait_indices cols,
                                 plait_scalar alpha, const void *block, int64_t ld)
 {
+    if (assembly && assembly->takes_entries &&
+        plait_entries_write(assembly, &rows, &cols, alpha, block, ld))
+        return PLAIT_OK;
     request asked = {assembly, {rows, cols}, {.alpha = alpha}, {(void *)block, 1, ld}};
     return plait_blame(add(&asked), __func__);
 }

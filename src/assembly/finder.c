@@ -9,13 +9,14 @@ void plait_finder_start(finder *self, plait_axis axis)
         self->coarseness++;
 }
 
-stretch plait_finder_look_up(const finder *self, int64_t index)
+const stretch *plait_finder_look_up(const finder *self, int64_t index, stretch *slot)
 {
     const plait_axis *const axis = &self->axis;
+    if (index < 0 || index >= axis->length)
+        return NULL;
+    const int64_t begin = plait_axis_block_begin(axis, index);
     const int64_t end = plait_axis_block_end(axis, index);
-    const int64_t earliest = index >> self->coarseness << self->coarseness;
-    const int64_t begin =
-        earliest == index || plait_axis_block_end(axis, earliest) == end ? earliest : index;
     const int64_t part = plait_axis_part(axis, index);
-    return (stretch){begin, end, part, plait_axis_before(axis, part, begin) - begin};
+    *slot = (stretch){begin, end, part, plait_axis_before(axis, part, begin) - begin};
+    return slot;
 }

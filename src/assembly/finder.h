@@ -24,20 +24,23 @@ typedef struct finder {
 
 /* `self` starts zeroed. */
 void plait_finder_start(finder *self, plait_axis axis);
-stretch plait_finder_look_up(const finder *self, int64_t index);
+/* Remembers the stretch of an index in its slot. */
+const stretch *plait_finder_look_up(const finder *self, int64_t index, stretch *slot);
 
+/* NULL if the index is out of range. */
 static inline const stretch *stretch_of(finder *self, int64_t index)
 {
-    stretch *const found =
+    stretch *const slot =
         &self->known[((uint64_t)index >> self->coarseness) % REMEMBERED_STRETCHES];
-    if (index < found->begin || index >= found->end)
-        *found = plait_finder_look_up(self, index);
-    return found;
+    const bool known = index >= slot->begin && index < slot->end;
+    return __builtin_expect(known, true) ? slot : plait_finder_look_up(self, index, slot);
 }
 
+/* The sum wraps around, so it need not have been checked. */
 static inline int64_t index_at(const plait_indices *indices, int64_t position)
 {
-    return indices->first + (indices->listed ? indices->list[position] : position);
+    return (int64_t)((uint64_t)indices->first +
+                     (uint64_t)(indices->listed ? indices->list[position] : position));
 }
 
 #endif

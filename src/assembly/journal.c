@@ -1,18 +1,12 @@
 #include "assembly/journal.h"
 
-#include <string.h>
+#include "mesh/free_memory.h"
 
-/* Large room costs nothing until it is used, so it grows in large steps, with little copying. */
-enum { LARGE_ROOM = 2 * MIB };
+/* The system moves huge pages whole only within room that is a multiple of them. */
+enum { HUGE_PAGE = 2 * MIB };
 
 bool plait_journal_grow(journal *self, int64_t bytes)
 {
-    const extent room = plait_extent_private(bytes < LARGE_ROOM ? 2 * bytes : 4 * bytes);
-    if (!room.data)
-        return false;
-    if (self->used > 0)
-        memcpy(room.data, self->room.data, (size_t)self->used);
-    plait_extent_release(&self->room);
-    self->room = room;
-    return true;
+    const int64_t room = 2 * bytes < MIB ? 2 * bytes : round_up(2 * bytes, HUGE_PAGE);
+    return plait_memory_allows(bytes - self->room.bytes) && plait_extent_grow(&self->room, room);
 }

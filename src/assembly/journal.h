@@ -13,7 +13,7 @@ typedef struct journal {
 /* Returns false, with the journal as it was, if there is no memory for `bytes` in all. */
 bool plait_journal_grow(journal *self, int64_t bytes);
 
-/* Room for `bytes` more, or NULL. */
+/* Room for `bytes` more, which must be at least 1, or NULL. */
 static inline byte *journal_append(journal *self, int64_t bytes)
 {
     const int64_t used = self->used;
@@ -22,6 +22,13 @@ static inline byte *journal_append(journal *self, int64_t bytes)
         return NULL;
     self->used = used + bytes;
     return self->room.data + used;
+}
+
+/* Room for `bytes` in place of all that it holds, or NULL. */
+static inline byte *journal_restart(journal *self, int64_t bytes)
+{
+    self->used = 0;
+    return journal_append(self, max64(1, bytes));
 }
 
 #endif

@@ -39,11 +39,20 @@ static bool list_holders(plait_assembly *self)
     return true;
 }
 
+/* Whether each local entry, on any rank, has a key that is not the mark. */
+static bool prepare_keys(plait_assembly *self)
+{
+    const plait_dist *const dist = &self->array.dist;
+    if (!dist_is_grid(dist) || is_trapezoid(&self->array))
+        return false;
+    while (plait_axis_largest(&dist->axis_[ROW]) > INT64_C(1) << self->row_bits)
+        self->row_bits++;
+    return plait_axis_largest(&dist->axis_[COL]) <= (int64_t)A_PIECE_FOLLOWS >> self->row_bits;
+}
+
 static bool prepare_to_divide(plait_assembly *self)
 {
     const plait_dist *const dist = &self->array.dist;
-    self->takes_entries = dist_is_grid(dist) && max64(dist->rows, dist->cols) < A_PIECE_FOLLOWS &&
-                          !is_trapezoid(&self->array);
     self->finders = plait_pool_take(&self->memory, 2, sizeof *self->finders);
     if (!self->finders)
         return false;
@@ -65,6 +74,8 @@ static bool equip(plait_assembly *self, const group *takers)
         return false;
     self->questions = self->additions + holders;
     self->claims = self->questions + holders;
+    self->arrivals = self->claims + 1;
+    self->replies = self->claims + 2;
     for (int i = 0; i < takers->size; i++)
         ranks[i] = group_rank(takers, i);
     self->takers = plait_group_of(takers->context, takers->size, ranks);
@@ -117,6 +128,7 @@ static plait_status open_assembly(const char *call, const plait_array *a, plait_
         return status;
     }
     self->writable = votes.flags == 0;
+    self->takes_entries = prepare_keys(self) && self->writable && takers.me != PLAIT_NONE;
     *assembly = self;
     return PLAIT_OK;
 }

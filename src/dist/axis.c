@@ -104,6 +104,16 @@ int64_t plait_axis_part(const plait_axis *axis, int64_t index)
                        : position / axis->block % axis->parts_;
 }
 
+int64_t plait_axis_block_begin(const plait_axis *axis, int64_t index)
+{
+    if (axis->parts_ == 1)
+        return 0;
+    const int64_t position = position_of(axis, index);
+    const int64_t begin = axis->cuts_ ? axis->cuts_->starts[piece_at(axis->cuts_, position)]
+                                      : position - position % axis->block;
+    return begin > axis->align ? begin - axis->align + axis->lead_ : 0;
+}
+
 int64_t plait_axis_block_end(const plait_axis *axis, int64_t index)
 {
     if (axis->parts_ == 1)

@@ -33,7 +33,8 @@ plait_axis plait_axis_cut(plait_mesh *mesh, int64_t parts, int64_t pieces, const
                           const int *owners);
 
 int64_t plait_axis_part(const plait_axis *axis, int64_t index);
-/* The end of the block that holds `index`, at most the axis's length. */
+/* The ends of the block that holds `index`, within the axis. */
+int64_t plait_axis_block_begin(const plait_axis *axis, int64_t index);
 int64_t plait_axis_block_end(const plait_axis *axis, int64_t index);
 /* How many indices of the part lie below `index`: for one of its own, the local index. */
 int64_t plait_axis_before(const plait_axis *axis, int64_t part, int64_t index);

@@ -1,6 +1,6 @@
 /* All-to-all, as a sparse exchange of the parts that are not empty. The announcement tells each
  * rank what it will get, which it checks or adopts before anything moves. */
-#include "copy/stage.h"
+#include "dist/types.h"
 #include "map/exchange.h"
 #include "mesh/free_memory.h"
 
@@ -64,7 +64,7 @@ static int by_address(const void *a, const void *b)
 static plait_status place_as_told(postbag *bag, parts *in, int64_t size)
 {
     for (int rank = 0, i = 0; rank < bag->takers->size; rank++) {
-        const bool sends = i < bag->count[RECEIVED] && bag->in[i].rank == rank;
+        const bool sends = i < bag->in_count && bag->in[i].rank == rank;
         const int64_t count = sends ? bag->in[i].bytes / size : 0;
         if (count != in->counts[rank])
             return plait_fail(PLAIT_ERR_MISMATCH,
@@ -82,21 +82,22 @@ static plait_status place_as_told(postbag *bag, parts *in, int64_t size)
     return PLAIT_OK;
 }
 
-/* Lays messages out one after the other in new memory, with their contents if they have any. */
-static plait_status place_in_a_row(int count, plait_message *messages, byte **block, int64_t *bytes)
+static plait_status allocate_parts(int64_t bytes, byte **block)
 {
-    *bytes = 0;
-    for (int i = 0; i < count; i++)
-        *bytes = capped_sum(*bytes, messages[i].bytes);
-    *block = plait_memory_allows(*bytes) ? malloc((size_t)max64(1, *bytes)) : NULL;
-    if (!*block)
-        return plait_no_memory("the parts");
+    *block = plait_memory_allows(bytes) ? malloc((size_t)max64(1, bytes)) : NULL;
+    return *block ? PLAIT_OK : plait_no_memory("the parts");
+}
+
+static plait_status copy_aside(parts *out, byte **block)
+{
+    plait_message *const end = out->messages + out->count;
+    int64_t bytes = 0;
+    for (const plait_message *each = out->messages; each < end; each++)
+        bytes = capped_sum(bytes, each->bytes);
+    TRY(allocate_parts(bytes, block));
     byte *next = *block;
-    for (plait_message *each = messages; each < messages + count; next += each++->bytes) {
-        if (each->data)
-            memcpy(next, each->data, (size_t)each->bytes);
-        each->data = next;
-    }
+    for (plait_message *each = out->messages; each < end; next += each++->bytes)
+        each->data = memcpy(next, each->data, (size_t)each->bytes);
     return PLAIT_OK;
 }
 
@@ -128,10 +129,9 @@ plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
     const plait_status listed = list_parts(&in, owner->size, type);
     plait_status status = announce(__func__, owner, type, &out, listed, &bag);
     if (status == PLAIT_OK && in.messages) {
-        int64_t bytes = 0;
         plait_status verdict = place_as_told(&bag, &in, size_of(type));
         if (verdict == PLAIT_OK && out.begin < in.end && in.begin < out.end)
-            verdict = place_in_a_row(out.count, out.messages, &snapshot, &bytes);
+            verdict = copy_aside(&out, &snapshot);
         status = plait_post_deliver(&bag, verdict);
     }
     free(snapshot);
@@ -157,16 +157,18 @@ plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void 
     const plait_status verdict =
         received ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "received is NULL");
     plait_status status = announce(__func__, owner, type, &out, verdict, &bag);
-    if (status == PLAIT_OK)
-        status =
-            plait_post_deliver(&bag, place_in_a_row(bag.count[RECEIVED], bag.in, &block, &bytes));
+    if (status == PLAIT_OK) {
+        const plait_status allocated = allocate_parts(plait_post_place(&bag, 1, NULL), &block);
+        bytes = plait_post_place(&bag, 1, block);
+        status = plait_post_deliver(&bag, allocated);
+    }
     if (status == PLAIT_OK && received) {
         *received = block;
         if (total)
             *total = bytes / size_of(type);
         if (receive_counts)
             memset(receive_counts, 0, (size_t)owner->size * sizeof *receive_counts);
-        for (int i = 0; receive_counts && i < bag.count[RECEIVED]; i++)
+        for (int i = 0; receive_counts && i < bag.in_count; i++)
             receive_counts[bag.in[i].rank] = bag.in[i].bytes / size_of(type);
     } else {
         free(block);

@@ -108,7 +108,7 @@ static plait_status spread_notices(postbag *bag, bundle *const *bundles)
     for (unsigned steps = 1; steps < (unsigned)bag->takers->size; steps *= 2)
         TRY(plait_blame(forward(bag->takers, steps, bundles), bag->call));
     qsort(held->notices, (size_t)held->count, sizeof(notice), by_sender);
-    bag->count[RECEIVED] = (int)held->count;
+    bag->in_count = (int)held->count;
     for (int i = 0; i < held->count; i++)
         bag->in[i] = (plait_message){held->notices[i].sender, held->notices[i].bytes, NULL};
     return PLAIT_OK;
@@ -117,11 +117,8 @@ static plait_status spread_notices(postbag *bag, bundle *const *bundles)
 plait_status plait_post_announce(const group *takers, const motion *proposed, int count,
                                  const plait_message *messages, postbag *bag)
 {
-    *bag = (postbag){takers,
-                     proposed->call,
-                     {count, 0},
-                     messages,
-                     malloc((size_t)takers->size * sizeof(plait_message))};
+    *bag = (postbag){takers, proposed->call, count, .out = messages,
+                     .in = malloc((size_t)takers->size * sizeof *bag->in)};
     bundle *bundles[BUNDLES];
     bool allocated = bag->in != NULL;
     for (int i = 0; i < BUNDLES; i++) {
@@ -140,17 +137,42 @@ plait_status plait_post_announce(const group *takers, const motion *proposed, in
     return status;
 }
 
+void plait_post_keep_own(postbag *bag)
+{
+    const int me = bag->takers->context->rank;
+    const void *own = NULL;
+    for (int i = 0; i < bag->out_count; i++)
+        own = bag->out[i].rank == me ? bag->out[i].data : own;
+    for (int i = 0; i < bag->in_count; i++)
+        if (bag->in[i].rank == me)
+            bag->in[i].data = own;
+    bag->keeps_own = true;
+}
+
+int64_t plait_post_place(postbag *bag, int64_t alignment, byte *room)
+{
+    int64_t bytes = 0;
+    for (plait_message *each = bag->in; each < bag->in + bag->in_count; each++)
+        if (!each->data) {
+            each->data = room ? room + bytes : NULL;
+            bytes = capped_sum(bytes, round_up(each->bytes, alignment));
+        }
+    return bytes;
+}
+
 static plait_status plan_delivery(const postbag *bag, transfer **plan)
 {
     static const plan_kind plain = {0};
-    *plan = plait_transfer_new(sizeof **plan, &plain, bag->takers->context, bag->count[SENT],
-                               bag->count[RECEIVED]);
+    *plan = plait_transfer_new(sizeof **plan, &plain, bag->takers->context, bag->out_count,
+                               bag->in_count);
     if (!*plan)
         return plait_no_memory("the plan");
     for (direction way = SENT; way <= RECEIVED; way++)
-        for (int i = 0; i < bag->count[way]; i++) {
+        for (int i = 0; i < (way == SENT ? bag->out_count : bag->in_count); i++) {
             const plait_message each = way == SENT ? bag->out[i] : bag->in[i];
-            plait_transfer_add(*plan, way, each.rank, plain_strand(each.data, each.bytes), true);
+            if (!bag->keeps_own || each.rank != bag->takers->context->rank)
+                plait_transfer_add(*plan, way, each.rank, plain_strand(each.data, each.bytes),
+                                   false);
         }
     return plait_transfer_equip(*plan, bag->takers, false);
 }
@@ -170,19 +192,13 @@ plait_status plait_post_deliver(const postbag *bag, plait_status verdict)
 /* One block holds the list of messages, and then their data. */
 static plait_status make_mail(postbag *bag, plait_mail *mail)
 {
-    const int count = bag->count[RECEIVED];
+    const int count = bag->in_count;
     const int64_t list_bytes = round_up(count * (int64_t)sizeof(plait_message), CACHE_LINE);
-    int64_t bytes = list_bytes;
-    for (int i = 0; i < count; i++)
-        bytes = capped_sum(bytes, round_up(bag->in[i].bytes, CACHE_LINE));
-    const extent block = plait_extent_if_free(bytes);
+    const extent block =
+        plait_extent_if_free(capped_sum(list_bytes, plait_post_place(bag, CACHE_LINE, NULL)));
     if (!block.data)
         return plait_no_memory("the messages that arrive");
-    byte *next = block.data + list_bytes;
-    for (int i = 0; i < count; i++) {
-        bag->in[i].data = next;
-        next += round_up(bag->in[i].bytes, CACHE_LINE);
-    }
+    plait_post_place(bag, CACHE_LINE, block.data + list_bytes);
     *mail = (plait_mail){.count = count,
                          .messages = memcpy(block.data, bag->in, (size_t)count * sizeof *bag->in),
                          .bytes_ = block.bytes};

@@ -19,13 +19,19 @@ plait_status plait_group_exchange(const group *takers, const motion *proposed, i
 typedef struct postbag {
     const group *takers;
     const char *call;
-    int count[2];             /* sent and received */
+    int out_count, in_count;
     const plait_message *out; /* the caller's */
     plait_message *in;        /* by increasing sender, without data yet; release it with free() */
+    bool keeps_own;
 } postbag;
 
 plait_status plait_post_announce(const group *takers, const motion *proposed, int count,
                                  const plait_message *messages, postbag *bag);
+/* Local. A message to the caller itself is then read where it is, and not copied. */
+void plait_post_keep_own(postbag *bag);
+/* Local. Places the messages that have no data yet in a row, each at a multiple of `alignment`, and
+ * returns how many bytes they take. Without `room`, it only counts those. */
+int64_t plait_post_place(postbag *bag, int64_t alignment, byte *room);
 /* Agrees on the verdict, and moves the messages to where bag->in now points. */
 plait_status plait_post_deliver(const postbag *bag, plait_status verdict);
 

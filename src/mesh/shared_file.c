@@ -145,6 +145,25 @@ extent plait_extent_private(int64_t bytes)
     return (extent){data, -1, bytes};
 }
 
+bool plait_extent_grow(extent *part, int64_t bytes)
+{
+    extent grown = {NULL, -1, bytes};
+    if (part->bytes >= LARGE_BYTES) {
+        grown.data = mremap(part->data, (size_t)part->bytes, (size_t)bytes, MREMAP_MAYMOVE);
+        if (grown.data == MAP_FAILED)
+            return false;
+    } else {
+        grown = plait_extent_private(bytes);
+        if (!grown.data)
+            return false;
+        if (part->data)
+            memcpy(grown.data, part->data, (size_t)part->bytes);
+        plait_extent_release(part);
+    }
+    *part = grown;
+    return true;
+}
+
 void plait_extent_release(extent *part)
 {
     if (part->offset < 0 && part->bytes < LARGE_BYTES)

@@ -38,6 +38,9 @@ extent plait_file_map(file_address address, int64_t offset, int64_t bytes);
 /* Zeroed private memory, aligned to a cache line. A large one costs nothing until it is touched.
  * On failure, data is NULL. */
 extent plait_extent_private(int64_t bytes);
+/* Makes private memory, or an empty extent, larger. It keeps its contents, but may move. Returns
+ * false, with the extent as it was, on failure. */
+bool plait_extent_grow(extent *part, int64_t bytes);
 /* Releases a mapping or private memory. */
 void plait_extent_release(extent *part);
 

@@ -114,6 +114,8 @@ static void a_bad_block_is_refused_and_the_others_kept(MPI_Comm comm)
         expect_refusal(s.assembly, plait_range(0, -1), at(0), 1, 1, "has -1 rows");
         expect_refusal(s.assembly, at(7), plait_list(2, (int64_t[]){0, 8}), 1, 1,
                        "entry 1 of the list of columns is 8");
+        expect_refusal(s.assembly, (plait_indices){INT64_MIN, 1, &(int64_t){INT64_MIN}, true},
+                       at(0), 1, 1, "entry 0 of the list of rows");
         expect_refusal(s.assembly, plait_list(1, NULL), at(0), 1, 1, "the list of rows is NULL");
         expect_refusal(s.assembly, twice, at(0), 1, 1, "ld is 1");
         expect_refusal(s.assembly, at(7), twice, 1, INT64_MAX, "larger than any memory");
@@ -207,14 +209,20 @@ static void the_users_tiles_and_outsiders(MPI_Comm comm)
         expect(by_cols[0] == 5 && by_cols[1] == 6);
 }
 
-/* The share is address space only: just three of its pages are touched. */
+/* Only the few pages that are touched take memory. */
+static void *address_space(size_t bytes)
+{
+    void *const made = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return expect(made != MAP_FAILED) ? made : NULL;
+}
+
 static void local_indices_pass_32_bits(MPI_Comm comm)
 {
     const int64_t far = INT64_C(1) << 32U;
     const size_t bytes = (size_t)(far + 8) * sizeof(int32_t);
-    int32_t *const share = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (!expect(share != MAP_FAILED))
+    int32_t *const share = address_space(bytes);
+    if (!share)
         return;
     plait_mesh *mesh = NULL;
     plait_assembly *assembly = NULL;
@@ -230,6 +238,50 @@ static void local_indices_pass_32_bits(MPI_Comm comm)
     expect(share[1] == 2 && memcmp(values, (int32_t[]){0, 3, 4, 1}, sizeof values) == 0);
     plait_mesh_free(mesh);
     munmap(share, bytes);
+}
+
+/* A small block's entries carry their places in 32 bits, if those are enough for the last. */
+static void the_last_entry_of_a_vast_share(MPI_Comm comm)
+{
+    const int64_t side = 1 << 16;
+    const size_t bytes = (size_t)(side * side) * sizeof(int32_t);
+    int32_t *const share = address_space(bytes);
+    plait_mesh *mesh = NULL;
+    expect_ok(plait_mesh_create(comm, 1, 1, PLAIT_COL_MAJOR, &mesh));
+    for (int64_t cols = side - 1; share && cols <= side; cols++) {
+        plait_assembly *assembly = NULL;
+        expect_ok(plait_assembly_open(
+            plait_wrap(plait_multiscalar(mesh, 0, 0, side, cols), PLAIT_INT32, share, side),
+            &assembly));
+        expect_ok(plait_assembly_add(assembly, at(side - 1), at(cols - 1), 1, &(int32_t){7}, 1));
+        expect_ok(plait_assembly_close(assembly));
+        expect_equal(share[side * cols - 1], 7);
+    }
+    plait_mesh_free(mesh);
+    munmap(share, bytes);
+}
+
+/* Blocks that stay with one holder, as most do, among others that do not or are refused. */
+static void a_band_of_small_blocks(MPI_Comm comm)
+{
+    enum { LENGTH = 200000 };
+    plait_mesh *mesh = NULL;
+    plait_array a;
+    plait_assembly *assembly = NULL;
+    expect_ok(plait_mesh_create(comm, 0, 1, PLAIT_COL_MAJOR, &mesh));
+    expect_ok(
+        plait_array_create(plait_block_cyclic(mesh, LENGTH, 1, 1000, 1, 1, 0), PLAIT_DOUBLE, &a));
+    expect_ok(plait_assembly_open(a, &assembly));
+    int refused = 0;
+    for (int64_t i = 0; i < LENGTH; i++)
+        refused += plait_assembly_add(assembly, plait_list(2, (int64_t[]){i, i + 1}), at(0), 1,
+                                      (double[]){(double)i, 0.5}, 2) != PLAIT_OK;
+    expect_equal(refused, 1);
+    expect_ok(plait_assembly_close(assembly));
+    for (int64_t i = 0; i < LENGTH; i += i < 3000 || i > LENGTH - 100 ? 1 : 97)
+        expect_entry(a, i, 0, size_of(comm) * ((i < LENGTH - 1) * (double)i + (i > 0) * 0.5));
+    plait_array_free(&a);
+    plait_mesh_free(mesh);
 }
 
 static void a_whole_matrix_from_one_rank_to_another(MPI_Comm comm)
@@ -272,6 +324,8 @@ int main(int argc, char **argv)
         TEST(an_adjoint_is_read_conjugated, RANKS(2), default_settings),
         TEST(the_users_tiles_and_outsiders, RANKS(3), default_settings),
         TEST(local_indices_pass_32_bits, RANKS(1), default_settings),
+        TEST(the_last_entry_of_a_vast_share, RANKS(1), default_settings),
+        TEST(a_band_of_small_blocks, RANKS(2), default_settings),
         TEST(a_whole_matrix_from_one_rank_to_another, RANKS(4), every_transport)};
     return test_main(argc, argv, tests, COUNT(tests));
 }

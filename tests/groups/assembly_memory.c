@@ -13,7 +13,10 @@ bool __wrap_plait_journal_grow(journal *self, int64_t bytes);
 
 bool __wrap_plait_journal_grow(journal *self, int64_t bytes)
 {
-    return growths_left-- != 0 && __real_plait_journal_grow(self, bytes);
+    if (growths_left == 0)
+        return false;
+    growths_left -= growths_left > 0;
+    return __real_plait_journal_grow(self, bytes);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
