@@ -10,7 +10,7 @@
 enum { TILE_SHARE = 16, ROUND_SHARE = 32, LARGEST_TILE = 256 * KIB };
 
 /* On a node, a round should stay in the cache. Between nodes, its messages should not be tiny. */
-enum { NODE_ROUND = 512 * KIB, LEAST_MESSAGE = 64 * KIB, LEAST_ROUND = 512 * KIB };
+enum { NODE_ROUND = 512 * KIB, LEAST_MESSAGE = 64 * KIB, LEAST_ROUND = MIB };
 enum { LARGEST_ROUND = 256 * MIB };
 
 void *plait_plan_new(size_t size, const plan_kind *kind, context *owner)

@@ -8,7 +8,7 @@
  * STREAM_FROM bytes on, a target would not stay in the cache anyway. */
 enum { DIRECT_FROM = 32 * KIB, STREAM_FROM = 6 * MIB };
 
-enum { LEAST_ROUND = 32 * KIB, FEW_ROUNDS = 4, MOST_LANES = 16 };
+enum { LEAST_ROUND = 64 * KIB, FEW_ROUNDS = 4, MOST_LANES = 16 };
 
 /* One side of a leg. */
 typedef struct end {

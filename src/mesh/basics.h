@@ -64,7 +64,10 @@ static inline int64_t capped_sum(int64_t a, int64_t b)
 static inline int64_t fraction(int64_t total, int64_t part, int64_t parts)
 {
     __extension__ typedef __int128 wide;
-    return part == parts ? total : part == 0 ? 0 : (int64_t)((wide)total * part / parts);
+    if (part == 0 || part == parts)
+        return part == 0 ? 0 : total;
+    const int64_t product = capped_product(total, part);
+    return product < INT64_MAX ? product / parts : (int64_t)((wide)total * part / parts);
 }
 
 static inline int64_t gcd64(int64_t a, int64_t b)
