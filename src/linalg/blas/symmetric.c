@@ -3,7 +3,7 @@
 
 #include <complex.h>
 
-enum { FEW_COLUMNS = 4, STRIP_ENTRIES = 1 << 16 };
+enum { FEW_COLUMNS = 4 };
 
 typedef plait_array mirror(plait_array a); /* plait_transposed or plait_adjoint */
 
@@ -33,16 +33,6 @@ typedef struct thin_product {
 static void add_both_ways(const void *context, plait_dense piece, int64_t row, int64_t col)
 {
     const thin_product *p = context;
-    if (piece.rows * piece.cols > STRIP_ENTRIES) {
-        const bool upright = plait_dense_runs_down(piece) ? piece.cols > 16 : piece.rows <= 16;
-        const int64_t i = upright ? 0 : plait_first_half(piece.rows);
-        const int64_t j = upright ? plait_first_half(piece.cols) : 0;
-        add_both_ways(p, upright ? plait_dense_cols(piece, 0, j) : plait_dense_rows(piece, 0, i),
-                      row, col);
-        add_both_ways(p, plait_dense_view(piece, i, j, piece.rows - i, piece.cols - j), row + i,
-                      col + j);
-        return;
-    }
     plait_dense_multiply(1, piece, plait_dense_rows(p->b_by_cols, col, piece.cols), 1,
                          plait_dense_rows(p->c_by_rows, row, piece.rows));
     plait_dense_multiply(1, (p->hermitian ? plait_dense_adjoint : plait_dense_transposed)(piece),
@@ -78,7 +68,7 @@ static void multiply_in_one_pass(plait_job *job, bool hermitian, plait_scalar al
     plait_job_deliver(job, &parcel);
     plait_dense_scale(0, p.c_by_rows);
     plait_dense_scale(0, p.c_by_cols);
-    plait_share_cover(plait_without_diagonal(a), false, add_both_ways, &p);
+    plait_share_cover(plait_without_diagonal(a), PLAIT_READ_TWICE, add_both_ways, &p);
     plait_visit_diagonal(a, add_diagonal, &p);
     plait_job_sum(job, alpha, c_by_rows, beta, c);
     plait_job_sum(job, alpha, c_by_cols, 1, c);

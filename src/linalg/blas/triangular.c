@@ -4,7 +4,7 @@
  */
 #include "linalg/blas/algorithms.h"
 
-enum { WIDTH = 128, FEW_COLUMNS = 128 };
+enum { WIDTH = 128, FEW_COLUMNS = 128, VERY_FEW = 8 };
 
 /* One step down a lower triangle, or up an upper one: w rows at `first`, and those still to come.
  */
@@ -81,25 +81,34 @@ static void substitute_block(const substitution *s, plait_span span)
     plait_job_copy(s->job, x, solution);
 }
 
-/* By halves, since a square product keeps more ranks busy than a narrow one. */
+/* A square product keeps more ranks busy than a narrow one. But if all ranks have a part of every
+ * column, those are best read from end to end. */
+static int64_t early_blocks(const substitution *s, int64_t blocks)
+{
+    const bool by_columns =
+        plait_parts_along(s->t.dist, PLAIT_COLS) == 1 && s->share.square.row_stride == 1;
+    return by_columns && s->sums.dist.cols < VERY_FEW ? 1 : blocks / 2;
+}
+
 static void substitute_range(const substitution *s, plait_span span)
 {
-    const int64_t width = s->square.dist.rows, count = plait_span_length(span);
-    if (count <= width) {
-        substitute_block(s, span);
-        return;
+    const int64_t width = s->square.dist.rows;
+    while (plait_span_length(span) > width) {
+        const int64_t blocks = (plait_span_length(span) - 1) / width + 1;
+        const int64_t count = early_blocks(s, blocks);
+        const int64_t middle = span.first + (s->share.lower ? count : blocks - count) * width;
+        const plait_span halves[] = {{span.first, middle}, {middle, span.end}};
+        const plait_span early = halves[!s->share.lower], late = halves[s->share.lower];
+        substitute_range(s, early);
+        /* B2 -= T21 X1 */
+        const plait_span rows = plait_local_span(&s->rows, late);
+        const plait_span cols = plait_local_span(&s->cols, early), all = {0, s->sums.dist.cols};
+        plait_dense_multiply(-1, plait_dense_window(s->share.square, rows, cols),
+                             plait_dense_window(plait_dense_of(s->solution), cols, all), 1,
+                             plait_dense_window(plait_dense_of(s->sums), rows, all));
+        span = late;
     }
-    const int64_t middle = span.first + ((count - 1) / width + 1) / 2 * width;
-    const plait_span halves[] = {{span.first, middle}, {middle, span.end}};
-    const plait_span early = halves[!s->share.lower], late = halves[s->share.lower];
-    substitute_range(s, early);
-    /* B2 -= T21 X1 */
-    const plait_span rows = plait_local_span(&s->rows, late);
-    const plait_span cols = plait_local_span(&s->cols, early), all = {0, s->sums.dist.cols};
-    plait_dense_multiply(-1, plait_dense_window(s->share.square, rows, cols),
-                         plait_dense_window(plait_dense_of(s->solution), cols, all), 1,
-                         plait_dense_window(plait_dense_of(s->sums), rows, all));
-    substitute_range(s, late);
+    substitute_block(s, span);
 }
 
 /* With very few columns, moving the diagonal blocks would cost more than solving with them. Steps
@@ -108,7 +117,7 @@ static int64_t width_for(plait_dist dist, int64_t count)
 {
     const bool by_rows = plait_parts_along(dist, PLAIT_ROWS) > 1;
     const int64_t block = plait_dist_axis(dist, by_rows ? PLAIT_ROWS : PLAIT_COLS).block;
-    if (count >= 8)
+    if (count >= VERY_FEW)
         return WIDTH;
     return block >= WIDTH / 4 && block <= 2 * WIDTH ? block : WIDTH / 2;
 }

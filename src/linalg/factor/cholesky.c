@@ -51,7 +51,12 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
 static int64_t factor_with_room(plait_job *job, plait_array a)
 {
     const int64_t n = a.dist.rows;
-    const int64_t width = plait_job_width(job, n < 700 ? 64 : n < 1500 ? 96 : n < 3500 ? 128 : 192, n);
+    const int64_t width = plait_job_width(job,
+                                          n < 700    ? 64
+                                          : n < 1500 ? 96
+                                          : n < 3500 ? 128
+                                                     : 192,
+                                          n);
     /* Dealt along the axis with more parts, the panel has less far to go. */
     const bool by_rows =
         plait_parts_along(a.dist, PLAIT_ROWS) >= plait_parts_along(a.dist, PLAIT_COLS);

@@ -1,7 +1,8 @@
 /* Every choice here follows from descriptors alone, so all ranks make the same. */
 #include "linalg/job/layouts.h"
 
-enum { EVEN_BLOCK = 32 };
+/* Fine blocks balance the work. Those of rows must also be long enough to copy quickly. */
+enum { ROW_BLOCK = 32, COLUMN_BLOCK = 8 };
 
 int plait_parts_along(plait_dist dist, plait_along along)
 {
@@ -27,21 +28,21 @@ plait_dist plait_beside(plait_dist dist, plait_along along, int64_t k)
     return plait_aligned_projected(dist, along, PLAIT_ALL, k);
 }
 
-static plait_axis even_axis(plait_over over, int parts, int64_t length)
+static plait_axis even_axis(plait_over over, int parts, int64_t length, int64_t block)
 {
-    const int64_t block = plait_least(EVEN_BLOCK, (length + parts - 1) / parts);
+    block = plait_least(block, (length + parts - 1) / parts);
     return plait_cyclic(over, length, plait_greatest(block, 1), 0);
 }
 
-static plait_dist whole_rows(plait_mesh *mesh, int64_t m, int64_t n)
+static plait_dist whole_rows(plait_mesh *mesh, int64_t m, int64_t n, int64_t block)
 {
-    return plait_layout(mesh, even_axis(PLAIT_OVER_ALL, plait_mesh_size(mesh), m), plait_whole(n),
-                        PLAIT_ALL, PLAIT_ALL);
+    return plait_layout(mesh, even_axis(PLAIT_OVER_ALL, plait_mesh_size(mesh), m, block),
+                        plait_whole(n), PLAIT_ALL, PLAIT_ALL);
 }
 
 plait_dist plait_whole_columns(plait_mesh *mesh, int64_t m, int64_t n)
 {
-    return plait_dist_transposed(whole_rows(mesh, n, m));
+    return plait_dist_transposed(whole_rows(mesh, n, m, COLUMN_BLOCK));
 }
 
 plait_dist plait_dealt_out(plait_dist dist, plait_along along, int64_t k)
@@ -49,7 +50,7 @@ plait_dist plait_dealt_out(plait_dist dist, plait_along along, int64_t k)
     const plait_axis axis = plait_dist_axis(dist, along);
     if (plait_parts_along(dist, along) > 1 && axis.block > 0)
         return plait_aligned_multivector(dist, along, k);
-    return whole_rows(dist.mesh, axis.length, k);
+    return whole_rows(dist.mesh, axis.length, k, ROW_BLOCK);
 }
 
 static bool deals_over(plait_dist dist, plait_over dimension)
@@ -101,10 +102,11 @@ plait_dist plait_even_layout(plait_dist dist)
     plait_mesh *mesh = dist.mesh;
     const int size = plait_mesh_size(mesh);
     if (dist.cols / 4 / size > dist.rows)
-        return plait_dist_transposed(plait_even_layout(plait_dist_transposed(dist)));
+        return plait_whole_columns(mesh, dist.rows, dist.cols);
     if (dist.rows / 4 / size > dist.cols)
-        return whole_rows(mesh, dist.rows, dist.cols);
-    return plait_layout(mesh, even_axis(PLAIT_OVER_ROWS, plait_mesh_rows(mesh), dist.rows),
-                        even_axis(PLAIT_OVER_COLS, plait_mesh_cols(mesh), dist.cols), PLAIT_ALL,
-                        PLAIT_ALL);
+        return whole_rows(mesh, dist.rows, dist.cols, ROW_BLOCK);
+    return plait_layout(mesh,
+                        even_axis(PLAIT_OVER_ROWS, plait_mesh_rows(mesh), dist.rows, ROW_BLOCK),
+                        even_axis(PLAIT_OVER_COLS, plait_mesh_cols(mesh), dist.cols, COLUMN_BLOCK),
+                        PLAIT_ALL, PLAIT_ALL);
 }

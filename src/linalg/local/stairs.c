@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { TILE_ROWS = 96, TILE_COLS = 16 };
+enum { TILE_ROWS = 96, TILE_COLS = 16, STRIP_ENTRIES = 1 << 15 };
 
 plait_stairs plait_stairs_of(plait_array a)
 {
@@ -180,10 +180,15 @@ static void cover_steps(const covering *c, plait_span rows, plait_span cols)
     }
 }
 
-void plait_share_cover(plait_array a, bool written, plait_piece_visitor *visit, const void *context)
+void plait_share_cover(plait_array a, plait_piece_use use, plait_piece_visitor *visit,
+                       const void *context)
 {
-    const covering c = {plait_stairs_of(a), written, visit, context};
-    cover_steps(&c, (plait_span){0, c.stairs.share.rows}, (plait_span){0, c.stairs.share.cols});
+    const covering c = {plait_stairs_of(a), use == PLAIT_WRITTEN, visit, context};
+    const int64_t m = c.stairs.share.rows, n = c.stairs.share.cols;
+    const int64_t tiles = STRIP_ENTRIES / TILE_COLS / plait_greatest(m, 1) + 1;
+    const int64_t strip = use == PLAIT_READ_TWICE ? tiles * TILE_COLS : n;
+    for (int64_t j = 0; j < n; j += strip)
+        cover_steps(&c, (plait_span){0, m}, (plait_span){j, plait_least(j + strip, n)});
 }
 
 typedef struct product {
@@ -215,10 +220,10 @@ void plait_share_multiply(plait_scalar alpha, plait_array a, plait_array b, plai
     }
     const product p = {alpha, beta, plait_dense_of(a), plait_dense_of(b), plait_dense_of(c)};
     if (plait_array_traits(c).trapezoid) {
-        plait_share_cover(c, true, update_piece_of_c, &p);
+        plait_share_cover(c, PLAIT_WRITTEN, update_piece_of_c, &p);
     } else if (plait_array_traits(a).trapezoid) {
         plait_dense_scale(beta, p.c);
-        plait_share_cover(a, false, add_piece_of_a, &p);
+        plait_share_cover(a, PLAIT_READ_ONCE, add_piece_of_a, &p);
     } else {
         plait_dense_multiply(alpha, p.a, p.b, beta, p.c);
     }

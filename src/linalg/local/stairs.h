@@ -36,10 +36,13 @@ typedef int64_t plait_stretch_visitor(const void *context, plait_stretch stretch
  * or INT64_MAX. */
 int64_t plait_visit_diagonal(plait_array a, plait_stretch_visitor *visit, const void *context);
 
+/* Pieces are as large as can be, but those that are read twice stay small enough for the cache. */
+typedef enum { PLAIT_READ_ONCE, PLAIT_READ_TWICE, PLAIT_WRITTEN } plait_piece_use;
+
 typedef void plait_piece_visitor(const void *context, plait_dense piece, int64_t row, int64_t col);
 /* Visits rectangles that cover the share, with their local places. In those on the edge, zeros
  * stand for the entries outside the trapezoid. */
-void plait_share_cover(plait_array a, bool written, plait_piece_visitor *visit,
+void plait_share_cover(plait_array a, plait_piece_use use, plait_piece_visitor *visit,
                        const void *context);
 
 /* The global rows in which a has any entry. */
