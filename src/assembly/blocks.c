@@ -65,8 +65,6 @@ static bool is_empty(const request *asked)
 
 static plait_status check(const request *asked)
 {
-    if (!asked->assembly)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "assembly is NULL");
     const plait_array *const a = &asked->assembly->array;
     TRY(check_indices("rows", &asked->along[ROW], a->dist.rows));
     TRY(check_indices("columns", &asked->along[COL], a->dist.cols));
@@ -169,11 +167,17 @@ static plait_status get(request *asked)
     return record(asked, write_question);
 }
 
+static plait_status refuse_null(const char *call)
+{
+    return plait_fail(PLAIT_ERR_ARGUMENT, "%s: assembly is NULL", call);
+}
+
 plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows, plait_indices cols,
                                 plait_scalar alpha, const void *block, int64_t ld)
 {
-    if (assembly && assembly->takes_entries &&
-        plait_entries_write(assembly, &rows, &cols, alpha, block, ld))
+    if (!assembly)
+        return refuse_null(__func__);
+    if (assembly->takes_entries && plait_entries_write(assembly, &rows, &cols, alpha, block, ld))
         return PLAIT_OK;
     request asked = {assembly, {rows, cols}, {.alpha = alpha}, {(void *)block, 1, ld}};
     return plait_blame(add(&asked), __func__);
@@ -182,6 +186,8 @@ plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows, pl
 plait_status plait_assembly_get(plait_assembly *assembly, plait_indices rows, plait_indices cols,
                                 plait_scalar alpha, plait_scalar beta, void *block, int64_t ld)
 {
+    if (!assembly)
+        return refuse_null(__func__);
     request asked = {assembly, {rows, cols}, {alpha, beta, false}, {block, 1, ld}};
     return plait_blame(get(&asked), __func__);
 }

@@ -108,15 +108,13 @@ static bool plan_doubling(const builder *at)
 static bool plan_one_leg_each(const builder *at)
 {
     plait_plan *const plan = &at->self->plan;
-    piece_stage *next = plan_exchange(at, !at->request->terms.one_node && !at->collective);
-    if (next && !next->next_wave)
-        plan->single = &next->stage;
-    do {
-        if (!plait_plan_add_stage(plan, (stage *)next))
-            return false;
-        next = next->next_wave;
-    } while (next);
-    return true;
+    piece_stage *const first = plan_exchange(at, !at->request->terms.one_node && !at->collective);
+    if (first && !first->next_wave)
+        plan->single = &first->stage;
+    bool added = first != NULL;
+    for (piece_stage *each = first; each && added; each = each->next_wave)
+        added = plait_plan_add_stage(plan, &each->stage);
+    return added;
 }
 
 /* Between nodes, the last stage of some routes is an MPI collective. A large gather or scatter

@@ -82,10 +82,9 @@ static plait_status place_as_told(postbag *bag, parts *in, int64_t size)
     return PLAIT_OK;
 }
 
-static plait_status allocate_parts(int64_t bytes, byte **block)
+static byte *allocate_parts(int64_t bytes)
 {
-    *block = plait_memory_allows(bytes) ? malloc((size_t)max64(1, bytes)) : NULL;
-    return *block ? PLAIT_OK : plait_no_memory("the parts");
+    return plait_memory_allows(bytes) ? malloc((size_t)max64(1, bytes)) : NULL;
 }
 
 static plait_status copy_aside(parts *out, byte **block)
@@ -94,8 +93,9 @@ static plait_status copy_aside(parts *out, byte **block)
     int64_t bytes = 0;
     for (const plait_message *each = out->messages; each < end; each++)
         bytes = capped_sum(bytes, each->bytes);
-    TRY(allocate_parts(bytes, block));
-    byte *next = *block;
+    byte *next = *block = allocate_parts(bytes);
+    if (!next)
+        return plait_no_memory("the parts");
     for (plait_message *each = out->messages; each < end; next += each++->bytes)
         each->data = memcpy(next, each->data, (size_t)each->bytes);
     return PLAIT_OK;
@@ -158,9 +158,9 @@ plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void 
         received ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "received is NULL");
     plait_status status = announce(__func__, owner, type, &out, verdict, &bag);
     if (status == PLAIT_OK) {
-        const plait_status allocated = allocate_parts(plait_post_place(&bag, 1, NULL), &block);
+        block = allocate_parts(plait_post_place(&bag, 1, NULL));
         bytes = plait_post_place(&bag, 1, block);
-        status = plait_post_deliver(&bag, allocated);
+        status = plait_post_deliver(&bag, block ? PLAIT_OK : plait_no_memory("the parts"));
     }
     if (status == PLAIT_OK && received) {
         *received = block;

@@ -149,7 +149,7 @@ void plait_post_keep_own(postbag *bag)
     bag->keeps_own = true;
 }
 
-int64_t plait_post_place(postbag *bag, int64_t alignment, byte *room)
+int64_t plait_post_place(postbag *bag, int64_t alignment, const byte *room)
 {
     int64_t bytes = 0;
     for (plait_message *each = bag->in; each < bag->in + bag->in_count; each++)

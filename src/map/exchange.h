@@ -31,7 +31,7 @@ plait_status plait_post_announce(const group *takers, const motion *proposed, in
 void plait_post_keep_own(postbag *bag);
 /* Local. Places the messages that have no data yet in a row, each at a multiple of `alignment`, and
  * returns how many bytes they take. Without `room`, it only counts those. */
-int64_t plait_post_place(postbag *bag, int64_t alignment, byte *room);
+int64_t plait_post_place(postbag *bag, int64_t alignment, const byte *room);
 /* Agrees on the verdict, and moves the messages to where bag->in now points. */
 plait_status plait_post_deliver(const postbag *bag, plait_status verdict);
 
