@@ -127,8 +127,9 @@ PLAIT_API plait_dist plait_dist_transposed(plait_dist dist);
 PLAIT_API plait_status plait_dist_check(plait_dist dist);
 /* Whether each rank keeps its share as one local matrix: false for tiles and diagonals. */
 PLAIT_API bool plait_dist_is_grid(plait_dist dist);
-/* Whether two grids on one mesh give every rank the same entries, however they were described.
- * All ranks get the same answer. Irregular axes count as the same only if their cuts are. */
+/* True only if two grids on one mesh give every rank the same entries. It sees through the names
+ * of layouts, but may miss a match by chance, as of cuts that imitate blocks. All ranks get the
+ * same answer. */
 PLAIT_API bool plait_dist_same(plait_dist a, plait_dist b);
 /* An axis, for plait_layout or to read. */
 PLAIT_API plait_axis plait_dist_axis(plait_dist dist, plait_along along);
