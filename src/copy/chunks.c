@@ -12,7 +12,11 @@ patch plait_piece_chunk(const piece *self, int64_t round)
         chunk.end[COL] = chunk.begin[COL];
         return chunk;
     }
-    const int64_t place[] = {index % self->chunks[ROW], index / self->chunks[ROW]};
+    /* One chunk after another goes on along the source's lines. */
+    const int inner = wire_axis(self->leg);
+    int64_t place[2];
+    place[inner] = index % self->chunks[inner];
+    place[!inner] = index / self->chunks[inner];
     for (int k = ROW; k <= COL; k++) {
         const int64_t length = patch_extent(&self->box, k);
         chunk.begin[k] += fraction(length, place[k], self->chunks[k]);

@@ -18,6 +18,7 @@ typedef struct splicer {
     int count;
     const patch *patches;
     const region *from, *to;
+    bool turning; /* the sources are row-major */
 } splicer;
 
 static int64_t offset_along(const region *where, int axis, int64_t number)
@@ -32,13 +33,13 @@ static int64_t column_offset(const splicer *self, const region *where, int64_t c
 }
 
 /* The rest of the source's present stretch. */
-static snippet take_snippet(const run_list *rows, const region *from, feed *source)
+static snippet take_snippet(const run_list *rows, const region *from, bool turning, feed *source)
 {
     run_cursor *const place = &source->place;
     const int64_t length = min64(source->left, rows->runs[place->run].length - place->offset);
     const snippet taken = {source->column +
                                offset_along(from, ROW, cursor_number(rows, *place, from->by[ROW])),
-                           from->stride[COL], length * size_of(from->type)};
+                           from->stride[turning ? ROW : COL], length * size_of(from->type)};
     source->left -= length;
     cursor_skip(rows, place, 1);
     source->next_row = source->left > 0 ? cursor_number(rows, *place, TARGET) : -1;
@@ -71,33 +72,42 @@ static void splice_columns(const splicer *self, int64_t first, int64_t width)
             while (feeds[turn].next_row != row)
                 turn = turn + 1 < self->count ? turn + 1 : 0;
             const int64_t left = feeds[turn].left;
-            snippets[count] =
-                take_snippet(self->patches[turn].shared[ROW], &self->from[turn], &feeds[turn]);
+            snippets[count] = take_snippet(self->patches[turn].shared[ROW], &self->from[turn],
+                                           self->turning, &feeds[turn]);
             row += left - feeds[turn].left;
         }
-        self->kernels->splice(&job, snippets, count);
+        if (self->turning)
+            self->kernels->splice_turned(&job, snippets, count, size_of(self->to->type));
+        else
+            self->kernels->splice(&job, snippets, count);
     }
 }
 
-static bool suits(const run_list *rows, const region *where, plait_type type)
+/* Whether a source can be read in stretches that are worth taking one by one. */
+static bool suits(const splicer *self, int index, bool adjacent)
 {
-    return where->type == type && where->stride[ROW] == size_of(type) &&
-           !has_short_runs(rows, size_of(type));
+    const region *const where = &self->from[index];
+    const int inner = self->turning ? COL : ROW;
+    const int64_t size = size_of(self->to->type);
+    return where->type == self->to->type && where->stride[inner] == size &&
+           ((self->turning && adjacent) ||
+            !has_short_runs(self->patches[index].shared[inner], size));
 }
 
 bool plait_patches_splice(const kernel_set *kernels, int count, const patch *patches,
                           const region *from, const region *to)
 {
+    const int64_t size = size_of(to->type);
+    const splicer self = {kernels, count, patches, from, to, from->stride[ROW] != size};
     const run_list *const cols = patches->shared[COL];
     bool adjacent = cols->gapless[to->by[COL]];
-    for (int i = 0; i < count; i++) {
-        if (!suits(patches[i].shared[ROW], &from[i], to->type))
-            return false;
+    for (int i = 0; i < count; i++)
         adjacent &= cols->gapless[from[i].by[COL]];
-    }
-    if (to->stride[ROW] != size_of(to->type))
+    for (int i = 0; i < count; i++)
+        if (!suits(&self, i, adjacent))
+            return false;
+    if (to->stride[ROW] != size || (self.turning && size == 1))
         return false;
-    const splicer self = {kernels, count, patches, from, to};
     for (int64_t col = patches->begin[COL], width = 0; col < patches->end[COL]; col += width) {
         const run_cursor place = plait_runs_seek(cols, col);
         width = min64(patches->end[COL] - col,

@@ -100,6 +100,36 @@ static void splices_snippets_in_order(void **state)
     }
 }
 
+static void splices_transposed_snippets(void **state)
+{
+    const kernel_set *const kernels = *state;
+    uint64_t dice = 5;
+    scramble(&dice);
+    for (int round = 0; round < CASES; round++) {
+        const int64_t size = 4 << (unsigned)(round % 3);
+        const int64_t width = roll(&dice, 1, roll(&dice, 1, 200));
+        snippet snippets[4];
+        const int count = (int)roll(&dice, 1, 4);
+        int64_t length = 0;
+        for (int i = 0; i < count; i++) {
+            snippets[i] = (snippet){source + roll(&dice, 0, 99) * size, roll(&dice, 0, 50) * size,
+                                    roll(&dice, 1, roll(&dice, 1, 160 / size)) * size};
+            length += snippets[i].bytes;
+        }
+        const lines job = {NULL, target + roll(&dice, 0, 15) * 4, width, 0,
+                           length + roll(&dice, 0, 3) * size};
+        wipe();
+        for (int64_t line = 0; line < width; line++) {
+            byte *to = expected + (job.to - target) + line * job.to_step;
+            for (const snippet *each = snippets; each < snippets + count; each++)
+                for (int64_t i = 0; i < each->bytes / size; i++, to += size)
+                    memcpy(to, each->from + i * each->line_step + line * size, (size_t)size);
+        }
+        kernels->splice_turned(&job, snippets, count, size);
+        assert_int_equal(memcmp(target, expected, ROOM), 0);
+    }
+}
+
 static void transposes_any_rectangle(void **state)
 {
     const kernel_set *const kernels = *state;
@@ -168,6 +198,7 @@ int main(void)
         const struct CMUnitTest moving[] = {
             cmocka_unit_test_prestate(copies_exactly_the_segments, &kernels),
             cmocka_unit_test_prestate(splices_snippets_in_order, &kernels),
+            cmocka_unit_test_prestate(splices_transposed_snippets, &kernels),
             cmocka_unit_test_prestate(transposes_any_rectangle, &kernels)};
         const struct CMUnitTest computing[] = {
             cmocka_unit_test_prestate(computes_the_portable_bits, &kernels)};

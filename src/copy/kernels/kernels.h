@@ -75,6 +75,9 @@ typedef struct kernel_set {
     copier *stream;
     /* Streams each target line from the snippets, one after the other. job->from is not used. */
     void (*splice)(const lines *job, const snippet *snippets, int count);
+    /* The same from transposed sources: a snippet's step is between its elements, and the next
+     * target line has the elements next to them. Their size is 4, 8 or 16. */
+    void (*splice_turned)(const lines *job, const snippet *snippets, int count, int64_t size);
     /* Element j of source line i becomes element i of target line j, for j < length. */
     void (*transpose)(const lines *job, int64_t length, int64_t element_size);
     /* `take` picks in the source, the others in the target, one slot after the other. */

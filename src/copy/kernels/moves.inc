@@ -15,7 +15,6 @@ enum {
     STREAM_FROM = 1024,
     PREFETCH_BELOW = 2048,
     PREFETCH_DISTANCE = 4096,
-    PREFETCH_LINES = 16,
     ALIGN_FROM = 8 * VECTOR_BYTES
 };
 
@@ -206,12 +205,13 @@ static void move_comb(const byte *from, byte *to, const segment *part, loom *las
     }
 }
 
-/* How much to prefetch for each stretch. Modest gaps count, as they are about to go to a peer. */
+/* How much to prefetch for each stretch. Modest gaps count, as they are about to go to a peer. The
+ * last stretch may reach into one more cache line. */
 ALWAYS_INLINE int64_t prefetch_span(const segment *part, const segment *end)
 {
     const int64_t spacing = part->count > 1  ? part->from_step
                             : part + 1 < end ? part[1].from - part->from
-                                             : part->bytes;
+                                             : part->bytes + CACHE_LINE - 1;
     return part->bytes > PREFETCH_BELOW ? 0 : min64(4 * part->bytes, spacing);
 }
 
@@ -291,69 +291,4 @@ static void splice(const lines *job, const snippet *snippets, int count)
     }
     close_seam(&shared);
     fence();
-}
-
-/* A square with one vector a line. Zipping line i with line i + side / 2, log2(side) times over,
- * transposes it. */
-ALWAYS_INLINE void transpose_square(const byte *from, int64_t from_step, byte *to, int64_t to_step,
-                                    const int size)
-{
-    const int side = VECTOR_BYTES / size;
-    vector rows[WORDS];
-    vector zipped[WORDS];
-#pragma GCC unroll 16
-    for (int i = 0; i < side; i++)
-        rows[i] = load(from + i * from_step);
-#pragma GCC unroll 4
-    for (int pass = 0; pass < __builtin_ctz((unsigned)side); pass++) {
-#pragma GCC unroll 16
-        for (int i = 0; i < side; i++)
-            zipped[i] = zip(rows[i / 2], rows[i / 2 + side / 2], size, i % 2);
-#pragma GCC unroll 16
-        for (int i = 0; i < side; i++)
-            rows[i] = zipped[i];
-    }
-#pragma GCC unroll 16
-    for (int i = 0; i < side; i++)
-        store(to + i * to_step, rows[i]);
-}
-
-ALWAYS_INLINE void transpose_sized(const lines *job, int64_t length, const int size)
-{
-    const lines all = *job;
-    const int64_t side = VECTOR_BYTES / size;
-    if (size < WORD || all.count < side || length < side) {
-        for (int64_t j = 0; j < length; j++)
-            for (int64_t i = 0; i < all.count; i++)
-                memcpy(all.to + j * all.to_step + i * size, all.from + i * all.from_step + j * size,
-                       (size_t)size);
-        return;
-    }
-    /* The last squares step back to fit, and write a few elements twice. */
-    for (int64_t next_i = 0; next_i < all.count; next_i += side)
-        for (int64_t next_j = 0; next_j < length; next_j += side) {
-            const int64_t i = min64(next_i, all.count - side);
-            const int64_t j = min64(next_j, length - side);
-            for (int64_t k = i + PREFETCH_LINES; k < i + PREFETCH_LINES + side; k++)
-                prefetch(beyond(all.from, k * all.from_step + (j + side) * size - 1), 1);
-            transpose_square(all.from + i * all.from_step + j * size, all.from_step,
-                             all.to + j * all.to_step + i * size, all.to_step, size);
-        }
-}
-
-static void transpose(const lines *job, int64_t length, int64_t element_size)
-{
-    switch (element_size) {
-    case 1:
-        transpose_sized(job, length, 1);
-        break;
-    case 4:
-        transpose_sized(job, length, 4);
-        break;
-    case 8:
-        transpose_sized(job, length, 8);
-        break;
-    default:
-        transpose_sized(job, length, 16);
-    }
 }

@@ -1,5 +1,6 @@
 /* Builds the kernel set KERNEL_SET from the vector operations of the including file. */
 #include "copy/kernels/moves.inc"
+#include "copy/kernels/turns.inc"
 
 #include <complex.h>
 
@@ -33,6 +34,7 @@ const kernel_set KERNEL_SET = {
     copy,
     stream,
     splice,
+    splice_turned,
     transpose,
     take,
     put,

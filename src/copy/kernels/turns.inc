@@ -1,0 +1,190 @@
+/* The kernels that transpose. They inline the moves of moves.inc. */
+
+enum {
+    PREFETCH_LINES = 16,
+    STRIP_BYTES = 2 * CACHE_LINE, /* of each target line, that are streamed at a time */
+    SCOUTED_BYTES = 4 * KIB,
+    MOST_STRIP_LINES = STRIP_BYTES / WORD,
+    MOST_OPEN_LINES = 160 /* of the target; each has a seam */
+};
+
+/* A square with one vector a line. Zipping line i with line i + side / 2, log2(side) times over,
+ * transposes it. */
+ALWAYS_INLINE void turn_square(vector *rows, byte *to, int64_t to_step, const int size)
+{
+    const int side = VECTOR_BYTES / size;
+    vector zipped[WORDS];
+#pragma GCC unroll 4
+    for (int pass = 0; pass < __builtin_ctz((unsigned)side); pass++) {
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            zipped[i] = zip(rows[i / 2], rows[i / 2 + side / 2], size, i % 2);
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            rows[i] = zipped[i];
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        store(to + i * to_step, rows[i]);
+}
+
+ALWAYS_INLINE void transpose_sized(const lines *job, int64_t length, const int size)
+{
+    const lines all = *job;
+    const int64_t side = VECTOR_BYTES / size;
+    if (size < WORD || all.count < side || length < side) {
+        for (int64_t j = 0; j < length; j++)
+            for (int64_t i = 0; i < all.count; i++)
+                memcpy(all.to + j * all.to_step + i * size, all.from + i * all.from_step + j * size,
+                       (size_t)size);
+        return;
+    }
+    /* The last squares step back to fit, and write a few elements twice. */
+    for (int64_t next_i = 0; next_i < all.count; next_i += side)
+        for (int64_t next_j = 0; next_j < length; next_j += side) {
+            const int64_t i = min64(next_i, all.count - side);
+            const int64_t j = min64(next_j, length - side);
+            for (int64_t k = i + PREFETCH_LINES; k < i + PREFETCH_LINES + side; k++)
+                prefetch(beyond(all.from, k * all.from_step + (j + side) * size - 1), 1);
+            vector rows[WORDS];
+#pragma GCC unroll 16
+            for (int64_t k = 0; k < side; k++)
+                rows[k] = load(all.from + (i + k) * all.from_step + j * size);
+            turn_square(rows, all.to + j * all.to_step + i * size, all.to_step, size);
+        }
+}
+
+static void transpose(const lines *job, int64_t length, int64_t element_size)
+{
+    switch (element_size) {
+    case 1:
+        transpose_sized(job, length, 1);
+        break;
+    case 4:
+        transpose_sized(job, length, 4);
+        break;
+    case 8:
+        transpose_sized(job, length, 8);
+        break;
+    default:
+        transpose_sized(job, length, 16);
+    }
+}
+
+/* ---- Transposing past the caches ---- */
+
+/* Some lines of the sources, which give the next bytes of every target line. */
+typedef struct strip {
+    const byte *lines[MOST_STRIP_LINES]; /* the last is repeated to fill a square */
+    int64_t count;
+} strip;
+
+typedef struct snippet_reader {
+    const snippet *next, *end;
+    const byte *line; /* of the next snippet */
+    int64_t left;     /* bytes of it */
+    int64_t offset;   /* into every line */
+} snippet_reader;
+
+/* NULL after the last. */
+ALWAYS_INLINE const byte *read_line(snippet_reader *self, const int size)
+{
+    if (self->left > 0) {
+        self->line += self->next[-1].line_step;
+    } else if (self->next < self->end) {
+        self->line = self->next->from + self->offset;
+        self->left = self->next++->bytes;
+    } else {
+        return NULL;
+    }
+    self->left -= size;
+    return self->line;
+}
+
+ALWAYS_INLINE bool read_strip(snippet_reader *reader, int64_t most, const int size, strip *out)
+{
+    int64_t count = 0;
+    while (count < most && (out->lines[count] = read_line(reader, size)))
+        count++;
+    out->count = count;
+    for (; count % (VECTOR_BYTES / size) != 0; count++)
+        out->lines[count] = out->lines[count - 1];
+    return count > 0;
+}
+
+ALWAYS_INLINE void fetch_line(snippet_reader *scout, int64_t bytes, const int size)
+{
+    const byte *const line = read_line(scout, size);
+    if (line)
+        prefetch(line, bytes + (int64_t)((uintptr_t)line % CACHE_LINE));
+}
+
+/* Fills one line of `turned` from each of a vector's elements, at `offset` in the strip's lines. */
+ALWAYS_INLINE void turn_strip(const strip *from, int64_t offset, int64_t count, byte *turned, const int size)
+{
+    const int side = VECTOR_BYTES / size;
+    for (int64_t j = 0; count < side && j < count; j++)
+        for (int64_t i = 0; i < from->count; i++)
+            memcpy(turned + j * STRIP_BYTES + i * size, from->lines[i] + offset + j * size, (size_t)size);
+    for (int64_t first = 0; count == side && first < from->count; first += side) {
+        vector rows[WORDS];
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            rows[i] = load(from->lines[first + i] + offset);
+        turn_square(rows, turned + first * size, STRIP_BYTES, size);
+    }
+}
+
+/* The hardware cannot follow so many short lines, so a scout fetches them, at an even pace. */
+ALWAYS_INLINE void splice_lines(const lines job, snippet_reader reader, const int size)
+{
+    const int64_t side = min64(VECTOR_BYTES / size, job.count);
+    const int64_t length = job.count * size;
+    seam seams[MOST_OPEN_LINES];
+    for (int64_t line = 0; line < job.count; line++)
+        seams[line].start = seams[line].end = NULL;
+    snippet_reader scout = reader;
+    for (int64_t i = STRIP_BYTES / size + SCOUTED_BYTES / max64(length, CACHE_LINE); i > 0; i--)
+        fetch_line(&scout, length, size);
+
+    _Alignas(CACHE_LINE) byte turned[WORDS * STRIP_BYTES];
+    strip now;
+    /* After a shorter first strip, the seams of aligned lines have nothing to do. */
+    int64_t most = (STRIP_BYTES - (int64_t)((uintptr_t)job.to % CACHE_LINE)) / size;
+    for (byte *to = job.to; read_strip(&reader, most, size, &now); to += now.count * size) {
+        most = STRIP_BYTES / size;
+        for (int64_t line = 0, fetched = 0; line < job.count;) {
+            const int64_t first = min64(line, job.count - side);
+            turn_strip(&now, first * size, side, turned, size);
+            for (; line < first + side; line++) {
+                for (; fetched * job.count < (line + 1) * now.count; fetched++)
+                    fetch_line(&scout, length, size);
+                const byte *const from = turned + (line - first) * STRIP_BYTES;
+                if (now.count == most)
+                    stream_on(&seams[line], from, to + line * job.to_step, STRIP_BYTES);
+                else
+                    stream_on(&seams[line], from, to + line * job.to_step, now.count * size);
+            }
+        }
+    }
+    for (int64_t line = 0; line < job.count; line++)
+        close_seam(&seams[line]);
+}
+
+static void splice_turned(const lines *job, const snippet *snippets, int count, int64_t size)
+{
+    const int64_t turns = ceil_div(job->count, MOST_OPEN_LINES);
+    for (int64_t turn = 0; turn < turns; turn++) {
+        const int64_t first = fraction(job->count, turn, turns);
+        const lines some = {NULL, job->to + first * job->to_step,
+                            fraction(job->count, turn + 1, turns) - first, 0, job->to_step};
+        const snippet_reader all = {snippets, snippets + count, .offset = first * size};
+        if (size == 4)
+            splice_lines(some, all, 4);
+        else if (size == 8)
+            splice_lines(some, all, 8);
+        else
+            splice_lines(some, all, 16);
+    }
+    fence();
+}
