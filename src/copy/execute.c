@@ -26,7 +26,7 @@ bool plait_stage_equip(stage *self, const context *owner, int64_t message_limit,
         for (int i = 0; i < self->flow_count[way]; i++) {
             flow *const each = &self->flows[way][i];
             each->started_peer = each->peer;
-            const bool may_share = owner && !together->kind && !each->by_mpi;
+            const bool may_share = owner && !together->kind;
             each->neighbour = may_share ? neighbour_of(owner, each->peer) : NOT_A_NEIGHBOUR;
             if (each->neighbour == NOT_A_NEIGHBOUR)
                 self->buffer_bytes[way] += room_for(self, way, i, each->largest);

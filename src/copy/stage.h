@@ -37,7 +37,6 @@ typedef struct flow {
     int peer;
     int64_t largest; /* no round has more bytes */
     int64_t total;   /* nor have all together */
-    bool by_mpi;     /* even to a neighbour; both ends must say so */
     bool twin;       /* it sends the same bytes as the flow before it */
 
     int64_t busy_rounds; /* in which it carries something, if the stage is `counted` */

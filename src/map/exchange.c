@@ -171,8 +171,7 @@ static plait_status plan_delivery(const postbag *bag, transfer **plan)
         for (int i = 0; i < (way == SENT ? bag->out_count : bag->in_count); i++) {
             const plait_message each = way == SENT ? bag->out[i] : bag->in[i];
             if (!bag->keeps_own || each.rank != bag->takers->context->rank)
-                plait_transfer_add(*plan, way, each.rank, plain_strand(each.data, each.bytes),
-                                   false);
+                plait_transfer_add(*plan, way, each.rank, plain_strand(each.data, each.bytes));
         }
     return plait_transfer_equip(*plan, bag->takers, false);
 }

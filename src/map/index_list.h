@@ -20,9 +20,8 @@ typedef enum {
 
 /* The indices are lowest + offset, with offsets from 0 to span - 1. */
 typedef struct index_list {
-    int16_t form;           /* a list_class */
-    int16_t order;          /* a list_order */
-    int32_t for_contiguous; /* in a request: so are the entries of w that it is for */
+    list_class form;
+    list_order order;
     int64_t count, lowest, span;
     int64_t length, stride; /* STRIDED: runs of one length, whose starts rise evenly */
     int64_t run_count;

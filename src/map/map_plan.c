@@ -146,11 +146,8 @@ static plait_status add_side(map_plan *self, side_name which)
         return plait_no_memory("the plan");
     for (int i = 0; i < ends->tie_count; i++) {
         const tie *const each = &ends->ties[i];
-        const bool contiguous =
-            each->contiguous[task->source] || (task->bare && task->source == SIDE_W);
-        self->strands[which][i] =
-            plait_transfer_add(&self->transfer, direction_of(task, which), each->peer,
-                               strand_of(self, which, each), contiguous && task->lines == 1);
+        self->strands[which][i] = plait_transfer_add(&self->transfer, direction_of(task, which),
+                                                     each->peer, strand_of(self, which, each));
     }
     return PLAIT_OK;
 }

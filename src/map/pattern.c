@@ -67,11 +67,7 @@ static plait_status accept_requests(pattern *self, const wishes *wished)
                               " slots",
                               request.rank, end - 1, self->takers.context->rank, v->slots);
         v->slots = max64(v->slots, end);
-        v->ties[v->tie_count++] = (tie){request.rank,
-                                        v->tied,
-                                        wanted->count,
-                                        wanted,
-                                        {wanted->form == CONTIGUOUS, wanted->for_contiguous}};
+        v->ties[v->tie_count++] = (tie){request.rank, v->tied, wanted->count, wanted};
         v->tied += wanted->count;
     }
     return PLAIT_OK;

@@ -24,7 +24,6 @@ typedef struct tie {
     int peer;
     int64_t start, count; /* among those of all ties of the side */
     index_list *list;     /* their indices in v or w; for w, only if the pattern is direct */
-    bool contiguous[2];   /* by side, as both ranks know */
 } tie;
 
 typedef struct side {

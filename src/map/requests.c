@@ -182,7 +182,7 @@ static tie sift_owner(const sorter *self, int rank, sieve *distinct)
     for (int64_t block = 0; of->unsorted && block < buckets_of(of); block++)
         plait_sieve_sift(distinct, self->ends[of->first_bucket + block] - distinct->seen,
                          of->lowest + (block << of->bits), bucket_span(of));
-    return (tie){rank, start, distinct->kept - start, NULL, {false, false}};
+    return (tie){rank, start, distinct->kept - start, NULL};
 }
 
 static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
@@ -208,7 +208,7 @@ static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
     return true;
 }
 
-static bool make_request(const sorter *self, tie *with, plait_message *request)
+static bool make_request(const sorter *self, const tie *with, plait_message *request)
 {
     index_list *const wanted = plait_index_list_make(with->count, self->indices + with->start);
     if (!wanted)
@@ -218,7 +218,6 @@ static bool make_request(const sorter *self, tie *with, plait_message *request)
         wanted->order = BLOCKED;
         wanted->block = INT64_C(1) << bits;
     }
-    with->contiguous[SIDE_V] = wanted->form == CONTIGUOUS;
     *request = (plait_message){with->peer, plait_index_list_bytes(wanted), wanted};
     return true;
 }
@@ -242,8 +241,6 @@ static bool make_lists(const sorter *self, pattern *made, plait_message *request
         each->list = plait_index_list_make(each->count, entries + each->start);
         if (!each->list)
             return false;
-        each->contiguous[SIDE_W] = each->list->form == CONTIGUOUS;
-        ((index_list *)requests[i].data)->for_contiguous = each->contiguous[SIDE_W];
     }
     return made->places != NULL;
 }

@@ -6,10 +6,6 @@
  * transfer of other ranks does not break this one's into tiny messages. */
 enum { NODE_GRAIN = CACHE_LINE, MPI_GRAIN = 32 * KIB };
 
-/* Within a node, MPI can copy a long message straight from the sender's memory. If there is nothing
- * to pack, that beats two copies through a slot, until these can stream past the cache. */
-enum { SINGLE_COPY_FROM = 32 * KIB };
-
 static int64_t grain_of(int neighbour_number)
 {
     return neighbour_number == NOT_A_NEIGHBOUR ? MPI_GRAIN : NODE_GRAIN;
@@ -100,14 +96,12 @@ void *plait_transfer_new(size_t size, const plan_kind *kind, context *owner, int
     return NULL;
 }
 
-strand *plait_transfer_add(transfer *self, direction way, int peer, strand added, bool sent_whole)
+strand *plait_transfer_add(transfer *self, direction way, int peer, strand added)
 {
     strand *place = &self->kept[way];
     if (peer != self->plan.context->rank) {
         const int index = self->stage.flow_count[way]++;
-        const int64_t bytes = strand_bytes(&added);
-        const bool by_mpi = sent_whole && bytes >= SINGLE_COPY_FROM && bytes < STREAMED_FROM;
-        self->stage.flows[way][index] = (flow){.peer = peer, .total = bytes, .by_mpi = by_mpi};
+        self->stage.flows[way][index] = (flow){.peer = peer, .total = strand_bytes(&added)};
         place = &self->strands[way][index];
     }
     *place = added;
@@ -131,8 +125,7 @@ plait_status plait_transfer_equip(transfer *self, const group *takers, bool star
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < only->flow_count[way]; i++) {
             flow *const each = &only->flows[way][i];
-            const int64_t grain = grain_of(
-                each->by_mpi ? NOT_A_NEIGHBOUR : neighbour_of(takers->context, each->peer));
+            const int64_t grain = grain_of(neighbour_of(takers->context, each->peer));
             each->largest = min64(
                 each->total, grain * ceil_div(ceil_div(each->total, grain), self->least_rounds));
         }

@@ -26,9 +26,8 @@ typedef struct transfer {
 void *plait_transfer_new(size_t size, const plan_kind *kind, context *owner, int sent,
                          int received);
 
-/* `peer` may be the caller. The strand's array may be set or changed later, through the result.
- * Both ends must say the same about whether the sender's strand lies in one piece. */
-strand *plait_transfer_add(transfer *self, direction way, int peer, strand added, bool sent_whole);
+/* `peer` may be the caller. The strand's array may be set or changed later, through the result. */
+strand *plait_transfer_add(transfer *self, direction way, int peer, strand added);
 
 plait_status plait_transfer_equip(transfer *self, const group *takers, bool startable);
 
