@@ -91,6 +91,7 @@ void plait_flow_pack(stage *self, venue *at, int index, int64_t round, byte **fr
     next->data = *free_space;
     *free_space += round_up(next->bytes, CACHE_LINE);
     self->cargo->pack(self, at->kit, index, round, next->data);
+    fence();
 }
 
 static plait_status complete(venue *at, request_set *set)
@@ -107,11 +108,17 @@ static plait_status launch(stage *self, venue *at, int64_t round)
     return plait_node_launch(self, at, round);
 }
 
+static void deliver(stage *self, const venue *at, int64_t round)
+{
+    self->cargo->deliver(self, at->kit, round);
+    fence();
+}
+
 static plait_status land(stage *self, venue *at, int64_t round)
 {
     TRY(plait_node_collect(self, at, round));
     TRY(complete(at, &self->pending[round % 2][RECEIVED]));
-    self->cargo->deliver(self, at->kit, round);
+    deliver(self, at, round);
     plait_node_give_back(self, at, round);
     return PLAIT_OK;
 }
@@ -153,7 +160,7 @@ plait_status plait_stage_finish(stage *self, venue *at, bool block, bool *delive
     request_set *const pending = self->pending[(uint64_t)ALL_ROUNDS % 2];
     TRY(try_to_complete(at, &pending[RECEIVED], block));
     if (pending[RECEIVED].count == 0 && !*delivered) {
-        self->cargo->deliver(self, at->kit, ALL_ROUNDS);
+        deliver(self, at, ALL_ROUNDS);
         *delivered = true;
     }
     TRY(try_to_complete(at, &pending[SENT], block));

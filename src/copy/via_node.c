@@ -9,7 +9,7 @@
 
 _Static_assert(sizeof(exposure) <= NOTE_BYTES, "an exposure travels as a note");
 
-/* Streaming ends with a fence, which a smaller parcel does not make up for. */
+/* A smaller parcel does not make up for the wait until it has reached memory. */
 enum { STREAM_FROM = 512 };
 
 /* Unpacking a short parcel from memory would be over before the hardware had learnt to prefetch. */

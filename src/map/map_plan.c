@@ -85,6 +85,7 @@ static void prepare(plait_plan *plan, const tools *kit)
     if (repeats)
         start_combining(self, kit);
     pass_buffer(self, kit, repeats ? task->op : PLAIT_REPLACE);
+    fence(); /* MPI may send straight from the buffer */
 }
 
 static void finish_gather(transfer *whole, const tools *kit)

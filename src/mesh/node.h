@@ -6,7 +6,7 @@
  * Ordering: a note is published by a release store and seen by an acquire load, so whatever the
  * sender wrote before it (a slot, an array) is visible to the reader. Taking a note is another
  * release store, which the sender acquires before it reuses the note or the slot; so the
- * reader's loads come before the next stores. Kernels that stream fence their stores themselves.
+ * reader's loads come before the next stores. Stores past the caches need a fence first.
  */
 #ifndef PLAIT_NODE_H
 #define PLAIT_NODE_H

@@ -21,11 +21,6 @@ ALWAYS_INLINE void store_past_cache(byte *to, vector value)
     _mm256_stream_si256((void *)to, value);
 }
 
-ALWAYS_INLINE void fence(void)
-{
-    _mm_sfence();
-}
-
 ALWAYS_INLINE void move_short(const byte *from, byte *to, int64_t bytes)
 {
     move_by_ends(from, to, bytes);

@@ -21,11 +21,6 @@ ALWAYS_INLINE void store_past_cache(byte *to, vector value)
     _mm512_stream_si512((void *)to, value);
 }
 
-ALWAYS_INLINE void fence(void)
-{
-    _mm_sfence();
-}
-
 ALWAYS_INLINE void move_short(const byte *from, byte *to, int64_t bytes)
 {
     const __mmask64 mask = UINT64_MAX >> (uint64_t)(VECTOR_BYTES - bytes);

@@ -272,8 +272,6 @@ ALWAYS_INLINE void treat_lines(const treatment how, const bool by_runs, const li
         drain(&out);
     }
     close_seam(&joint);
-    if (which->streaming)
-        fence();
 }
 
 ALWAYS_INLINE bool copy_fixed(const bool taking, const int64_t bytes, const lines *job,

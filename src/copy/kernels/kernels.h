@@ -71,7 +71,7 @@ typedef struct kernel_set {
     const char *name;
     /* Applies all segments to each pair of lines. */
     copier *copy;
-    /* The same, writing long stretches past the caches. It ends with a fence. */
+    /* The same, writing long stretches past the caches. */
     copier *stream;
     /* Streams each target line from the snippets, one after the other. job->from is not used. */
     void (*splice)(const lines *job, const snippet *snippets, int count);
@@ -104,6 +104,15 @@ static inline void prefetch(const byte *from, int64_t bytes)
 {
     for (int64_t done = 0; done < bytes; done += CACHE_LINE)
         __builtin_prefetch(beyond(from, done), 0, 2);
+}
+
+/* Other cores may not see what has been written past the caches until after a fence. It waits for
+ * memory, so kernels leave it to whoever hands the data over. */
+static inline void fence(void)
+{
+#ifdef __SSE2__
+    __builtin_ia32_sfence();
+#endif
 }
 
 static inline const arithmetic *numbers_of(const kernel_set *kernels, plait_type type)

@@ -1,7 +1,7 @@
 /*
  * The moving kernels, written once. The including file defines:
  *
- *   vector, VECTOR_BYTES, load(), store(), store_past_cache(), fence()
+ *   vector, VECTOR_BYTES, load(), store(), store_past_cache()
  *   move_short()  for 1 .. VECTOR_BYTES bytes
  *   zip()  to interleave the lower or upper halves of two vectors
  *
@@ -272,7 +272,6 @@ static void stream(const lines *job, const segment *segments, int count)
     seam shared = {0};
     move_lines(job, segments, count, &shared);
     close_seam(&shared);
-    fence();
 }
 
 static void splice(const lines *job, const snippet *snippets, int count)
@@ -290,5 +289,4 @@ static void splice(const lines *job, const snippet *snippets, int count)
         }
     }
     close_seam(&shared);
-    fence();
 }

@@ -25,13 +25,6 @@ ALWAYS_INLINE void store_past_cache(byte *to, vector value)
 #endif
 }
 
-ALWAYS_INLINE void fence(void)
-{
-#ifdef __SSE2__
-    _mm_sfence();
-#endif
-}
-
 ALWAYS_INLINE void move_short(const byte *from, byte *to, int64_t bytes)
 {
     move_by_ends(from, to, bytes);

@@ -186,5 +186,4 @@ static void splice_turned(const lines *job, const snippet *snippets, int count, 
         else
             splice_lines(some, all, 16);
     }
-    fence();
 }
