@@ -4,7 +4,8 @@
  */
 #include "copy/patch.h"
 
-enum { COMB_BYTES = 4 * KIB, LINE_SEGMENTS = 128, ACROSS_SEGMENTS = 32 };
+enum { COMB_BYTES = 4 * KIB, SMALL_GROUP = KIB };
+enum { LINE_SEGMENTS = 128, ACROSS_SEGMENTS = 32, MOST_COMBS = 16 };
 
 byte *plait_patch_submatrix(const patch *self, const region *where)
 {
@@ -141,35 +142,80 @@ static bool walk_on(walker *self)
     return self->count > 0;
 }
 
+static bool is_one_stretch(const walker *along)
+{
+    return along->count == 1 && along->out->count == 1;
+}
+
+/* Makes each stretch of a line into a comb across `teeth` lines. Returns how many combs that gave,
+ * or 0 if the stretches are too long or too many. */
+static int list_combs(const walker *along, const lines *job, int64_t teeth, segment *combs)
+{
+    const int64_t longest = is_one_stretch(along) ? CACHE_LINE : LARGEST_ELEMENT;
+    int count = 0;
+    for (const segment *part = along->out; part < along->out + along->count; part++) {
+        if (part->bytes > longest || count + part->count > min64(MOST_COMBS, teeth))
+            return 0;
+        for (int64_t i = 0; i < part->count; i++)
+            combs[count++] = (segment){part->from + i * part->from_step,
+                                       part->to + i * part->to_step,
+                                       part->bytes,
+                                       teeth,
+                                       job->from_step,
+                                       job->to_step};
+    }
+    return count;
+}
+
+/* Lines of a few short stretches cost more to start than to move, so they go as combs. If there are
+ * several, they take turns on as many lines as stay in the first cache. */
+static void copy_lines(copier *kernel, const walker *along, lines job)
+{
+    const int64_t step = max64(1, max64(job.from_step, job.to_step));
+    segment combs[MOST_COMBS];
+    while (job.count > 0) {
+        const int64_t teeth = is_one_stretch(along)
+                                  ? job.count
+                                  : min64(job.count, max64(COMB_BYTES / step, MOST_COMBS));
+        const int count = list_combs(along, &job, teeth, combs);
+        if (count == 0) {
+            kernel(&job, along->out, along->count);
+            return;
+        }
+        const lines turns = {job.from, job.to, job.count / teeth, teeth * job.from_step,
+                             teeth * job.to_step};
+        kernel(&turns, combs, count);
+        job.from = beyond(job.from, turns.count * turns.from_step);
+        job.to = (byte *)beyond(job.to, turns.count * turns.to_step);
+        job.count %= teeth;
+    }
+}
+
 /* `across` is a segment of lines: its `bytes` counts lines. */
-static void copy_lines(copier *kernel, const segment *across, const walker *along, lines job)
+static void copy_groups(copier *kernel, const segment *across, const walker *along, lines job)
 {
     job.from += across->from;
     job.to += across->to;
-    const lines groups = {job.from, job.to, across->count, across->from_step, across->to_step};
     const segment *const first = along->out;
-    const bool whole = along->count == 1 && first->count == 1;
-    /* Whole lines that touch on both sides are one stretch, and short ones are a comb. */
-    if (whole && first->bytes == job.from_step && first->bytes == job.to_step) {
+    const int64_t group_bytes = across->bytes * max64(job.from_step, job.to_step);
+    if (is_one_stretch(along) && first->bytes == job.from_step && first->bytes == job.to_step) {
+        /* Whole lines that touch on both sides are one stretch. */
         const segment joined = {first->from,   first->to,         first->bytes * across->bytes,
                                 across->count, across->from_step, across->to_step};
         kernel(&(lines){job.from, job.to, 1, 0, 0}, &joined, 1);
-        return;
+    } else if (across->bytes == 1 ||
+               (across->bytes < across->count && group_bytes <= SMALL_GROUP)) {
+        /* One line of each group at a time makes fewer calls. */
+        for (int64_t i = 0; i < across->bytes; i++)
+            copy_lines(kernel, along,
+                       (lines){job.from + i * job.from_step, job.to + i * job.to_step,
+                               across->count, across->from_step, across->to_step});
+    } else {
+        for (int64_t i = 0; i < across->count; i++)
+            copy_lines(kernel, along,
+                       (lines){job.from + i * across->from_step, job.to + i * across->to_step,
+                               across->bytes, job.from_step, job.to_step});
     }
-    if (across->bytes == 1) {
-        kernel(&groups, along->out, along->count);
-        return;
-    }
-    if (whole && first->bytes <= CACHE_LINE) {
-        const segment comb = {first->from,   first->to,     first->bytes,
-                              across->bytes, job.from_step, job.to_step};
-        kernel(&groups, &comb, 1);
-        return;
-    }
-    for (int64_t i = 0; i < across->count; i++)
-        kernel(&(lines){job.from + i * across->from_step, job.to + i * across->to_step,
-                        across->bytes, job.from_step, job.to_step},
-               along->out, along->count);
 }
 
 void plait_patch_copy(copier *kernel, const patch *self, int inner, const region *from,
@@ -183,6 +229,6 @@ void plait_patch_copy(copier *kernel, const patch *self, int inner, const region
         walker across = walk_axis(self, !inner, from, to, 1, of_lines, ACROSS_SEGMENTS);
         while (walk_on(&across))
             for (int i = 0; i < across.count; i++)
-                copy_lines(kernel, &of_lines[i], &along, job);
+                copy_groups(kernel, &of_lines[i], &along, job);
     }
 }

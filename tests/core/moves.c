@@ -71,6 +71,12 @@ static void huge_shares(MPI_Comm comm)
     check_scenes(comm, 5, (recipe){.smallest = 1400, .largest = 1700, .bulky = true});
 }
 
+static void huge_transposes(MPI_Comm comm)
+{
+    const recipe wanted = {.smallest = 1300, .largest = 1500, .bulky = true, .transposing = true};
+    check_scenes(comm, 4, wanted);
+}
+
 int main(int argc, char **argv)
 {
     static const char *const uneven_nodes[] = {"PLAIT_NODE_SIZE=1", "PLAIT_NODE_SIZE=4", NULL};
@@ -87,6 +93,7 @@ int main(int argc, char **argv)
         TEST(long_runs, RANKS(1) | RANKS(2), every_kernel_set),
         TEST(large_shares, RANKS(2) | RANKS(3) | RANKS(4), every_transport),
         TEST(huge_shares, RANKS(2), every_kernel_set),
+        TEST(huge_transposes, RANKS(2), every_kernel_set),
         TEST(huge_shares, RANKS(2), without_shared_memory),
     };
     return test_main(argc, argv, tests, COUNT(tests));

@@ -16,6 +16,8 @@ static choices choose(scene *s, uint64_t seed)
         c.operation = one_in(random, 2) ? REDUCE : REDUCE_ADD;
         c.src_kind = one_in(random, 4) ? ONTO_EVERY_COL : SCALAR_EVERYWHERE;
         c.dst_kind = one_in(random, 2) ? SCALAR_EVERYWHERE : c.dst_kind;
+    } else if (s->wanted.transposing) {
+        c = (choices){COPY, BLOCK_CYCLIC, (layout_kind)random_between(random, BLOCK_CYCLIC, SLABS)};
     } else if (s->wanted.bulky && !one_in(random, 4)) {
         c.operation = one_in(random, 3) ? ADD : COPY;
         c.src_kind = (layout_kind)random_between(random, BLOCK_CYCLIC, SLABS);
@@ -31,7 +33,7 @@ static indices random_shape(scene *s)
     uint64_t *random = &s->random;
     indices shape = {random_between(random, s->wanted.smallest, s->wanted.largest), 0};
     shape.col = random_between(random, s->wanted.smallest, s->wanted.largest);
-    if (!one_in(random, 4))
+    if (s->wanted.transposing || !one_in(random, 4))
         return shape;
     /* An overlapping transpose of a long vector would need a huge square. */
     int64_t length = s->wanted.overlapping || one_in(random, 2) ? shape.row : shape.row * shape.col;
@@ -120,6 +122,8 @@ static void add_operands(scene *s, model_move *move, choices c)
     indices shape = random_shape(s);
     move->src_view = random_view(s, shape, plain);
     move->dst_view = random_view(s, shape, plain);
+    if (s->wanted.transposing)
+        move->src_view.transposed = !move->dst_view.transposed;
     model_template t = random_template(random);
 
     /* In a batch, a source may be an earlier move's source or target. */
