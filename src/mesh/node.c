@@ -7,6 +7,9 @@
 
 enum { CHANNEL_DEPTH = 8, KEPT_MAPPINGS = 32, PAGE = 4 * KIB };
 
+/* So much of all slots together outlasts a core's own cache, and takes little of the shared one. */
+enum { RING_BYTES = 512 * KIB };
+
 /* Taking a line back lasts up to 50 ns through a shared cache, and 100 ns or more from a distant
  * one or from memory. Taking near for far costs a third; the opposite triples the time. */
 enum { FAR_NANOSECONDS = 65, TIMED_EVERY = 4, FULL_DISTANCE = 4 };
@@ -169,7 +172,7 @@ plait_status plait_slot_claim(node *self, int64_t bytes, byte **room)
     for (int who = 0; who < self->size; who++)
         TRY(wait_until_taken(self, &self->neighbours[who], self->neighbours[who].lent[self->slot]));
     int64_t *const used = &self->used[self->slot];
-    const int64_t start = bytes >= PAGE && *used + bytes <= self->slot_bytes ? *used : 0;
+    const int64_t start = bytes >= PAGE && *used + bytes <= RING_BYTES ? *used : 0;
     *used = round_up(start + bytes, PAGE);
     *room = self->neighbours[self->me].head.data + self->slot * self->slot_bytes + start;
     return PLAIT_OK;
