@@ -85,8 +85,8 @@ int64_t plait_piece_skip(const piece_stage *owner, const piece *of, int64_t roun
     return start;
 }
 
-static byte *find_in_place(const piece_stage *owner, const tools *kit, direction way,
-                           const piece *only, int64_t round)
+static void find_in_place(const piece_stage *owner, const tools *kit, direction way,
+                          const piece *only, int64_t round, parcel *found)
 {
     const strips all = plait_strips_of(owner, only, round);
     const region local = plait_piece_region(owner, kit, only, way == SENT ? SOURCE : TARGET);
@@ -94,12 +94,18 @@ static byte *find_in_place(const piece_stage *owner, const tools *kit, direction
     const bool changed =
         way == RECEIVED && (blend_scales(&how) || only->leg->roles[SOURCE] == CONTRIBUTIONS);
     if (all.banded || changed || local.type != only->leg->wire)
-        return NULL;
-    return plait_patch_contiguous(&all.chunk, &local, wire_axis(only->leg));
+        return;
+    const int inner = wire_axis(only->leg);
+    found->data = plait_patch_contiguous(&all.chunk, &local, inner);
+    if (!found->data && round == ALL_ROUNDS && only->flow->line_bytes > 0 &&
+        runs_along(&all.chunk, &local, inner)) {
+        found->data = plait_patch_submatrix(&all.chunk, &local);
+        found->line_step = found->data ? local.stride[!inner] : 0;
+    }
 }
 
 static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t turn,
-                       byte **in_place)
+                       parcel *in_place)
 {
     const piece_stage *const owner = (const piece_stage *)self;
     const int64_t round = scheduled_round(owner, turn);
@@ -108,7 +114,7 @@ static int64_t measure(const stage *self, const tools *kit, direction way, int i
     for (int64_t i = 0; i < now.count; i++)
         plait_piece_skip(owner, now.pieces[i], round, &bytes);
     if (in_place && now.count == 1 && bytes > 0)
-        *in_place = find_in_place(owner, kit, way, now.pieces[0], round);
+        find_in_place(owner, kit, way, now.pieces[0], round, in_place);
     return bytes;
 }
 

@@ -17,7 +17,7 @@ typedef struct step {
 } step;
 
 static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t round,
-                       byte **in_place)
+                       parcel *in_place)
 {
     (void)kit, (void)round, (void)in_place;
     return self->flows[way][index].total;

@@ -33,6 +33,8 @@ bool plait_stage_equip(stage *self, const context *owner, int64_t message_limit,
             else if (way == SENT)
                 self->slot_bytes += room_for(self, way, i, each->largest);
             requests += ceil_div(startable ? each->total : each->largest, message_limit);
+            if (startable && each->line_bytes > 0)
+                requests += each->total / each->line_bytes;
         }
         for (int round = 0; round < 2; round++) {
             self->pending[round][way].requests =
@@ -71,7 +73,7 @@ parcel *plait_flow_measure(stage *self, venue *at, direction way, int index, int
     parcel *const next = parcel_of(&self->flows[way][index], round);
     *next = (parcel){0};
     next->bytes =
-        self->cargo->measure(self, at->kit, way, index, round, allow_in_place ? &next->data : NULL);
+        self->cargo->measure(self, at->kit, way, index, round, allow_in_place ? next : NULL);
     next->in_place = next->data != NULL;
     at->moved[way] += next->bytes;
     return next;

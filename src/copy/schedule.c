@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+enum { LONG_LINE = 128 * KIB };
+
 static int by_flow(const void *left, const void *right)
 {
     const piece *const a = *(piece *const *)left;
@@ -56,14 +58,23 @@ static void deal_rounds(piece **pieces, int64_t count)
     }
 }
 
-static flow schedule_flow(piece_list all)
+/* A long line is worth a message of its own, which MPI can move from or to the array itself. */
+static int64_t long_line(const piece_stage *owner, piece_list all)
+{
+    const piece *const only = all.pieces[0];
+    const int64_t bytes = patch_extent(&only->box, wire_axis(only->leg)) * size_of(only->leg->wire);
+    const bool banded = is_trapezoid(&move_of(*owner->bound, only->leg)->move.dst);
+    return all.count == 1 && !banded && bytes >= LONG_LINE ? bytes : 0;
+}
+
+static flow schedule_flow(const piece_stage *owner, piece_list all)
 {
     for (int64_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count && all.pieces[end]->leg == all.pieces[first]->leg)
             end++;
         deal_rounds(all.pieces + first, end - first);
     }
-    flow made = {.peer = all.pieces[0]->peer};
+    flow made = {.peer = all.pieces[0]->peer, .line_bytes = long_line(owner, all)};
     int64_t in_round = 0;
     int64_t busy_until = 0;
     for (int64_t i = 0; i < all.count; i++) {
@@ -113,7 +124,7 @@ static bool make_flows(piece_stage *self, direction way, piece_list all, bool on
         while (end < all.count && all.pieces[end]->peer == all.pieces[first]->peer)
             end++;
         const piece_list of_peer = {all.pieces + first, end - first};
-        const flow made = schedule_flow(of_peer);
+        const flow made = schedule_flow(self, of_peer);
         if (made.peer == rank) {
             self->stage.bytes_kept = made.total;
             continue;

@@ -28,16 +28,18 @@ typedef enum {
 typedef struct parcel {
     byte *data;
     int64_t bytes;
-    bool in_place; /* data is in the array itself, so there is nothing to pack or deliver */
+    int64_t line_step; /* between its lines, if they lie in place but do not touch; else 0 */
+    bool in_place;     /* data is in the array itself, so there is nothing to pack or deliver */
     bool goes_far; /* to a core that shares no cache with this one, so best packed past the cache */
 } parcel;
 
-/* All that goes to, or comes from, one peer. The planner fills in the first five fields. */
+/* All that goes to, or comes from, one peer. The planner fills in the first six fields. */
 typedef struct flow {
     int peer;
-    int64_t largest; /* no round has more bytes */
-    int64_t total;   /* nor have all together */
-    bool twin;       /* it sends the same bytes as the flow before it */
+    int64_t largest;    /* no round has more bytes */
+    int64_t total;      /* nor have all together */
+    int64_t line_bytes; /* if not 0, a started stage sends each line as a message of its own */
+    bool twin;          /* it sends the same bytes as the flow before it */
 
     int64_t busy_rounds; /* in which it carries something, if the stage is `counted` */
 
@@ -62,10 +64,10 @@ typedef struct exposure {
 typedef struct stage stage;
 
 typedef struct cargo {
-    /* The bytes of a flow in a round. If they lie in the array just as in a message, it may set
-     * *in_place, unless that is NULL. */
+    /* The bytes of a flow in a round. If they lie in the array just as in its messages, it may
+     * point `in_place` at them, unless that is NULL. */
     int64_t (*measure)(const stage *self, const tools *kit, direction way, int index, int64_t round,
-                       byte **in_place);
+                       parcel *in_place);
     /* Fills a buffer, or with a PUSHED flow, writes to the peer's array. */
     void (*pack)(stage *self, const tools *kit, int index, int64_t round, byte *buffer);
     /* Stores what arrived or can be pulled, and what stays on this rank. Rounds come in order. */

@@ -10,9 +10,13 @@ static plait_status post(stage *self, venue *at, direction way, flow *with, int6
     const parcel *const next = parcel_of(with, round);
     request_set *const set = &self->pending[(uint64_t)round % 2][way];
     const int peer = round == ALL_ROUNDS ? with->started_peer : with->peer;
-    for (int64_t done = 0; done < next->bytes; done += self->message_limit) {
-        const int count = (int)min64(self->message_limit, next->bytes - done);
-        byte *const data = next->data + done;
+    const int64_t line =
+        round == ALL_ROUNDS && with->line_bytes > 0 ? with->line_bytes : next->bytes;
+    const int64_t gap = next->line_step > 0 ? next->line_step - line : 0;
+    for (int64_t done = 0; done < next->bytes;) {
+        const int count = (int)min64(self->message_limit, line - done % line);
+        byte *const data = next->data + done + done / line * gap;
+        done += count;
         MPI_Request *const request = &set->requests[set->count++];
         TRY(plait_mpi_status(
             way == SENT ? MPI_Isend(data, count, MPI_BYTE, peer, at->tag, at->comm, request)

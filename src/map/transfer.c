@@ -32,14 +32,14 @@ static transfer *transfer_of(const stage *self)
 }
 
 static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t round,
-                       byte **in_place)
+                       parcel *in_place)
 {
     (void)kit;
     const transfer *const whole = transfer_of(self);
     const stretch part = flow_part(self, way, index, round);
     if (in_place && (way == SENT ? whole->source_lasts : whole->how.op == PLAIT_REPLACE)) {
         byte *const start = plait_strand_in_place(&whole->strands[way][index]);
-        *in_place = start ? start + part.begin : NULL;
+        in_place->data = start ? start + part.begin : NULL;
     }
     return part.end - part.begin;
 }

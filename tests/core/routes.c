@@ -252,6 +252,36 @@ static void long_messages_are_split(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+/* From row slabs to column slabs and back, the columns lie apart at first one end, then the other.
+ */
+static void started_plans_send_long_columns_singly(MPI_Comm comm)
+{
+    enum { HEIGHT = 20000, WIDTH = 3, COLUMN_BYTES = HEIGHT * sizeof(double) };
+    plait_mesh *tall = new_mesh(comm, 2, 1), *wide = new_mesh(comm, 1, 2);
+    const plait_dist slabs[] = {in_blocks(tall, 2 * HEIGHT, 2 * WIDTH, HEIGHT),
+                                in_blocks(wide, 2 * HEIGHT, 2 * WIDTH, WIDTH)};
+    for (int i = 0; i < 4; i++) {
+        const int messages_in_column = 1 + i / 2;
+        plait_options options = plait_get_options(tall);
+        options.message_limit = COLUMN_BYTES / messages_in_column + 100;
+        expect_ok(plait_set_options(tall, options));
+        plait_array a = numbered(slabs[i % 2]);
+        plait_array b = blank(slabs[1 - i % 2]);
+        plait_plan *plan = NULL;
+        expect_ok(plait_plan_copy(a, b, &plan));
+        watch = (mpi_watch){0};
+        expect_ok(plait_start(plan));
+        expect_ok(plait_wait(plan));
+        expect_equal(watch.sends, WIDTH * messages_in_column);
+        expect(watch.longest_send <= COLUMN_BYTES);
+        expect_equal(misnumbered(b), 0);
+        plait_plan_free(plan);
+        FREE_ARRAYS(&a, &b);
+    }
+    plait_mesh_free(tall);
+    plait_mesh_free(wide);
+}
+
 static void no_send_need_be_eager(MPI_Comm comm)
 {
     watch = (mpi_watch){.synchronous = true};
@@ -386,6 +416,7 @@ int main(int argc, char **argv)
         TEST(the_narrow_type_travels, RANKS(2), without_shared_memory),
         TEST(a_batch_sends_one_message_to_each_peer, RANKS(4), without_shared_memory),
         TEST(long_messages_are_split, RANKS(2), without_shared_memory),
+        TEST(started_plans_send_long_columns_singly, RANKS(2), every_transport),
         TEST(no_send_need_be_eager, RANKS(4), without_shared_memory),
         TEST(thin_flows_travel_in_long_messages, RANKS(4), without_shared_memory),
         TEST(thin_flows_travel_in_long_messages, RANKS(4), three_nodes),
