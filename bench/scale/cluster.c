@@ -73,13 +73,15 @@ static double time_alltoallv(const scale_case *which, int rank, int ranks)
     int *const offsets[] = {lists + 2 * ranks, lists + 3 * ranks};
     byte *buffers[2];
     for (direction way = SENT; way <= RECEIVED; way++) {
-        const stage *const exchange = plan->plan.single;
         int bytes = 0;
-        for (int i = 0; i < exchange->flow_count[way]; i++) {
-            const flow *const each = &exchange->flows[way][i];
-            counts[way][each->peer] = (int)each->total;
-            offsets[way][each->peer] = bytes;
-            bytes += (int)each->total;
+        for (int64_t wave = 0; wave < plan->plan.stages.count; wave++) {
+            const stage *const exchange = ((stage *const *)plan->plan.stages.items)[wave];
+            for (int i = 0; i < exchange->flow_count[way]; i++) {
+                const flow *const each = &exchange->flows[way][i];
+                counts[way][each->peer] = (int)each->total;
+                offsets[way][each->peer] = bytes;
+                bytes += (int)each->total;
+            }
         }
         buffers[way] = malloc((size_t)bytes + 1);
         must(buffers[way] && memset(buffers[way], way == SENT ? (byte)rank : 0, (size_t)bytes));
