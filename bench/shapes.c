@@ -3,8 +3,9 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
-static double seed = 1;
+static double seed;
 static double count = 40;
 static double smallest = 1e3;
 static double largest = 1e9;
@@ -140,7 +141,7 @@ static void race_growth(const char *title, shape s)
 int main(int argc, char **argv)
 {
     const bench_option options[] = {
-        {"seed", "chooses the shapes", &seed},
+        {"seed", "chooses the shapes; 0 takes a new one, which their names show", &seed},
         {"count", "how many to draw", &count},
         {"smallest", "bytes in a matrix", &smallest},
         {"largest", "bytes in a matrix", &largest},
@@ -150,6 +151,9 @@ int main(int argc, char **argv)
     smallest = fmax(smallest, 1);
     largest = fmax(largest, smallest);
 
+    if (seed == 0)
+        seed = (double)(1 + time(NULL) % 1000000);
+    MPI_Bcast(&seed, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
     uint64_t state = (uint64_t)seed;
     for (int i = 0; i < (int)count; i++)
         race_drawn(i, &state);

@@ -32,7 +32,7 @@ static _Noreturn void leave_with_usage(const bench_option *options, int count, i
                "  --list          name the cases, and run nothing\n",
                session.budget, session.setting);
         for (int i = 0; i < count; i++)
-            printf("  --%s=N%*s%s (%g)\n", options[i].name, 12 - (int)strlen(options[i].name), "",
+            printf("  --%s=%-*s %s (%g)\n", options[i].name, 12 - (int)strlen(options[i].name), "N",
                    options[i].help, *options[i].value);
     }
     MPI_Finalize();
