@@ -184,11 +184,11 @@ static void deliver_siblings(const delivery *self, piece_list siblings)
     if (interleaved && (how.stream || blend_scales(&how)) &&
         deliver_together(self, siblings, &how, &to))
         return;
-    /* Turned straight into a large target, a piece would write it in short stretches. */
-    const bool by_tiles = first->leg->crosswise && how.stream;
+    /* Transposed square by square, even a single piece would write a large target in short bits. */
+    const bool turned = first->leg->crosswise && how.stream;
     for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
         const piece_list one = {siblings.pieces + i, siblings.pieces[i]->contributions};
-        if (!is_stored(self, *one.pieces) && !(by_tiles && deliver_together(self, one, &how, &to)))
+        if (!is_stored(self, *one.pieces) && !(turned && deliver_together(self, one, &how, &to)))
             deliver_alone(self, one.pieces, &how, &to);
     }
 }

@@ -1,6 +1,7 @@
 /*
  * Streams a target from several sources whose rows take turns in it. All are read side by side
- * while the target is written in order, which is as fast as copying one long stretch.
+ * while the target is written in order, which is as fast as copying one long stretch. Sources that
+ * are row-major are transposed on the way.
  */
 #include "copy/patch.h"
 

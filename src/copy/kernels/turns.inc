@@ -3,7 +3,7 @@
 enum {
     PREFETCH_LINES = 16,
     STRIP_BYTES = 2 * CACHE_LINE, /* of each target line, that are streamed at a time */
-    SCOUTED_BYTES = 4 * KIB,
+    SCOUTED_BYTES = 4 * KIB,      /* of the source, that are fetched beyond the next strip */
     MOST_STRIP_LINES = STRIP_BYTES / WORD,
     MOST_OPEN_LINES = 160 /* of the target; each has a seam */
 };
@@ -119,14 +119,20 @@ ALWAYS_INLINE void fetch_line(snippet_reader *scout, int64_t bytes, const int si
         prefetch(line, bytes + (int64_t)((uintptr_t)line % CACHE_LINE));
 }
 
-/* Fills one line of `turned` from each of a vector's elements, at `offset` in the strip's lines. */
-ALWAYS_INLINE void turn_strip(const strip *from, int64_t offset, int64_t count, byte *turned, const int size)
+/* Makes a line of `turned` from each of `count` elements, at `offset` in the strip's lines. They
+ * fill a vector, unless the lines are shorter. */
+ALWAYS_INLINE void turn_strip(const strip *from, int64_t offset, int64_t count, byte *turned,
+                              const int size)
 {
     const int side = VECTOR_BYTES / size;
-    for (int64_t j = 0; count < side && j < count; j++)
-        for (int64_t i = 0; i < from->count; i++)
-            memcpy(turned + j * STRIP_BYTES + i * size, from->lines[i] + offset + j * size, (size_t)size);
-    for (int64_t first = 0; count == side && first < from->count; first += side) {
+    if (count < side) {
+        for (int64_t j = 0; j < count; j++)
+            for (int64_t i = 0; i < from->count; i++)
+                memcpy(turned + j * STRIP_BYTES + i * size, from->lines[i] + offset + j * size,
+                       (size_t)size);
+        return;
+    }
+    for (int64_t first = 0; first < from->count; first += side) {
         vector rows[WORDS];
 #pragma GCC unroll 16
         for (int i = 0; i < side; i++)
@@ -160,7 +166,7 @@ ALWAYS_INLINE void splice_lines(const lines job, snippet_reader reader, const in
                 for (; fetched * job.count < (line + 1) * now.count; fetched++)
                     fetch_line(&scout, length, size);
                 const byte *const from = turned + (line - first) * STRIP_BYTES;
-                if (now.count == most)
+                if (now.count == most) /* a constant length unrolls the streaming */
                     stream_on(&seams[line], from, to + line * job.to_step, STRIP_BYTES);
                 else
                     stream_on(&seams[line], from, to + line * job.to_step, now.count * size);
