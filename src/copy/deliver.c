@@ -115,7 +115,7 @@ static void deliver_part(const delivery *self, piece_list siblings, span rows, s
 static bool deliver_spliced(const delivery *self, piece_list siblings, span filled,
                             const blend *how, const region *to)
 {
-    if (blend_scales(how) || siblings.pieces[0]->contributions > 1 || siblings.count > MOST_SPLICED)
+    if (siblings.pieces[0]->contributions > 1 || siblings.count > MOST_SPLICED)
         return false;
     patch parts[MOST_SPLICED];
     region from[MOST_SPLICED];
@@ -127,7 +127,7 @@ static bool deliver_spliced(const delivery *self, piece_list siblings, span fill
         parts[count] = chunk_within(chunk, filled);
         count += patch_extent(&parts[count], ROW) > 0;
     }
-    return plait_patches_splice(self->kit->kernels, count, parts, from, to);
+    return plait_patches_splice(self->kit->kernels, count, parts, from, how, to);
 }
 
 static void deliver_by_tiles(const delivery *self, piece_list siblings, span filled, span cols,
@@ -158,7 +158,8 @@ static void deliver_by_tiles(const delivery *self, piece_list siblings, span fil
         }
 }
 
-/* Returns false, having done nothing, if the pieces leave gaps in the target. */
+/* Returns false, having done nothing, if the pieces leave gaps in the target, or if there is just
+ * one, which a tile would not help. */
 static bool deliver_together(const delivery *self, piece_list siblings, const blend *how,
                              const region *to)
 {
@@ -167,9 +168,12 @@ static bool deliver_together(const delivery *self, piece_list siblings, const bl
     if (filled.end == 0)
         return false;
     const span cols = {all.chunk.begin[COL], all.chunk.end[COL]};
-    deliver_part(self, siblings, (span){0, filled.begin}, cols, how, to);
-    if (!deliver_spliced(self, siblings, filled, how, to))
+    if (!deliver_spliced(self, siblings, filled, how, to)) {
+        if (siblings.count == siblings.pieces[0]->contributions && !how->stream)
+            return false;
         deliver_by_tiles(self, siblings, filled, cols, how, to);
+    }
+    deliver_part(self, siblings, (span){0, filled.begin}, cols, how, to);
     deliver_part(self, siblings, (span){filled.end, LARGEST_EXTENT}, cols, how, to);
     return true;
 }
@@ -185,7 +189,7 @@ static void deliver_siblings(const delivery *self, piece_list siblings)
         deliver_together(self, siblings, &how, &to))
         return;
     /* Transposed square by square, even a single piece would write a large target in short bits. */
-    const bool turned = first->leg->crosswise && how.stream;
+    const bool turned = first->leg->crosswise && first->leg->streams;
     for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
         const piece_list one = {siblings.pieces + i, siblings.pieces[i]->contributions};
         if (!is_stored(self, *one.pieces) && !(turned && deliver_together(self, one, &how, &to)))

@@ -101,10 +101,11 @@ void plait_patch_copy(copier *kernel, const patch *self, int inner, const region
 
 enum { MOST_SPLICED = 16 };
 
-/* Streams plain copies of patches that have the same columns, and rows that together leave no gap
- * in the target. Returns false, having done nothing, if that would not pay. In splice.c. */
+/* Moves patches that have the same columns, and rows that together leave no gap in the target. It
+ * either streams or scales. Returns false, having done nothing, if it cannot or that would not pay.
+ * In splice.c. */
 bool plait_patches_splice(const kernel_set *kernels, int count, const patch *patches,
-                          const region *from, const region *to);
+                          const region *from, const blend *how, const region *to);
 
 /* The general move, from `count` sources. The patch is not empty. In blend.c. */
 void plait_patch_blend(const tools *kit, const patch *self, int count, const region *from,

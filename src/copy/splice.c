@@ -1,7 +1,7 @@
 /*
- * Streams a target from several sources whose rows take turns in it. All are read side by side
- * while the target is written in order, which is as fast as copying one long stretch. Sources that
- * are row-major are transposed on the way.
+ * Fills a target from several sources whose rows take turns in it. All are read side by side while
+ * the target is written in order, which is as fast as copying one long stretch. Sources that are
+ * row-major are transposed on the way.
  */
 #include "copy/patch.h"
 
@@ -14,20 +14,21 @@ typedef struct feed {
     const byte *column;     /* the first of the source's columns */
 } feed;
 
-typedef struct splicer {
-    const kernel_set *kernels;
+typedef struct joiner {
+    splicer *kernel;
+    finish how;
     int count;
     const patch *patches;
     const region *from, *to;
     bool turning; /* the sources are row-major */
-} splicer;
+} joiner;
 
 static int64_t offset_along(const region *where, int axis, int64_t number)
 {
     return (number - where->origin[axis]) * where->stride[axis];
 }
 
-static int64_t column_offset(const splicer *self, const region *where, int64_t col)
+static int64_t column_offset(const joiner *self, const region *where, int64_t col)
 {
     return offset_along(where, COL,
                         plait_runs_number(self->patches->shared[COL], col, where->by[COL]));
@@ -48,7 +49,7 @@ static snippet take_snippet(const run_list *rows, const region *from, bool turni
 }
 
 /* Columns that are adjacent in all regions. */
-static void splice_columns(const splicer *self, int64_t first, int64_t width)
+static void splice_columns(const joiner *self, int64_t first, int64_t width)
 {
     feed feeds[MOST_SPLICED];
     int64_t row = INT64_MAX;
@@ -77,15 +78,12 @@ static void splice_columns(const splicer *self, int64_t first, int64_t width)
                                            self->turning, &feeds[turn]);
             row += left - feeds[turn].left;
         }
-        if (self->turning)
-            self->kernels->splice_turned(&job, snippets, count, size_of(self->to->type));
-        else
-            self->kernels->splice(&job, snippets, count);
+        self->kernel(&job, snippets, count, &self->how);
     }
 }
 
 /* Whether a source can be read in stretches that are worth taking one by one. */
-static bool suits(const splicer *self, int index, bool adjacent)
+static bool suits(const joiner *self, int index, bool adjacent)
 {
     const region *const where = &self->from[index];
     const int inner = self->turning ? COL : ROW;
@@ -96,10 +94,15 @@ static bool suits(const splicer *self, int index, bool adjacent)
 }
 
 bool plait_patches_splice(const kernel_set *kernels, int count, const patch *patches,
-                          const region *from, const region *to)
+                          const region *from, const blend *how, const region *to)
 {
     const int64_t size = size_of(to->type);
-    const splicer self = {kernels, count, patches, from, to, from->stride[ROW] != size};
+    const bool turning = from->stride[ROW] != size;
+    if (to->stride[ROW] != size || (turning && size == 1) || blend_scales(how) == how->stream)
+        return false;
+    const finish last = {how->stream ? NULL : numbers_of(kernels, to->type)->scale, &how->by, size};
+    splicer *const kernel = turning ? kernels->splice_turned : kernels->splice;
+    const joiner self = {kernel, last, count, patches, from, to, turning};
     const run_list *const cols = patches->shared[COL];
     bool adjacent = cols->gapless[to->by[COL]];
     for (int i = 0; i < count; i++)
@@ -107,8 +110,6 @@ bool plait_patches_splice(const kernel_set *kernels, int count, const patch *pat
     for (int i = 0; i < count; i++)
         if (!suits(&self, i, adjacent))
             return false;
-    if (to->stride[ROW] != size || (self.turning && size == 1))
-        return false;
     for (int64_t col = patches->begin[COL], width = 0; col < patches->end[COL]; col += width) {
         const run_cursor place = plait_runs_seek(cols, col);
         width = min64(patches->end[COL] - col,

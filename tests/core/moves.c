@@ -74,7 +74,7 @@ static void huge_shares(MPI_Comm comm)
 static void huge_transposes(MPI_Comm comm)
 {
     const recipe wanted = {.smallest = 1300, .largest = 1500, .bulky = true, .transposing = true};
-    check_scenes(comm, 4, wanted);
+    check_scenes(comm, 6, wanted);
 }
 
 int main(int argc, char **argv)

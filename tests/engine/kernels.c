@@ -95,7 +95,7 @@ static void splices_snippets_in_order(void **state)
                 memcpy(to, snippets[i].from + line * snippets[i].line_step,
                        (size_t)snippets[i].bytes);
         }
-        kernels->splice(&job, snippets, count);
+        kernels->splice(&job, snippets, count, &(finish){.size = 1});
         assert_int_equal(memcmp(target, expected, ROOM), 0);
     }
 }
@@ -125,7 +125,7 @@ static void splices_transposed_snippets(void **state)
                 for (int64_t i = 0; i < each->bytes / size; i++, to += size)
                     memcpy(to, each->from + i * each->line_step + line * size, (size_t)size);
         }
-        kernels->splice_turned(&job, snippets, count, size);
+        kernels->splice_turned(&job, snippets, count, &(finish){.size = size});
         assert_int_equal(memcmp(target, expected, ROOM), 0);
     }
 }

@@ -65,6 +65,15 @@ typedef struct arithmetic {
     void (*convert)(plait_type from, int64_t n, const void *x, void *out);
 } arithmetic;
 
+/* How a splice writes its target: by `scale`, or if that is NULL, past the caches. */
+typedef struct finish {
+    void (*scale)(const factors *by, int64_t n, const void *x, void *y);
+    const factors *by;
+    int64_t size; /* of an element */
+} finish;
+
+typedef void splicer(const lines *job, const snippet *snippets, int count, const finish *how);
+
 typedef void copier(const lines *job, const segment *segments, int count);
 
 typedef struct kernel_set {
@@ -73,11 +82,11 @@ typedef struct kernel_set {
     copier *copy;
     /* The same, writing long stretches past the caches. */
     copier *stream;
-    /* Streams each target line from the snippets, one after the other. job->from is not used. */
-    void (*splice)(const lines *job, const snippet *snippets, int count);
+    /* Fills each target line from the snippets, one after the other. job->from is not used. */
+    splicer *splice;
     /* The same from transposed sources: a snippet's step is between its elements, and the next
      * target line has the elements next to them. Their size is 4, 8 or 16. */
-    void (*splice_turned)(const lines *job, const snippet *snippets, int count, int64_t size);
+    splicer *splice_turned;
     /* Element j of source line i becomes element i of target line j, for j < length. */
     void (*transpose)(const lines *job, int64_t length, int64_t element_size);
     /* `take` picks in the source, the others in the target, one slot after the other. */

@@ -274,9 +274,11 @@ static void stream(const lines *job, const segment *segments, int count)
     close_seam(&shared);
 }
 
-static void splice(const lines *job, const snippet *snippets, int count)
+static void splice(const lines *job, const snippet *snippets, int count, const finish *how)
 {
     const lines all = *job;
+    const finish last = *how;
+    const int shift = __builtin_ctzll((uint64_t)last.size);
     seam shared = {0};
     for (int64_t line = 0; line < all.count; line++) {
         byte *to = all.to + line * all.to_step;
@@ -285,7 +287,12 @@ static void splice(const lines *job, const snippet *snippets, int count)
             if (part->bytes <= PREFETCH_BELOW)
                 prefetch(beyond(from, all.count > 1 ? part->line_step : PREFETCH_DISTANCE),
                          part->bytes);
-            stream_on(&shared, from, to, part->bytes);
+            if (!last.scale) {
+                stream_on(&shared, from, to, part->bytes);
+                continue;
+            }
+            prefetch(beyond(to, PREFETCH_DISTANCE), min64(part->bytes, PREFETCH_BELOW));
+            last.scale(last.by, part->bytes >> shift, from, to);
         }
     }
     close_seam(&shared);

@@ -142,7 +142,8 @@ ALWAYS_INLINE void turn_strip(const strip *from, int64_t offset, int64_t count, 
 }
 
 /* The hardware cannot follow so many short lines, so a scout fetches them, at an even pace. */
-ALWAYS_INLINE void splice_lines(const lines job, snippet_reader reader, const int size)
+ALWAYS_INLINE void splice_lines(const lines job, snippet_reader reader, const finish last,
+                                const int size)
 {
     const int64_t side = min64(VECTOR_BYTES / size, job.count);
     const int64_t length = job.count * size;
@@ -166,7 +167,11 @@ ALWAYS_INLINE void splice_lines(const lines job, snippet_reader reader, const in
                 for (; fetched * job.count < (line + 1) * now.count; fetched++)
                     fetch_line(&scout, length, size);
                 const byte *const from = turned + (line - first) * STRIP_BYTES;
-                if (now.count == most) /* a constant length unrolls the streaming */
+                if (last.scale) {
+                    prefetch(beyond(to + line * job.to_step, STRIP_BYTES + CACHE_LINE - 1),
+                             STRIP_BYTES);
+                    last.scale(last.by, now.count, from, to + line * job.to_step);
+                } else if (now.count == most) /* a constant length unrolls the streaming */
                     stream_on(&seams[line], from, to + line * job.to_step, STRIP_BYTES);
                 else
                     stream_on(&seams[line], from, to + line * job.to_step, now.count * size);
@@ -177,8 +182,9 @@ ALWAYS_INLINE void splice_lines(const lines job, snippet_reader reader, const in
         close_seam(&seams[line]);
 }
 
-static void splice_turned(const lines *job, const snippet *snippets, int count, int64_t size)
+static void splice_turned(const lines *job, const snippet *snippets, int count, const finish *how)
 {
+    const int64_t size = how->size;
     const int64_t turns = ceil_div(job->count, MOST_OPEN_LINES);
     for (int64_t turn = 0; turn < turns; turn++) {
         const int64_t first = fraction(job->count, turn, turns);
@@ -186,10 +192,10 @@ static void splice_turned(const lines *job, const snippet *snippets, int count, 
                             fraction(job->count, turn + 1, turns) - first, 0, job->to_step};
         const snippet_reader all = {snippets, snippets + count, .offset = first * size};
         if (size == 4)
-            splice_lines(some, all, 4);
+            splice_lines(some, all, *how, 4);
         else if (size == 8)
-            splice_lines(some, all, 8);
+            splice_lines(some, all, *how, 8);
         else
-            splice_lines(some, all, 16);
+            splice_lines(some, all, *how, 16);
     }
 }
