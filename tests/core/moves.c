@@ -1,4 +1,5 @@
 /* Every operation on every kind of layout, against the oracle. oracle/seeds.h reruns one case. */
+#include "oracle/numbered.h"
 #include "oracle/scenes.h"
 
 static void every_pair(MPI_Comm comm)
@@ -74,7 +75,28 @@ static void huge_shares(MPI_Comm comm)
 static void huge_transposes(MPI_Comm comm)
 {
     const recipe wanted = {.smallest = 1300, .largest = 1500, .bulky = true, .transposing = true};
-    check_scenes(comm, 6, wanted);
+    check_scenes(comm, 4, wanted);
+}
+
+/* b = 2 a^T + 3 b, where pieces interleave in the target's columns, and where they do not. */
+static void huge_transposed_adds(MPI_Comm comm)
+{
+    enum { M = 1301, N = 1403 };
+    for (int mesh_rows = 1; mesh_rows <= 2; mesh_rows++) {
+        plait_mesh *mesh = new_mesh(comm, mesh_rows, 0);
+        plait_array a = numbered(in_blocks(mesh, N, M, 50));
+        plait_array b = numbered(in_blocks(mesh, M, N, 37));
+        expect_ok(plait_add(2, plait_transposed(a), 3, b));
+        int64_t wrong = 0;
+        for (int64_t j = 0; j < N; j++)
+            for (int64_t i = 0; i < M; i++) {
+                const double *entry = plait_at(b, i, j);
+                wrong += entry && *entry != (double)(2 * (j + N * i) + 3 * (i + M * j));
+            }
+        expect_equal(wrong, 0);
+        FREE_ARRAYS(&a, &b);
+        plait_mesh_free(mesh);
+    }
 }
 
 int main(int argc, char **argv)
@@ -94,6 +116,7 @@ int main(int argc, char **argv)
         TEST(large_shares, RANKS(2) | RANKS(3) | RANKS(4), every_transport),
         TEST(huge_shares, RANKS(2), every_kernel_set),
         TEST(huge_transposes, RANKS(2), every_kernel_set),
+        TEST(huge_transposed_adds, RANKS(2), every_kernel_set),
         TEST(huge_shares, RANKS(2), without_shared_memory),
     };
     return test_main(argc, argv, tests, COUNT(tests));

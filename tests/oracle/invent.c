@@ -17,8 +17,7 @@ static choices choose(scene *s, uint64_t seed)
         c.src_kind = one_in(random, 4) ? ONTO_EVERY_COL : SCALAR_EVERYWHERE;
         c.dst_kind = one_in(random, 2) ? SCALAR_EVERYWHERE : c.dst_kind;
     } else if (s->wanted.transposing) {
-        c = (choices){seed % 2 ? ADD : COPY, BLOCK_CYCLIC,
-                      (layout_kind)random_between(random, BLOCK_CYCLIC, SLABS)};
+        c = (choices){COPY, BLOCK_CYCLIC, (layout_kind)random_between(random, BLOCK_CYCLIC, SLABS)};
     } else if (s->wanted.bulky && !one_in(random, 4)) {
         c.operation = one_in(random, 3) ? ADD : COPY;
         c.src_kind = (layout_kind)random_between(random, BLOCK_CYCLIC, SLABS);

@@ -18,7 +18,7 @@ typedef struct recipe {
     bool many_rounds;     /* scratch and messages are small */
     bool many_duplicates; /* reductions of arrays that most ranks hold */
     bool bulky;           /* wide types and few duplicates, for the sake of the bytes moved */
-    bool transposing;     /* copies and adds of a transposed matrix */
+    bool transposing;     /* copies of a transposed matrix */
 } recipe;
 
 /* Collective. Makes and checks `count` scenes. */
