@@ -135,12 +135,6 @@ static void blend_tile(const blender *self)
                                                          : plait_patch_submatrix(&self->tile, to),
                            to->stride[!self->inner]};
 
-    /* A turned tile has short lines far apart, which are better fetched than streamed. */
-    if (self->turning && in_place.data && to->by[!self->inner] != PACKED)
-        for (int64_t i = 0; i < patch_extent(&self->tile, !self->inner); i++)
-            prefetch(in_place.data + i * in_place.step,
-                     patch_extent(&self->tile, self->inner) * size_of(to->type) + CACHE_LINE - 1);
-
     const grid room = slot_grid(self, SLOT_VALUE, to->type);
     grid value = combine(self, 0, self->count, self->count - (1 << tree_height(self->count)),
                          SLOT_VALUE, in_place.data && !scaling ? in_place : room);

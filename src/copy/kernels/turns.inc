@@ -1,9 +1,9 @@
 /* The kernels that transpose. They inline the moves of moves.inc. */
 
 enum {
-    PREFETCH_LINES = 16,
-    STRIP_BYTES = 2 * CACHE_LINE, /* of each target line, that are streamed at a time */
-    SCOUTED_BYTES = 4 * KIB,      /* of the source, that are fetched beyond the next strip */
+    FETCHED_AHEAD = 2 * CACHE_LINE, /* in each source line */
+    STRIP_BYTES = 2 * CACHE_LINE,   /* of each target line, that are streamed at a time */
+    SCOUTED_BYTES = 4 * KIB,        /* of the source, that are fetched beyond the next strip */
     MOST_STRIP_LINES = STRIP_BYTES / WORD,
     MOST_OPEN_LINES = 160 /* of the target; each has a seam */
 };
@@ -39,13 +39,14 @@ ALWAYS_INLINE void transpose_sized(const lines *job, int64_t length, const int s
                        (size_t)size);
         return;
     }
-    /* The last squares step back to fit, and write a few elements twice. */
-    for (int64_t next_i = 0; next_i < all.count; next_i += side)
-        for (int64_t next_j = 0; next_j < length; next_j += side) {
+    /* Target lines are finished a few at a time: if they are a power of two apart, the cache cannot
+     * keep many. The last squares step back to fit, and write a few elements twice. */
+    for (int64_t next_j = 0; next_j < length; next_j += side)
+        for (int64_t next_i = 0; next_i < all.count; next_i += side) {
             const int64_t i = min64(next_i, all.count - side);
             const int64_t j = min64(next_j, length - side);
-            for (int64_t k = i + PREFETCH_LINES; k < i + PREFETCH_LINES + side; k++)
-                prefetch(beyond(all.from, k * all.from_step + (j + side) * size - 1), 1);
+            for (int64_t k = i; j * size % CACHE_LINE == 0 && k < i + side; k++)
+                prefetch(beyond(all.from, k * all.from_step + j * size + FETCHED_AHEAD), 1);
             vector rows[WORDS];
 #pragma GCC unroll 16
             for (int64_t k = 0; k < side; k++)
