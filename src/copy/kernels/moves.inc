@@ -244,6 +244,9 @@ ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int cou
             byte *to = all.to + line * all.to_step + part->to;
             const int64_t bytes = part->bytes;
             if (bytes <= LARGEST_ELEMENT && part->count > 1) {
+                if (part->from_step <= CACHE_LINE)
+                    prefetch(beyond(from, from_ahead),
+                             min64(part->count * part->from_step, PREFETCH_BELOW));
                 move_comb(from, to, part, &last);
                 continue;
             }
