@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { TILE_ROWS = 96, TILE_COLS = 16, STRIP_ENTRIES = 1 << 15 };
+enum { TILE_ROWS = 96, TILE_COLS = 32, SLIVER_ROWS = 16, STRIP_ENTRIES = 1 << 15 };
 
 plait_stairs plait_stairs_of(plait_array a)
 {
@@ -166,7 +166,7 @@ static void cover_steps(const covering *c, plait_span rows, plait_span cols)
         return;
 
     /* A sliver is better left to the halves, whose rectangles it joins. */
-    if (plait_span_length(full) >= plait_least(TILE_COLS, plait_span_length(touched))) {
+    if (plait_span_length(full) >= plait_least(SLIVER_ROWS, plait_span_length(touched))) {
         hand_over(c, plait_dense_window(c->stairs.share, full, cols), full.first, cols.first);
         cover_steps(c, (plait_span){touched.first, full.first}, cols);
         cover_steps(c, (plait_span){full.end, touched.end}, cols);
