@@ -144,7 +144,7 @@ plait_status plait_stage_start(stage *self, venue *at)
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < self->flow_count[way]; i++)
             self->flows[way][i].path = BY_MPI;
-    return plait_mpi_launch(self, at, ALL_ROUNDS);
+    return plait_mpi_start(self, at);
 }
 
 static plait_status try_to_complete(venue *at, request_set *set, bool block)

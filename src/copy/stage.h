@@ -139,6 +139,8 @@ plait_status plait_stage_finish(stage *self, venue *at, bool block, bool *delive
 
 /* Posts the round's receives, then packs and sends, for the flows BY_MPI. */
 plait_status plait_mpi_launch(stage *self, venue *at, int64_t round);
+/* Posts everything at once, point to point. */
+plait_status plait_mpi_start(stage *self, venue *at);
 
 /* Settles the path of each flow between neighbours. */
 plait_status plait_node_begin(stage *self, venue *at);

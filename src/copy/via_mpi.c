@@ -117,13 +117,20 @@ static int call_collective(stage *self, int64_t round, byte *buffer, MPI_Request
     }
 }
 
+/* Posting a receive may copy the whole message there and then, so the sends go first. Otherwise a
+ * late rank would keep its peers waiting for as long again. */
+plait_status plait_mpi_start(stage *self, venue *at)
+{
+    byte *free_space = at->buffer;
+    TRY(prepare(self, at, SENT, ALL_ROUNDS, true, true, &free_space));
+    return prepare(self, at, RECEIVED, ALL_ROUNDS, true, true, &free_space);
+}
+
 plait_status plait_mpi_launch(stage *self, venue *at, int64_t round)
 {
-    const bool all = round == ALL_ROUNDS;
-    const collective_kind kind = all ? NO_COLLECTIVE : self->collective.kind;
+    const collective_kind kind = self->collective.kind;
     byte *const buffer =
-        at->buffer +
-        (all ? 0 : round % 2 * (self->buffer_bytes[SENT] + self->buffer_bytes[RECEIVED]));
+        at->buffer + round % 2 * (self->buffer_bytes[SENT] + self->buffer_bytes[RECEIVED]);
     byte *free_space = buffer;
     /* A collective finds several parcels by their offsets, so those must be in the buffer. */
     TRY(prepare(self, at, RECEIVED, round, kind != GATHER && kind != ALLGATHER, !kind,
