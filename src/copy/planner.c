@@ -279,12 +279,14 @@ static void allow_direct(stage *self, const leg *only, const end ends[2])
     self->may_push = only->stores[TARGET] == IN_TARGET && only->roles[SOURCE] != CONTRIBUTIONS &&
                      !has_fine_rows(only, &ends[SOURCE], only->streams ? KIB : 16 * KIB);
     /* The side with the smaller shares has more ranks to do the work. If they are about even, the
-     * receivers do it, unless they would each read the same memory in short turns. */
+     * receivers do it, unless they would read in short turns where senders can write in long ones.
+     */
     const int64_t pulled = largest_share(&ends[TARGET], only->slices);
     const int64_t pushed = capped_product(largest_share(&ends[SOURCE], only->slices),
                                           plait_dist_duplicates(ends[TARGET].dist));
-    const bool by_turns =
-        only->streams && !only->crosswise && has_fine_rows(only, &ends[TARGET], 4 * KIB);
+    const bool by_turns = only->streams && !only->crosswise &&
+                          has_fine_rows(only, &ends[TARGET], 4 * KIB) &&
+                          !has_fine_rows(only, &ends[SOURCE], 16 * KIB);
     self->prefers_push = by_turns ? pulled > pushed / 3 * 2 : pulled / 3 * 2 > pushed;
 }
 
