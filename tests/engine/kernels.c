@@ -137,8 +137,8 @@ static void transposes_any_rectangle(void **state)
     scramble(&dice);
     for (int round = 0; round < CASES; round++) {
         const int64_t size = (const int64_t[]){1, 4, 8, 16}[round % 4];
-        const int64_t count = roll(&dice, 1, 50);
-        const int64_t length = roll(&dice, 1, 50);
+        const int64_t count = roll(&dice, 1, size == 1 ? 200 : 50);
+        const int64_t length = roll(&dice, 1, size == 1 ? 200 : 50);
         const lines job = {source + size, target + size, count, (length + roll(&dice, 0, 3)) * size,
                            (count + roll(&dice, 0, 3)) * size};
         wipe();

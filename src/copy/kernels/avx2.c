@@ -29,10 +29,12 @@ ALWAYS_INLINE void move_short(const byte *from, byte *to, int64_t bytes)
 ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
 {
     /* The unpacking instructions work within 16-byte halves, which are then put in order. */
-    const vector low = size == 4   ? _mm256_unpacklo_epi32(a, b)
+    const vector low = size == 1   ? _mm256_unpacklo_epi8(a, b)
+                       : size == 4 ? _mm256_unpacklo_epi32(a, b)
                        : size == 8 ? _mm256_unpacklo_epi64(a, b)
                                    : a;
-    const vector high = size == 4   ? _mm256_unpackhi_epi32(a, b)
+    const vector high = size == 1   ? _mm256_unpackhi_epi8(a, b)
+                        : size == 4 ? _mm256_unpackhi_epi32(a, b)
                         : size == 8 ? _mm256_unpackhi_epi64(a, b)
                                     : b;
     return upper ? _mm256_permute2x128_si256(low, high, 0x31)

@@ -30,8 +30,23 @@ ALWAYS_INLINE void move_short(const byte *from, byte *to, int64_t bytes)
     move_by_ends(from, to, bytes);
 }
 
+ALWAYS_INLINE vector zip_bytes(vector a, vector b, bool upper)
+{
+#ifdef __SSE2__
+    return (vector)(upper ? _mm_unpackhi_epi8((__m128i)a, (__m128i)b)
+                          : _mm_unpacklo_epi8((__m128i)a, (__m128i)b));
+#else
+    byte zipped[VECTOR_BYTES];
+    for (int i = 0; i < VECTOR_BYTES; i++)
+        zipped[i] = ((const byte *)(i % 2 ? &b : &a))[(upper * VECTOR_BYTES + i) / 2];
+    return load(zipped);
+#endif
+}
+
 ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
 {
+    if (size == 1)
+        return zip_bytes(a, b, upper);
     if (size == 4)
         return upper ? (vector){a[2], b[2], a[3], b[3]} : (vector){a[0], b[0], a[1], b[1]};
     return upper ? (vector){a[2], a[3], b[2], b[3]} : (vector){a[0], a[1], b[0], b[1]};

@@ -13,17 +13,17 @@ enum {
 ALWAYS_INLINE void turn_square(vector *rows, byte *to, int64_t to_step, const int size)
 {
     const int side = VECTOR_BYTES / size;
-    vector zipped[WORDS];
-#pragma GCC unroll 4
+    vector zipped[VECTOR_BYTES];
+#pragma GCC unroll 6
     for (int pass = 0; pass < __builtin_ctz((unsigned)side); pass++) {
-#pragma GCC unroll 16
+#pragma GCC unroll 64
         for (int i = 0; i < side; i++)
             zipped[i] = zip(rows[i / 2], rows[i / 2 + side / 2], size, i % 2);
-#pragma GCC unroll 16
+#pragma GCC unroll 64
         for (int i = 0; i < side; i++)
             rows[i] = zipped[i];
     }
-#pragma GCC unroll 16
+#pragma GCC unroll 64
     for (int i = 0; i < side; i++)
         store(to + i * to_step, rows[i]);
 }
@@ -32,7 +32,7 @@ ALWAYS_INLINE void transpose_sized(const lines *job, int64_t length, const int s
 {
     const lines all = *job;
     const int64_t side = VECTOR_BYTES / size;
-    if (size < WORD || all.count < side || length < side) {
+    if (all.count < side || length < side) {
         for (int64_t j = 0; j < length; j++)
             for (int64_t i = 0; i < all.count; i++)
                 memcpy(all.to + j * all.to_step + i * size, all.from + i * all.from_step + j * size,
@@ -47,8 +47,8 @@ ALWAYS_INLINE void transpose_sized(const lines *job, int64_t length, const int s
             const int64_t j = min64(next_j, length - side);
             for (int64_t k = i; j * size % CACHE_LINE == 0 && k < i + side; k++)
                 prefetch(beyond(all.from, k * all.from_step + j * size + FETCHED_AHEAD), 1);
-            vector rows[WORDS];
-#pragma GCC unroll 16
+            vector rows[VECTOR_BYTES];
+#pragma GCC unroll 64
             for (int64_t k = 0; k < side; k++)
                 rows[k] = load(all.from + (i + k) * all.from_step + j * size);
             turn_square(rows, all.to + j * all.to_step + i * size, all.to_step, size);
