@@ -11,7 +11,7 @@ enum {
     TURNED_SIDE = 64,
     /* Tiles end with runs that are at least this long, so that they need no gathering. */
     LONG_RUN = 256,
-    LONG_RUN_ACROSS = 32
+    LONG_RUN_ACROSS = 32 /* and at least two cache lines, or squares would not fit */
 };
 
 /* The work space is divided into slots. Sums use one more for each level of their tree. */
@@ -189,15 +189,16 @@ static void blend_by_tiles(blender *self, const patch *whole)
     const int64_t across =
         turning ? min64(min64(area, TURNED_SIDE), patch_extent(whole, !inner)) : 1;
     const int64_t length = min64(area / across, patch_extent(whole, inner));
+    const int64_t long_across = max64(LONG_RUN_ACROSS, 2 * CACHE_LINE / size);
     self->turning = turning;
     patch *const tile = &self->tile;
     for (tile->begin[!inner] = whole->begin[!inner]; tile->begin[!inner] < whole->end[!inner];
          tile->begin[!inner] = tile->end[!inner]) {
-        tile->end[!inner] = tile_end(self, whole, !inner, area / length, LONG_RUN_ACROSS);
+        tile->end[!inner] = tile_end(self, whole, !inner, area / length, long_across);
         for (tile->begin[inner] = whole->begin[inner]; tile->begin[inner] < whole->end[inner];
              tile->begin[inner] = tile->end[inner]) {
             tile->end[inner] =
-                tile_end(self, whole, inner, length, turning ? LONG_RUN_ACROSS : LONG_RUN);
+                tile_end(self, whole, inner, length, turning ? long_across : LONG_RUN);
             blend_tile(self);
         }
     }
