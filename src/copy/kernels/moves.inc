@@ -243,6 +243,12 @@ ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int cou
             const byte *from = all.from + line * all.from_step + part->from;
             byte *to = all.to + line * all.to_step + part->to;
             const int64_t bytes = part->bytes;
+            /* Coprime blocks make many of these, too short to be worth any other question. */
+            if (!stream && part->count == 1 && bytes <= CACHE_LINE) {
+                prefetch(beyond(from, from_ahead), 1);
+                move_bytes(from, to, bytes);
+                continue;
+            }
             if (bytes <= LARGEST_ELEMENT && part->count > 1) {
                 if (part->from_step <= CACHE_LINE)
                     prefetch(beyond(from, from_ahead),
