@@ -60,7 +60,7 @@ static void a_message_of_more_than_2_gib(MPI_Comm comm)
 
 static void scratch_stays_within_its_limit(MPI_Comm comm)
 {
-    enum { N = 8192, LIMIT = 8 << 20, OTHER_GROWTH = 4 << 20 };
+    enum { N = 8192, LIMIT = 8 << 20, OTHER_GROWTH = 4 << 20, SLOTS_ON_ONE_NODE = 9 << 19 };
     plait_mesh *tall = new_mesh(comm, 4, 1);
     plait_mesh *wide = new_mesh(comm, 1, 4);
     plait_options options = plait_get_options(tall);
@@ -73,12 +73,16 @@ static void scratch_stays_within_its_limit(MPI_Comm comm)
     FILE *reset = fopen("/proc/self/clear_refs", "w");
     expect(reset && fputs("5", reset) >= 0 && fclose(reset) == 0);
     int64_t before = memory_figure("VmHWM:");
+    int64_t shared_before = memory_figure("RssShmem:");
     plait_plan *plan = NULL;
     plait_plan_info info = {0};
     expect_ok(plait_plan_copy(a, b, &plan));
     expect_ok(plait_plan_get_info(plan, &info));
     expect_ok(plait_run(plan));
-    int64_t growth = memory_figure("VmHWM:") - before;
+    /* The slots are there already, but count as resident in each rank that touches their pages. */
+    int64_t mapped = memory_figure("RssShmem:") - shared_before;
+    int64_t growth = memory_figure("VmHWM:") - before - mapped;
+    expect_that(mapped <= 4 * SLOTS_ON_ONE_NODE, "mapped %lld bytes", (long long)mapped);
     expect(info.scratch <= LIMIT);
     expect_that(growth <= info.scratch + OTHER_GROWTH, "grew by %lld bytes", (long long)growth);
     expect_equal(misnumbered(b), 0);
