@@ -1,5 +1,5 @@
 /* The MPI transport: messages, straight from and to the arrays where they are contiguous, or one
- * collective a round. A round's buffer holds what it receives, followed by what it sends. */
+ * collective a round. */
 #include "copy/stage.h"
 
 /* A neighbour's MPI reads a message of this size from the sender's buffer, as if from a slot. */

@@ -14,8 +14,6 @@
 /* Private memory of this size or more comes straight from the system. */
 enum { LARGE_BYTES = MIB };
 
-enum { HUGE_PAGE = 2 * MIB };
-
 /* A huge page must be aligned both in the file and in memory. */
 static int64_t alignment_for(int64_t bytes)
 {

@@ -8,6 +8,8 @@
 
 #include "mesh/basics.h"
 
+enum { HUGE_PAGE = 2 * MIB };
+
 /* What a peer needs to find the file and to be sure that it is the right one. */
 typedef struct file_address {
     int64_t process, descriptor, device, inode;

@@ -64,7 +64,7 @@ static sample new_sample(uint64_t *random, int64_t count, int64_t line_count, in
     int64_t indices[MOST_ENTRIES] = {0};
     draw_indices(random, (list_class)random_between(random, 0, CLASSES - 1), count, indices);
     sample made = {.list = plait_index_list_make(count, indices)};
-    made.list->order = (int16_t)random_between(random, UNORDERED, MOSTLY_INTERLEAVED);
+    made.list->order = (list_order)random_between(random, UNORDERED, MOSTLY_INTERLEAVED);
     made.list->block = 16;
     const int64_t slot_step = slot_words + (random_between(random, 0, 3) == 0);
     const int64_t line_step =

@@ -109,13 +109,6 @@ ALWAYS_INLINE void stream_on(seam *self, const byte *from, byte *to, int64_t byt
     self->end = to + bytes;
 }
 
-ALWAYS_INLINE void stream_bytes(const byte *from, byte *to, int64_t bytes)
-{
-    seam alone = {.start = to, .end = to};
-    stream_on(&alone, from, to, bytes);
-    close_seam(&alone);
-}
-
 /* With a constant `bytes`, each stretch is one load and one store. */
 ALWAYS_INLINE void move_fixed(const byte *from, byte *to, const segment *part, int64_t count,
                               size_t bytes)

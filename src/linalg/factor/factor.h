@@ -11,14 +11,6 @@ static inline plait_working plait_open_for_factoring(plait_job *job, plait_array
     return plait_working_open(job, a, (plait_usage){PLAIT_UPDATE, flops * order, true});
 }
 
-/* A narrow panel is cheap to factor, and a wide one makes fast products. The BLAS's kernels work in
- * multiples of 12 or 24. */
-static inline int64_t plait_factoring_width(const plait_job *job, int64_t order, int64_t least)
-{
-    const int64_t by_order = order < 1500 ? 48 : order < 3000 ? 96 : 192;
-    return plait_job_width(job, plait_greatest(by_order, least), order);
-}
-
 /* ---- pivots.c -------------------------------------------------------------------------- */
 
 /* Applies `count` swaps to the rows of b. */

@@ -48,7 +48,9 @@ static void reflect_block(reflector_room *room, plait_array v, plait_triangle t,
 static void factor(plait_job *job, plait_array a, plait_scalar *tau)
 {
     const int64_t m = a.dist.rows, n = a.dist.cols, order = plait_least(m, n);
-    const int64_t width = plait_factoring_width(job, order, 0);
+    /* A narrow panel is cheap to factor, and a wide one makes fast products. The BLAS's kernels
+     * work in multiples of 12 or 24. */
+    const int64_t width = plait_job_width(job, order < 1500 ? 48 : order < 3000 ? 96 : 192, order);
     plait_workspace space = plait_workspace_for(job);
     reflector_room room;
     plait_qr_room panels;
