@@ -34,10 +34,13 @@ EXTRA_DIST = CHANGELOG.md
 
 include src/core.am
 include src/map/map.am
+include src/tensor/tensor.am
+include src/io/io.am
 include src/groups/groups.am
 include src/assembly/assembly.am
-include src/scalapack/scalapack.am
 include src/linalg/linalg.am
+include src/linalg/spectral/spectral.am
+include src/scalapack/scalapack.am
 include src/cli/cli.am
 include tests/tests.am
 include tests/groups/groups.am
@@ -47,6 +50,9 @@ include tests/engine/engine.am
 include tests/faults/faults.am
 include tests/fuzz/fuzz.am
 include tests/linalg/linalg.am
+include tests/spectral/spectral.am
+include tests/tensor/tensor.am
+include tests/io/io.am
 include examples/examples.am
 include tests/scalapack/scalapack.am
 include tests/cli/cli.am
@@ -57,3 +63,8 @@ include bench/scale/scale.am
 include bench/map/map.am
 include bench/assembly/assembly.am
 include bench/linalg/linalg.am
+include bench/spectral/spectral.am
+include bench/scalapack/scalapack.am
+include bench/tensor/tensor.am
+include bench/io/io.am
+include bindings/bindings.am

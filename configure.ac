@@ -34,6 +34,19 @@ AM_CONDITIONAL([HAVE_PETSC], [test "$have_petsc" = yes])
 dnl Its headers are not held to this project's warnings.
 PETSC_CFLAGS=`echo " $PETSC_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
+dnl Optional: the benchmark of eigenproblems races against ELPA.
+PKG_CHECK_MODULES([ELPA], [elpa], [have_elpa=yes], [have_elpa=no])
+AM_CONDITIONAL([HAVE_ELPA], [test "$have_elpa" = yes])
+ELPA_CFLAGS=`echo " $ELPA_CFLAGS" | sed 's/ -I/ -isystem /g'`
+
+dnl Optional: an example takes its local transforms from FFTW, and a benchmark races FFTW-MPI.
+PKG_CHECK_MODULES([FFTW], [fftw3], [have_fftw=yes], [have_fftw=no])
+AM_CONDITIONAL([HAVE_FFTW], [test "$have_fftw" = yes])
+AC_CHECK_LIB([fftw3_mpi], [fftw_mpi_init], [have_fftw_mpi=yes], [have_fftw_mpi=no], [$FFTW_LIBS])
+AM_CONDITIONAL([HAVE_FFTW_MPI], [test "$have_fftw_mpi" = yes])
+
+PLAIT_FIND_BINDINGS
+
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 dnl Programs should start without LD_LIBRARY_PATH, wherever the library is installed.
