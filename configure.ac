@@ -18,7 +18,8 @@ AC_PROG_AWK
 PKG_PROG_PKG_CONFIG
 
 PLAIT_FIND_MPI
-AC_SEARCH_LIBS([hypot], [m])
+dnl No test for it: under -Werror, one that declares a built-in function fails.
+LIBS="-lm $LIBS"
 PLAIT_FIND_BLAS
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

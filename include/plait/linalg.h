@@ -23,14 +23,15 @@ extern "C" {
 
 typedef enum { PLAIT_AUTOMATIC = 0, PLAIT_NEVER = 731, PLAIT_ALWAYS } plait_choice;
 
-enum { PLAIT_MAX_WIDTH = 512 };
+enum { PLAIT_MAX_WIDTH = 512, PLAIT_PROGRAMS_THREADS = -751 };
 
 /* How the algorithms run. It changes results by rounding only. A field of 0 is automatic. */
 typedef struct plait_tuning {
     /* The columns in a panel, up to PLAIT_MAX_WIDTH. It need not match any layout's block. */
     int width;
-    /* BLAS threads for each rank. Automatic: 1, unless OPENBLAS_NUM_THREADS or OMP_NUM_THREADS is
-     * set. The program's own setting is restored when a call returns. */
+    /* BLAS threads for each rank. Automatic: 1, unless the user has chosen a count, as with
+     * OMP_NUM_THREADS. The program's own setting is restored when a call returns.
+     * PLAIT_PROGRAMS_THREADS leaves that setting alone, whatever it is. */
     int threads;
     /* Prepare the next panel early, and let it travel during the update. Automatic: if the mesh
      * spans machines. */

@@ -337,13 +337,16 @@ static void look_ahead_starts_its_moves(MPI_Comm comm)
     stage_close(&s);
 }
 
-#ifdef HAVE_OPENBLAS_THREADS
+#ifdef OPENBLAS_VERSION
 static int threads_seen;
 
-PLAIT_API void cblas_dswap(int n, double *x, int incx, double *y, int incy)
+void dswap_(const int *n, double *x, const int *x_step, double *y, const int *y_step);
+
+PLAIT_API void dswap_(const int *n, double *x, const int *x_step, double *y, const int *y_step)
 {
+    const int64_t incx = *x_step, incy = *y_step;
     threads_seen = openblas_get_num_threads();
-    for (int64_t i = 0; i < n; i++) {
+    for (int64_t i = 0; i < *n; i++) {
         const double kept = x[i * incx];
         x[i * incx] = y[i * incy];
         y[i * incy] = kept;
@@ -386,7 +389,7 @@ int main(int argc, char **argv)
         TEST(local_calls_refuse_what_is_elsewhere, RANKS(4), default_settings),
         TEST(nothing_is_read_past_an_operand, RANKS(1), default_settings),
         TEST(look_ahead_starts_its_moves, RANKS(4), default_settings),
-#ifdef HAVE_OPENBLAS_THREADS
+#ifdef OPENBLAS_VERSION
         TEST(blas_has_one_thread_unless_asked, RANKS(2), default_settings),
 #endif
     };

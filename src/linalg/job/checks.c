@@ -2,6 +2,8 @@
  * agreement, and later checks leave it alone. */
 #include "linalg/job/job.h"
 
+#include "linalg/local/library.h"
+
 #include <complex.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -194,6 +196,8 @@ static void check_limits(plait_job *job, const char *name, plait_dense share)
 
 void plait_job_check_operands(plait_job *job)
 {
+    if (plait_job_ok(job))
+        job->status = plait_blas_open();
     plait_dense shares[sizeof job->operands / sizeof job->operands[0]];
     for (int i = 0; i < job->operand_count && plait_job_ok(job); i++) {
         const plait_operand *one = &job->operands[i];

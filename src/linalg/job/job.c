@@ -1,6 +1,8 @@
 /* A job's beginning, moves and end. */
 #include "linalg/job/job.h"
 
+#include "linalg/local/threads.h"
+
 #include <inttypes.h>
 #include <string.h>
 

@@ -56,7 +56,7 @@ void plait_job_value(plait_job *job, const char *name, double value);
 void plait_job_pivots(plait_job *job, const int64_t *pivots, int64_t count, int64_t rows);
 void plait_job_tau(plait_job *job, const plait_scalar *tau, int64_t count);
 
-/* The checks that every call has: types, sizes and overlap. */
+/* The checks that every call has: a BLAS, sizes and overlap. */
 void plait_job_check_operands(plait_job *job);
 
 /* ---- Running (job.c) ------------------------------------------------------------------- */
@@ -120,10 +120,5 @@ void plait_job_share(plait_job *job, plait_array list);
 void plait_job_combine(plait_job *job, plait_op op, plait_array list);
 /* The least index that a mesh's ranks have found, or -1. Those that found none pass INT64_MAX. */
 int64_t plait_job_first(plait_job *job, plait_mesh *mesh, int64_t found);
-
-/* ---- BLAS threads (tuning.c) ----------------------------------------------------------- */
-
-void plait_threads_claim(int wanted);
-void plait_threads_release(void);
 
 #endif

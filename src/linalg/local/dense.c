@@ -4,6 +4,7 @@
 
 #include <complex.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 plait_dense plait_dense_of(plait_array a)
@@ -23,25 +24,18 @@ static bool is_column_major(plait_dense a)
     return (a.rows == 1 || a.row_stride == 1) && (a.cols == 1 || a.col_stride >= a.rows);
 }
 
-/* The standard BLAS conjugates a matrix only while transposing it. OpenBLAS does so either way. */
-#ifdef OPENBLAS_VERSION
-#define CONJUGATE_ALONE CblasConjNoTrans
-#else
-#define CONJUGATE_ALONE CblasNoTrans
-#endif
-
+/* BLAS conjugates a matrix only while transposing it. */
 static bool needs_conjugate_copy(plait_dense a)
 {
-    return CONJUGATE_ALONE == CblasNoTrans && a.conjugated && is_column_major(a);
+    return a.conjugated && is_column_major(a);
 }
 
 static void conjugate_entries(plait_dense a)
 {
-    a.conjugated = true;
-    for (int64_t j = 0; j < a.cols; j++) {
-        for (int64_t i = 0; i < a.rows; i++)
-            plait_dense_set(a, i, j, plait_dense_get(a, i, j));
-    }
+    if (!plait_dense_runs_down(a))
+        a = plait_dense_transposed(a);
+    for (int64_t j = 0; j < a.cols; j++)
+        a.routines->conjugate(a.rows, plait_dense_column(a, 0, j));
 }
 
 static plait_stored stored(plait_dense a)
@@ -49,10 +43,8 @@ static plait_stored stored(plait_dense a)
     const bool transposed = !is_column_major(a);
     if (transposed)
         a = plait_dense_transposed(a);
-    const enum CBLAS_TRANSPOSE forms[2][2] = {{CblasNoTrans, CONJUGATE_ALONE},
-                                              {CblasTrans, CblasConjTrans}};
-    return (plait_stored){a.data, (int)(a.cols == 1 ? a.rows : a.col_stride),
-                          forms[transposed][a.conjugated]};
+    const char *form = !transposed ? "N" : a.conjugated ? "C" : "T";
+    return (plait_stored){a.data, (int)(a.cols == 1 ? a.rows : a.col_stride), *form};
 }
 
 bool plait_dense_overlap(plait_dense a, plait_dense b)
@@ -158,22 +150,41 @@ void plait_dense_swap_rows(plait_swaps swaps, plait_dense x, plait_dense y)
                           (plait_tile){y.data, y.row_stride, y.col_stride});
 }
 
-/* Multiplies by tiles of a that have been conjugated on the side. */
+/* Multiplies by tiles of a that have been conjugated on the side. Large tiles keep gemm at its full
+ * rate; small ones do if memory is short. */
 static void multiply_by_copies(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
                                plait_dense c)
 {
-    enum { TILE = 48 };
-    plait_scalar room[TILE * TILE];
-    for (int64_t k = 0; k < a.cols; k += TILE) {
-        for (int64_t i = 0; i < a.rows; i += TILE) {
-            const int64_t m = plait_least(TILE, a.rows - i), n = plait_least(TILE, a.cols - k);
-            const plait_dense tile = {(char *)room, m, n, 1, m, a.routines, false};
+    enum { SMALL_TILE = 48, LARGE_TILE = 384 };
+    plait_scalar room[SMALL_TILE * SMALL_TILE];
+    const int64_t entries = plait_least(LARGE_TILE, a.rows) * plait_least(LARGE_TILE, a.cols);
+    char *large = entries > (int64_t)SMALL_TILE * SMALL_TILE
+                      ? malloc((size_t)(entries * a.routines->size))
+                      : NULL;
+    const int64_t side =
+        large || entries <= (int64_t)SMALL_TILE * SMALL_TILE ? LARGE_TILE : SMALL_TILE;
+    for (int64_t k = 0; k < a.cols; k += side) {
+        for (int64_t i = 0; i < a.rows; i += side) {
+            const int64_t m = plait_least(side, a.rows - i), n = plait_least(side, a.cols - k);
+            const plait_dense tile = {large ? large : (char *)room, m, n, 1, m, a.routines, false};
             plait_dense_copy(plait_dense_view(a, i, k, m, n), tile);
             conjugate_entries(tile);
             plait_dense_multiply(alpha, tile, plait_dense_rows(b, k, n), k == 0 ? beta : 1,
                                  plait_dense_rows(c, i, m));
         }
     }
+    free(large);
+}
+
+/* conj(C) = conj(alpha) conj(A) conj(B) + conj(beta) conj(C), for when A is the largest by far. */
+static void multiply_conjugates(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
+                                plait_dense c)
+{
+    if (beta != 0)
+        conjugate_entries(c);
+    plait_dense_multiply(conj(alpha), plait_dense_conjugated(a), plait_dense_conjugated(b),
+                         conj(beta), c);
+    conjugate_entries(c);
 }
 
 void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
@@ -186,13 +197,14 @@ void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plai
         plait_dense_multiply(alpha, plait_dense_transposed(b), plait_dense_transposed(a), beta,
                              plait_dense_transposed(c));
     } else if (needs_conjugate_copy(a)) {
-        multiply_by_copies(alpha, a, b, beta, c);
-    } else if (needs_conjugate_copy(b)) {
-        multiply_by_copies(alpha, plait_dense_transposed(b), plait_dense_transposed(a), beta,
-                           plait_dense_transposed(c));
+        (4 * b.cols <= plait_least(a.rows, a.cols) ? multiply_conjugates
+                                                   : multiply_by_copies)(alpha, a, b, beta, c);
     } else if (a.cols == 1 && !a.conjugated && beta == 1 && is_column_major(c)) {
         c.routines->ger((int)c.rows, (int)c.cols, alpha, plait_dense_column(a, 0, 0), b.conjugated,
                         plait_dense_column(plait_dense_transposed(b), 0, 0), stored(c));
+    } else if (needs_conjugate_copy(b)) {
+        multiply_by_copies(alpha, plait_dense_transposed(b), plait_dense_transposed(a), beta,
+                           plait_dense_transposed(c));
     } else if (by_gemv) {
         const plait_dense as_stored = is_column_major(a) ? a : plait_dense_transposed(a);
         c.routines->gemv((int)as_stored.rows, (int)as_stored.cols, alpha, stored(a),
@@ -211,11 +223,10 @@ void plait_dense_add_weighted(plait_dense weights, bool real, plait_dense b, pla
                                  plait_dense_column(b, 0, j), plait_dense_column(c, 0, j));
 }
 
-static plait_triangle_kind kind_of(plait_triangle t, enum CBLAS_SIDE side)
+static plait_triangle_kind kind_of(plait_triangle t, char side)
 {
-    return (plait_triangle_kind){side,
-                                 t.lower == is_column_major(t.square) ? CblasLower : CblasUpper,
-                                 t.unit ? CblasUnit : CblasNonUnit};
+    return (plait_triangle_kind){side, t.lower == is_column_major(t.square) ? 'L' : 'U',
+                                 t.unit ? 'U' : 'N'};
 }
 
 void plait_dense_apply(plait_triangle t, plait_dense b)
@@ -231,8 +242,8 @@ void plait_dense_apply(plait_triangle t, plait_dense b)
     const bool around = needs_conjugate_copy(t.square);
     if (around)
         conjugate_entries(b);
-    b.routines->trmm(kind_of(t, left ? CblasLeft : CblasRight), (int)b.rows, (int)b.cols,
-                     stored(t.square), stored(b));
+    b.routines->trmm(kind_of(t, left ? 'L' : 'R'), (int)b.rows, (int)b.cols, stored(t.square),
+                     stored(b));
     if (around)
         conjugate_entries(b);
 }
@@ -275,7 +286,7 @@ static void solve_by_halves(plait_triangle t, plait_dense b)
         return;
     }
     if (b.cols == 1 && n <= SHORT_VECTOR && !t.square.conjugated) {
-        const plait_triangle_kind kind = kind_of(t, CblasLeft);
+        const plait_triangle_kind kind = kind_of(t, 'L');
         b.routines->trsv(kind, (int)n, stored(t.square), plait_dense_column(b, 0, 0));
         return;
     }
@@ -306,18 +317,16 @@ int64_t plait_dense_first_unusable(plait_dense vector)
 
 int64_t plait_dense_largest(plait_dense vector)
 {
-    const size_t at = vector.routines->iamax((int)vector.rows, plait_dense_column(vector, 0, 0));
-    return at < (size_t)vector.rows ? (int64_t)at : 0; /* BLAS promises nothing about NaNs */
+    const int64_t at = vector.routines->iamax((int)vector.rows, plait_dense_column(vector, 0, 0));
+    return at >= 0 && at < vector.rows ? at : 0; /* BLAS promises nothing about NaNs */
 }
 
 int64_t plait_dense_cholesky(plait_dense a)
 {
     if (plait_dense_is_empty(a))
         return -1;
-    const plait_stored s = stored(a);
     const int n = (int)a.rows;
-    int info = 0;
-    a.routines->potrf(is_column_major(a) ? "L" : "U", &n, s.data, &s.ld, &info, 1);
+    const int info = a.routines->potrf(is_column_major(a) ? 'L' : 'U', n, stored(a));
     /* OpenBLAS lets a NaN pass. */
     const int64_t factored = info > 0 ? info - 1 : n;
     const int64_t nan =
@@ -327,9 +336,6 @@ int64_t plait_dense_cholesky(plait_dense a)
 
 void plait_dense_gram_of_lower(plait_dense a)
 {
-    if (plait_dense_is_empty(a))
-        return;
-    const plait_stored s = stored(a);
-    int info = 0;
-    a.routines->lauum("L", &(int){(int)a.rows}, s.data, &s.ld, &info, 1);
+    if (!plait_dense_is_empty(a))
+        a.routines->lauum('L', (int)a.rows, stored(a));
 }

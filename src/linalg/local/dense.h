@@ -96,10 +96,15 @@ static inline plait_dense plait_dense_transposed(plait_dense a)
                          a.row_stride, a.routines, a.conjugated};
 }
 
-static inline plait_dense plait_dense_adjoint(plait_dense a)
+static inline plait_dense plait_dense_conjugated(plait_dense a)
 {
     a.conjugated = a.routines->is_complex && !a.conjugated;
-    return plait_dense_transposed(a);
+    return a;
+}
+
+static inline plait_dense plait_dense_adjoint(plait_dense a)
+{
+    return plait_dense_transposed(plait_dense_conjugated(a));
 }
 
 static inline plait_triangle plait_triangle_transposed(plait_triangle t)

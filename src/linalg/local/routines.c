@@ -1,12 +1,36 @@
 /* Makes the four tables from one text. */
 #include "linalg/local/routines.h"
 
+#include "linalg/local/library.h"
+
 #include <complex.h>
 #include <float.h>
 #include <math.h>
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
+
+/* The Fortran interface. Each character argument has a hidden length, which comes last. */
+typedef const int *integer;
+typedef const char *letter;
+typedef void vector_scaling(integer n, const void *alpha, void *x, integer step);
+typedef void vector_pair(integer n, void *x, integer x_step, void *y, integer y_step);
+typedef int vector_search(integer n, const void *x, integer step);
+typedef void matrix_vector_product(letter form, integer m, integer n, const void *alpha,
+                                   const void *a, integer ld, const void *x, integer x_step,
+                                   const void *beta, void *y, integer y_step, size_t);
+typedef void rank_one_update(integer m, integer n, const void *alpha, const void *x, integer x_step,
+                             const void *y, integer y_step, void *a, integer ld);
+typedef void triangular_vector_solve(letter half, letter form, letter unit, integer n,
+                                     const void *t, integer ld, void *x, integer step, size_t,
+                                     size_t, size_t);
+typedef void matrix_product(letter a_form, letter b_form, integer m, integer n, integer k,
+                            const void *alpha, const void *a, integer a_ld, const void *b,
+                            integer b_ld, const void *beta, void *c, integer c_ld, size_t, size_t);
+typedef void triangular_product(letter side, letter half, letter form, letter unit, integer m,
+                                integer n, const void *alpha, const void *t, integer t_ld, void *b,
+                                integer b_ld, size_t, size_t, size_t, size_t);
+typedef void triangle_in_place(letter half, integer n, void *a, integer ld, int *info, size_t);
 
 /* hypot is slow, needed only near the ends of the range, and lets an infinity hide a NaN. */
 static double complex_modulus(plait_scalar value)

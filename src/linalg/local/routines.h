@@ -3,14 +3,13 @@
 #ifndef PLAIT_LINALG_ROUTINES_H
 #define PLAIT_LINALG_ROUTINES_H
 
-#include <cblas.h>
 #include <plait.h>
 
 /* An argument of BLAS: the stored matrix, and what to make of it. */
 typedef struct plait_stored {
     void *data;
     int ld;
-    enum CBLAS_TRANSPOSE form;
+    char form; /* 'N', 'T' or 'C' */
 } plait_stored;
 
 typedef struct plait_strided {
@@ -19,9 +18,7 @@ typedef struct plait_strided {
 } plait_strided;
 
 typedef struct plait_triangle_kind {
-    enum CBLAS_SIDE side;
-    enum CBLAS_UPLO half;
-    enum CBLAS_DIAG unit;
+    char side, half, unit; /* 'L' or 'R'; 'L' or 'U'; 'U' or 'N' */
 } plait_triangle_kind;
 
 /* Entries of a list of swaps, beside row numbers. */
@@ -54,6 +51,7 @@ typedef struct plait_routines {
     void (*store)(void *entry, plait_scalar value);
     /* sums[i * sum_step] += |x[i]| */
     void (*add_moduli)(int n, plait_strided x, double *sums, int sum_step);
+    void (*conjugate)(int64_t n, plait_strided x);
     /* y[i] += weights[i * step] * x[i] */
     void (*add_weighted)(int64_t n, plait_weighting how, const void *weights, int64_t step,
                          plait_strided x, plait_strided y);
@@ -67,7 +65,8 @@ typedef struct plait_routines {
     plait_scalar (*dot)(int n, bool conjugate_x, plait_strided x, plait_strided y);
     void (*copy)(int n, plait_strided x, plait_strided y);
     void (*swap)(int n, plait_strided x, plait_strided y);
-    size_t (*iamax)(int n, plait_strided x);
+    /* Counts from 0. */
+    int64_t (*iamax)(int n, plait_strided x);
     /* a is stored as m x n. */
     void (*gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_strided x,
                  plait_scalar beta, plait_strided y);
@@ -78,9 +77,9 @@ typedef struct plait_routines {
                  plait_scalar beta, plait_stored c);
     void (*trmm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b);
 
-    /* LAPACK, with the hidden lengths of Fortran's strings. */
-    void (*potrf)(const char *half, const int *n, void *a, const int *ld, int *info, size_t);
-    void (*lauum)(const char *half, const int *n, void *a, const int *ld, int *info, size_t);
+    /* Returns LAPACK's info. */
+    int (*potrf)(char half, int n, plait_stored a);
+    void (*lauum)(char half, int n, plait_stored a);
 } plait_routines;
 
 /* NULL unless the type is floating-point. */

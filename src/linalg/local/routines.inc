@@ -2,16 +2,24 @@
  * REAL, LETTER (BLAS's prefix) and IS_COMPLEX. */
 
 #define NAME(name) JOIN(name, JOIN(_, LETTER))
-#define BLAS(name) JOIN(cblas_, JOIN(LETTER, name))
-#define LAPACK(name) JOIN(LETTER, JOIN(name, _))
-#if IS_COMPLEX
+#define SYMBOL(name) JOIN(LETTER, JOIN(name, _))
+#define BLAS(name) PLAIT_FORTRAN(SYMBOL(name))
+#define IAMAX JOIN(i, SYMBOL(amax))
 #define FACTOR(value) (&(ELEMENT){(ELEMENT)(value)})
-#else
-#define FACTOR(value) ((ELEMENT)creal(value))
-#endif
 
-void LAPACK(potrf)(const char *, const int *, void *, const int *, int *, size_t);
-void LAPACK(lauum)(const char *, const int *, void *, const int *, int *, size_t);
+vector_scaling SYMBOL(scal);
+vector_pair SYMBOL(copy), SYMBOL(swap);
+vector_search IAMAX;
+matrix_vector_product SYMBOL(gemv);
+triangular_vector_solve SYMBOL(trsv);
+matrix_product SYMBOL(gemm);
+triangular_product SYMBOL(trmm);
+triangle_in_place SYMBOL(potrf), SYMBOL(lauum);
+#if IS_COMPLEX
+rank_one_update SYMBOL(gerc), SYMBOL(geru);
+#else
+rank_one_update SYMBOL(ger);
+#endif
 
 static plait_scalar NAME(load)(const void *entry)
 {
@@ -47,6 +55,13 @@ static void NAME(add_moduli)(int n, plait_strided x, double *sums, int sum_step)
     }
     for (; i < n; i++)
         sums[i * sum_step] += NAME(modulus)(entries[i * x.step]);
+}
+
+static void NAME(conjugate)(int64_t n, plait_strided x)
+{
+    REAL *parts = x.data;
+    for (int64_t i = 0; IS_COMPLEX && i < n; i++)
+        parts[2 * i * x.step + 1] = -parts[2 * i * x.step + 1];
 }
 
 static void NAME(add_weighted)(int64_t n, plait_weighting how, const void *weights, int64_t step,
@@ -137,86 +152,104 @@ static void NAME(solve_four)(const plait_four_rows *t, int64_t cols, plait_tile 
 
 static void NAME(scal)(int n, plait_scalar alpha, plait_strided x)
 {
-    BLAS(scal)(n, FACTOR(alpha), x.data, x.step);
+    BLAS(scal)(&n, FACTOR(alpha), x.data, &x.step);
 }
 
 static void NAME(ger)(int m, int n, plait_scalar alpha, plait_strided x, bool conjugate_y,
                       plait_strided y, plait_stored a)
 {
 #if IS_COMPLEX
-    (conjugate_y ? BLAS(gerc) : BLAS(geru))(CblasColMajor, m, n, FACTOR(alpha), x.data, x.step,
-                                            y.data, y.step, a.data, a.ld);
+    rank_one_update *update = conjugate_y ? BLAS(gerc) : BLAS(geru);
 #else
     (void)conjugate_y;
-    BLAS(ger)(CblasColMajor, m, n, FACTOR(alpha), x.data, x.step, y.data, y.step, a.data, a.ld);
+    rank_one_update *update = BLAS(ger);
 #endif
-}
-
-/* The complex dot and gemv of OpenBLAS 0.3.21 read one step past the end of x, which may be past
- * the user's memory. So they are not given its last entry. */
-
-static plait_scalar NAME(dot)(int n, bool conjugate_x, plait_strided x, plait_strided y)
-{
-#if IS_COMPLEX
-    ELEMENT sum = 0;
-    (conjugate_x ? BLAS(dotc_sub) : BLAS(dotu_sub))(n - 1, x.data, x.step, y.data, y.step, &sum);
-    const plait_scalar last = ((const ELEMENT *)x.data)[(int64_t)(n - 1) * x.step];
-    return sum +
-           (conjugate_x ? conj(last) : last) * ((const ELEMENT *)y.data)[(int64_t)(n - 1) * y.step];
-#else
-    (void)conjugate_x;
-    return BLAS(dot)(n, x.data, x.step, y.data, y.step);
-#endif
+    update(&m, &n, FACTOR(alpha), x.data, &x.step, y.data, &y.step, a.data, &a.ld);
 }
 
 static void NAME(gemv)(int m, int n, plait_scalar alpha, plait_stored a, plait_strided x,
                        plait_scalar beta, plait_strided y)
 {
-#if IS_COMPLEX
-    if (a.form != CblasTrans && a.form != CblasConjTrans) {
+    matrix_vector_product *gemv = BLAS(gemv);
+    /* The complex gemv of OpenBLAS 0.3.21 reads one step past the end of x, which may be past the
+     * user's memory. So it is given the last entry apart. */
+    if (IS_COMPLEX && a.form == 'N') {
         n--;
         const ELEMENT *column = (const ELEMENT *)a.data + (int64_t)n * a.ld;
         const ELEMENT last[2] = {((const ELEMENT *)x.data)[(int64_t)n * x.step], 0};
-        (BLAS(gemv))(CblasColMajor, a.form, m, 1, FACTOR(alpha), column, a.ld, last, 1,
-                     FACTOR(beta), y.data, y.step);
+        const int one = 1;
+        gemv("N", &m, &one, FACTOR(alpha), column, &a.ld, last, &one, FACTOR(beta), y.data, &y.step,
+             1);
         beta = 1;
     }
-#endif
-    (BLAS(gemv))(CblasColMajor, a.form, m, n, FACTOR(alpha), a.data, a.ld, x.data, x.step,
-                 FACTOR(beta), y.data, y.step);
+    gemv(&a.form, &m, &n, FACTOR(alpha), a.data, &a.ld, x.data, &x.step, FACTOR(beta), y.data,
+         &y.step, 1);
 }
 
-static size_t NAME(iamax)(int n, plait_strided x)
+/* By gemv, because libraries differ in how their dot functions return a value. */
+static plait_scalar NAME(dot)(int n, bool conjugate_x, plait_strided x, plait_strided y)
 {
-    return JOIN(cblas_i, JOIN(LETTER, amax))(n, x.data, x.step);
+    ELEMENT sum = 0;
+    if (x.step == 1 && y.step == 1) {
+        const plait_stored column = {x.data, n, conjugate_x ? 'C' : 'T'};
+        NAME(gemv)(n, 1, 1, column, y, 1, (plait_strided){&sum, 1});
+        return sum;
+    }
+    for (int64_t i = 0; i < n; i++) {
+        const ELEMENT entry = ((const ELEMENT *)x.data)[i * x.step];
+        sum += (IS_COMPLEX && conjugate_x ? (ELEMENT)conj(entry) : entry) *
+               ((const ELEMENT *)y.data)[i * y.step];
+    }
+    return sum;
+}
+
+static int64_t NAME(iamax)(int n, plait_strided x)
+{
+    return (int64_t)PLAIT_FORTRAN(IAMAX)(&n, x.data, &x.step) - 1;
 }
 
 static void NAME(copy)(int n, plait_strided x, plait_strided y)
 {
-    BLAS(copy)(n, x.data, x.step, y.data, y.step);
+    BLAS(copy)(&n, x.data, &x.step, y.data, &y.step);
 }
 
 static void NAME(swap)(int n, plait_strided x, plait_strided y)
 {
-    BLAS(swap)(n, x.data, x.step, y.data, y.step);
+    BLAS(swap)(&n, x.data, &x.step, y.data, &y.step);
 }
 
 static void NAME(trsv)(plait_triangle_kind kind, int n, plait_stored t, plait_strided x)
 {
-    BLAS(trsv)(CblasColMajor, kind.half, t.form, kind.unit, n, t.data, t.ld, x.data, x.step);
+    triangular_vector_solve *trsv = BLAS(trsv);
+    trsv(&kind.half, &t.form, &kind.unit, &n, t.data, &t.ld, x.data, &x.step, 1, 1, 1);
 }
 
 static void NAME(gemm)(int m, int n, int k, plait_scalar alpha, plait_stored a, plait_stored b,
                        plait_scalar beta, plait_stored c)
 {
-    (BLAS(gemm))(CblasColMajor, a.form, b.form, m, n, k, FACTOR(alpha), a.data, a.ld, b.data, b.ld,
-                 FACTOR(beta), c.data, c.ld);
+    matrix_product *gemm = BLAS(gemm);
+    gemm(&a.form, &b.form, &m, &n, &k, FACTOR(alpha), a.data, &a.ld, b.data, &b.ld, FACTOR(beta),
+         c.data, &c.ld, 1, 1);
 }
 
 static void NAME(trmm)(plait_triangle_kind kind, int m, int n, plait_stored t, plait_stored b)
 {
-    (BLAS(trmm))(CblasColMajor, kind.side, kind.half, t.form, kind.unit, m, n, FACTOR(1), t.data,
-                 t.ld, b.data, b.ld);
+    triangular_product *trmm = BLAS(trmm);
+    trmm(&kind.side, &kind.half, &t.form, &kind.unit, &m, &n, FACTOR(1), t.data, &t.ld, b.data,
+         &b.ld, 1, 1, 1, 1);
+}
+
+static int NAME(potrf)(char half, int n, plait_stored a)
+{
+    int info = 0;
+    BLAS(potrf)(&half, &n, a.data, &a.ld, &info, 1);
+    return info;
+}
+
+static void NAME(lauum)(char half, int n, plait_stored a)
+{
+    int info = 0;
+    BLAS(lauum)(&half, &n, a.data, &a.ld, &info, 1);
 }
 
 static const plait_routines NAME(routines) = {
@@ -231,6 +264,7 @@ static const plait_routines NAME(routines) = {
     .load = NAME(load),
     .store = NAME(store),
     .add_moduli = NAME(add_moduli),
+    .conjugate = NAME(conjugate),
     .add_weighted = NAME(add_weighted),
     .first_unusable = NAME(first_unusable),
     .swap_rows = NAME(swap_rows),
@@ -245,13 +279,14 @@ static const plait_routines NAME(routines) = {
     .trsv = NAME(trsv),
     .gemm = NAME(gemm),
     .trmm = NAME(trmm),
-    .potrf = LAPACK(potrf),
-    .lauum = LAPACK(lauum),
+    .potrf = NAME(potrf),
+    .lauum = NAME(lauum),
 };
 
 #undef NAME
 #undef BLAS
-#undef LAPACK
+#undef SYMBOL
+#undef IAMAX
 #undef FACTOR
 #undef ELEMENT
 #undef REAL
