@@ -33,6 +33,7 @@ CLEANFILES =
 EXTRA_DIST = CHANGELOG.md
 
 include src/core.am
+include src/copy/copy.am
 include src/map/map.am
 include src/tensor/tensor.am
 include src/io/io.am

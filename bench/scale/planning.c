@@ -68,7 +68,8 @@ int main(void)
     for (int index = 0; index < SCALE_CASES; index++)
         for (int rows = 4; rows <= 256; rows *= 4) {
             const int ranks = rows * rows;
-            plait_mesh *const mesh = plait_mesh_sketch(ranks, 0, rows, rows, PLAIT_COL_MAJOR, NULL);
+            plait_mesh *const mesh =
+                plait_mesh_offline(ranks, 0, rows, rows, PLAIT_COL_MAJOR, NULL);
             if (!mesh)
                 return EXIT_FAILURE;
             const scale_case which = scale_case_at(index, mesh, SIDE);

@@ -22,7 +22,8 @@ typedef enum {
     PLAIT_ERR_MISMATCH, /* the ranks described different calls */
     PLAIT_ERR_MEMORY,   /* at least one rank ran out of memory, or would have */
     PLAIT_ERR_MPI,      /* an MPI call failed on this rank */
-    PLAIT_ERR_NUMERIC   /* a matrix is singular or not positive definite */
+    PLAIT_ERR_NUMERIC,  /* a matrix is singular or not positive definite */
+    PLAIT_ERR_FILE      /* a file is missing or malformed, or cannot be written */
 } plait_status;
 
 /* The calling thread's last failure: the call, the argument, its value and the rank. The text

@@ -47,7 +47,7 @@ typedef struct claim {
 struct plait_assembly {
     plait_array array;
     plait_mesh *guests;
-    group takers;
+    group participants;
     handling how;
     bool writable; /* on all ranks */
     pool memory;
@@ -69,7 +69,7 @@ struct plait_assembly {
     const byte **answers;    /* the next from each holder */
 };
 
-/* Collective over the takers. In flush.c. */
+/* Collective over the participants. In flush.c. */
 plait_status plait_assembly_carry_out(plait_assembly *self, const char *call);
 
 /* Writes all of a block's entries. Returns false, having written none, if the block is not small or
@@ -79,16 +79,16 @@ bool plait_entries_write(plait_assembly *self, const plait_indices *rows, const 
 /* Adds the entries up to the next piece, and returns how many bytes they took. */
 int64_t plait_entries_add(const plait_assembly *self, const byte *from, int64_t bytes);
 
-void plait_assembly_list(ledger *facts, const void *assembly);
+void plait_assembly_list(signature *facts, const void *assembly);
 
-static inline int vector_number(const plait_mesh *mesh, spot place)
+static inline int vector_number(const plait_mesh *mesh, coords place)
 {
     return place.at[MESH_ROW] + mesh->extent[MESH_ROW] * place.at[MESH_COL];
 }
 
 static inline int first_holder_of(const plait_dist *dist, cell which)
 {
-    return vector_number(dist->mesh, line_member(dist->mesh, plait_cell_holders(dist, which), 0));
+    return vector_number(dist->mesh, scope_member(dist->mesh, plait_cell_holders(dist, which), 0));
 }
 
 static inline int journal_count(const plait_assembly *self)

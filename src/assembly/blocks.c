@@ -43,7 +43,7 @@ static plait_status check_storage(const request *asked)
     const int64_t rows = asked->along[ROW].count;
     const int64_t cols = asked->along[COL].count;
     const int64_t ld = asked->block.col_stride;
-    if (asked->assembly->takers.me == PLAIT_NONE)
+    if (asked->assembly->participants.me == PLAIT_NONE)
         return plait_fail(PLAIT_ERR_ARGUMENT, "this rank is outside the array's mesh; make it a "
                                               "guest with plait_assembly_open_with");
     if (!asked->block.data)

@@ -7,7 +7,7 @@
 
 #include "assembly/finder.h"
 #include "assembly/piece.h"
-#include "dist/pool.h"
+#include "base/pool.h"
 
 /* The entries of a block that fall into one cell. */
 typedef struct portion {

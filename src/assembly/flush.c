@@ -10,7 +10,7 @@ typedef struct flush {
     plait_assembly *assembly;
     const char *call;
     int posted;
-    postbag bag; /* what the latest exchange brought */
+    sparse_exchange bag; /* what the latest exchange brought */
 } flush;
 
 static void post(flush *self, int rank, const byte *data, int64_t bytes)
@@ -23,17 +23,19 @@ static void post(flush *self, int rank, const byte *data, int64_t bytes)
 static plait_status send_off(flush *self, plait_status verdict)
 {
     const plait_assembly *const assembly = self->assembly;
-    postbag *const bag = &self->bag;
+    sparse_exchange *const bag = &self->bag;
     const int count = self->posted;
     self->posted = 0;
     free(bag->in);
-    TRY(plait_post_announce(&assembly->takers, &(motion){.call = self->call, .verdict = verdict},
-                            count, assembly->outgoing, bag));
-    plait_post_keep_own(bag);
-    byte *const room = journal_restart(assembly->arrivals, plait_post_place(bag, CACHE_LINE, NULL));
+    TRY(plait_sparse_announce(&assembly->participants,
+                              &(collective_call){.call = self->call, .verdict = verdict}, count,
+                              assembly->outgoing, bag));
+    plait_sparse_keep_own(bag);
+    byte *const room =
+        journal_restart(assembly->arrivals, plait_sparse_place(bag, CACHE_LINE, NULL));
     if (room)
-        plait_post_place(bag, CACHE_LINE, room);
-    return plait_post_deliver(bag, room ? PLAIT_OK : plait_no_memory("the blocks that arrive"));
+        plait_sparse_place(bag, CACHE_LINE, room);
+    return plait_sparse_deliver(bag, room ? PLAIT_OK : plait_no_memory("the blocks that arrive"));
 }
 
 /* Steps through the additions or the questions of one message. */
@@ -124,7 +126,7 @@ static int64_t answer(flush *self, byte *room)
     return bytes;
 }
 
-static void settle_claims(plait_assembly *self, const postbag *answers)
+static void settle_claims(plait_assembly *self, const sparse_exchange *answers)
 {
     const plait_mesh *const mesh = self->array.dist.mesh;
     for (int i = 0; i < answers->in_count; i++)
@@ -133,7 +135,8 @@ static void settle_claims(plait_assembly *self, const postbag *answers)
         const claim *const each = (const claim *)(self->claims->room.data + done);
         piece where;
         done = plait_piece_read((const byte *)(each + 1), &where) - self->claims->room.data;
-        plait_piece_blend(&self->how, &where, &each->by, self->answers[each->holder], each->block);
+        plait_piece_transform(&self->how, &where, &each->by, self->answers[each->holder],
+                              each->block);
         self->answers[each->holder] += value_bytes(&self->how, &where);
     }
     for (journal *each = self->questions; each <= self->claims; each++)
@@ -158,14 +161,14 @@ static plait_status get_all(flush *self)
 
 plait_status plait_assembly_carry_out(plait_assembly *self, const char *call)
 {
-    TRY(plait_blame(plait_context_check(self->takers.context), call));
-    if (self->takers.me == PLAIT_NONE)
+    TRY(plait_blame(plait_context_check(self->participants.context), call));
+    if (self->participants.me == PLAIT_NONE)
         return PLAIT_OK;
-    tally pending = {.flags = self->claims->used > 0 ? HAS_QUESTIONS : 0};
+    vote pending = {.flags = self->claims->used > 0 ? HAS_QUESTIONS : 0};
     for (const journal *each = self->additions; each < self->questions; each++)
         pending.flags |= each->used > 0 ? HAS_ADDITIONS : 0;
-    TRY(plait_agree_on(&self->takers, &(motion){call, PLAIT_OK, plait_assembly_list, self, 0},
-                       &pending));
+    TRY(plait_agree_on(&self->participants,
+                       &(collective_call){call, PLAIT_OK, plait_assembly_list, self, 0}, &pending));
     flush steps = {.assembly = self, .call = call};
     plait_status status = pending.flags & HAS_ADDITIONS ? add_all(&steps) : PLAIT_OK;
     if (status == PLAIT_OK && pending.flags & HAS_QUESTIONS)

@@ -1,6 +1,6 @@
 #include "assembly/journal.h"
 
-#include "mesh/free_memory.h"
+#include "base/free_memory.h"
 
 bool plait_journal_grow(journal *self, int64_t bytes)
 {

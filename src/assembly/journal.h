@@ -2,7 +2,7 @@
 #ifndef PLAIT_JOURNAL_H
 #define PLAIT_JOURNAL_H
 
-#include "mesh/shared_file.h"
+#include "comm/node/shared_file.h"
 
 typedef struct journal {
     extent room;

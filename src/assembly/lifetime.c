@@ -5,7 +5,7 @@
 
 enum { SOMEONE_CANNOT_WRITE = 1 };
 
-void plait_assembly_list(ledger *facts, const void *assembly)
+void plait_assembly_list(signature *facts, const void *assembly)
 {
     const plait_assembly *const self = assembly;
     plait_array_list(facts, "a", &self->array);
@@ -29,12 +29,12 @@ static bool list_holders(plait_assembly *self)
     if (self->duplicates == 1)
         return true;
 
-    const spot line = plait_stored_holders(dist, (cell){{0, 0}});
+    const coords line = plait_stored_holders(dist, (cell){{0, 0}});
     for (int i = 0; i < self->duplicates; i++)
-        self->duplicate_steps[i] = vector_number(mesh, line_member(mesh, line, i)) -
-                                   vector_number(mesh, line_member(mesh, line, 0));
+        self->duplicate_steps[i] = vector_number(mesh, scope_member(mesh, line, i)) -
+                                   vector_number(mesh, scope_member(mesh, line, 0));
     const int nearest = mesh->members.me == PLAIT_NONE ? mesh->context->rank % self->duplicates
-                                                       : line_index(mesh, line, mesh->here);
+                                                       : scope_index(mesh, line, mesh->here);
     self->nearest_duplicate = self->duplicate_steps[nearest];
     return true;
 }
@@ -62,13 +62,13 @@ static bool prepare_to_divide(plait_assembly *self)
     return self->divider != NULL;
 }
 
-static bool equip(plait_assembly *self, const group *takers)
+static bool equip(plait_assembly *self, const group *participants)
 {
     const int holders = mesh_size(self->array.dist.mesh);
     pool *const memory = &self->memory;
-    int *const ranks = plait_pool_take(memory, takers->size, sizeof *ranks);
+    int *const ranks = plait_pool_take(memory, participants->size, sizeof *ranks);
     self->additions = plait_pool_take(memory, journal_count(self), sizeof(journal));
-    self->outgoing = plait_pool_take(memory, takers->size, sizeof *self->outgoing);
+    self->outgoing = plait_pool_take(memory, participants->size, sizeof *self->outgoing);
     self->answers = plait_pool_take(memory, holders, sizeof *self->answers);
     if (!ranks || !self->additions || !self->outgoing || !self->answers || !prepare_to_divide(self))
         return false;
@@ -76,13 +76,13 @@ static bool equip(plait_assembly *self, const group *takers)
     self->claims = self->questions + holders;
     self->arrivals = self->claims + 1;
     self->replies = self->claims + 2;
-    for (int i = 0; i < takers->size; i++)
-        ranks[i] = group_rank(takers, i);
-    self->takers = plait_group_of(takers->context, takers->size, ranks);
+    for (int i = 0; i < participants->size; i++)
+        ranks[i] = group_rank(participants, i);
+    self->participants = plait_group_of(participants->context, participants->size, ranks);
     return list_holders(self);
 }
 
-static plait_status create(const plait_array *a, plait_mesh *guests, const group *takers,
+static plait_status create(const plait_array *a, plait_mesh *guests, const group *participants,
                            plait_assembly **created)
 {
     TRY(plait_operand_check("a", a, false));
@@ -91,14 +91,14 @@ static plait_status create(const plait_array *a, plait_mesh *guests, const group
     plait_assembly *const self = malloc(sizeof *self);
     if (!self)
         return plait_no_memory("the assembly");
-    const simd_level widest = (simd_level)takers->context->settings.simd;
+    const simd_level widest = (simd_level)participants->context->settings.simd;
     *self = (plait_assembly){.array = *a,
                              .guests = guests,
                              .how = {plait_kernels_select(widest), a->type, size_of(a->type)}};
     plait_mesh_retain(a->dist.mesh);
     plait_mesh_retain(guests);
     *created = self;
-    return equip(self, takers) ? PLAIT_OK : plait_no_memory("the assembly");
+    return equip(self, participants) ? PLAIT_OK : plait_no_memory("the assembly");
 }
 
 static const plait_mesh *mesh_in_pair(const void *pair, int index)
@@ -112,23 +112,24 @@ static plait_status open_assembly(const char *call, const plait_array *a, plait_
     if (assembly)
         *assembly = NULL;
     plait_mesh *const meshes[] = {a->dist.mesh, guests};
-    group takers;
-    TRY(plait_blame(plait_mesh_union(2, mesh_in_pair, meshes, &takers), call));
+    group participants;
+    TRY(plait_blame(plait_mesh_union(2, mesh_in_pair, meshes, &participants), call));
     plait_assembly *self = NULL;
-    const plait_status verdict = assembly ? create(a, guests, &takers, &self)
+    const plait_status verdict = assembly ? create(a, guests, &participants, &self)
                                           : plait_fail(PLAIT_ERR_ARGUMENT, "assembly is NULL");
-    tally votes = {.flags = a->read_only_ || a->conjugated_ ? SOMEONE_CANNOT_WRITE : 0};
+    vote votes = {.flags = a->read_only_ || a->conjugated_ ? SOMEONE_CANNOT_WRITE : 0};
     const plait_status status =
-        takers.me == PLAIT_NONE
+        participants.me == PLAIT_NONE
             ? plait_blame(verdict, call)
-            : plait_agree_on(&takers, &(motion){call, verdict, plait_assembly_list, self, 0},
+            : plait_agree_on(&participants,
+                             &(collective_call){call, verdict, plait_assembly_list, self, 0},
                              &votes);
     if (status != PLAIT_OK || !self) {
         plait_assembly_discard(self);
         return status;
     }
     self->writable = votes.flags == 0;
-    self->takes_entries = prepare_keys(self) && self->writable && takers.me != PLAIT_NONE;
+    self->takes_entries = prepare_keys(self) && self->writable && participants.me != PLAIT_NONE;
     *assembly = self;
     return PLAIT_OK;
 }

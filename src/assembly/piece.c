@@ -89,8 +89,8 @@ void plait_piece_add(const handling *how, const piece *self, const byte *values,
     }
 }
 
-void plait_piece_blend(const handling *how, const piece *self, const factors *by,
-                       const byte *values, plait_tile matrix)
+void plait_piece_transform(const handling *how, const piece *self, const factors *by,
+                           const byte *values, plait_tile matrix)
 {
     const picks rows = rows_of(how, self, matrix);
     const bool in_place = !rows.indices && rows.step == rows.bytes;

@@ -76,7 +76,7 @@ void plait_piece_take(const handling *how, const piece *self, plait_tile matrix,
 /* matrix(piece) += values, one after the other */
 void plait_piece_add(const handling *how, const piece *self, const byte *values, plait_tile matrix);
 /* matrix(piece) = alpha * values + beta * matrix(piece), on a piece without repeats */
-void plait_piece_blend(const handling *how, const piece *self, const factors *by,
-                       const byte *values, plait_tile matrix);
+void plait_piece_transform(const handling *how, const piece *self, const factors *by,
+                           const byte *values, plait_tile matrix);
 
 #endif

@@ -13,20 +13,20 @@ static swatch numbered(const char *prefix, int number)
     return made;
 }
 
-swatch holders_swatch(const plait_mesh *mesh, spot holders)
+swatch holders_swatch(const plait_mesh *mesh, coords holders)
 {
     const int row = holders.at[MESH_ROW];
     const int col = holders.at[MESH_COL];
-    if (line_length(mesh, holders) == 1)
+    if (scope_size(mesh, holders) == 1)
         return numbered("", mesh_rank_at(mesh, holders));
-    if (line_length(mesh, holders) == mesh_size(mesh))
+    if (scope_size(mesh, holders) == mesh_size(mesh))
         return (swatch){"all", numbered("", 0).colour};
     return row == PLAIT_ALL ? numbered("c", col) : numbered("r", row);
 }
 
 swatch rank_swatch(const layout *of, int rank)
 {
-    spot holders = mesh_spot_of(of->mesh, rank);
+    coords holders = mesh_coords_of(of->mesh, rank);
     if (of->shares[rank] == 0)
         return (swatch){"", 231};
     for (int d = MESH_ROW; d <= MESH_COL; d++)

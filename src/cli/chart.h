@@ -27,7 +27,7 @@ typedef struct chart {
 } chart;
 
 /* A rank, or as "r0", "c1" or "all", the mesh row, mesh column or mesh that has duplicates. */
-swatch holders_swatch(const plait_mesh *mesh, spot holders);
+swatch holders_swatch(const plait_mesh *mesh, coords holders);
 /* That of the entries which a rank of the mesh holds. */
 swatch rank_swatch(const layout *of, int rank);
 

@@ -58,8 +58,8 @@ static void print_report(const request *asked, const context *owner, const machi
     int machines = 0;
     int nodes = 0;
     for (int rank = 0; rank < owner->size; rank++) {
-        machines += owner->homes[rank].machine == rank;
-        nodes += owner->homes[rank].node == rank;
+        machines += owner->localities[rank].machine == rank;
+        nodes += owner->localities[rank].node == rank;
     }
     print_versions();
     printf("ranks          %d, on %s\n", owner->size,
@@ -68,7 +68,8 @@ static void print_report(const request *asked, const context *owner, const machi
     int listed = 0;
     for (int rank = 0; rank < owner->size; rank++) {
         const machine *const each = &all[rank];
-        if (owner->homes[rank].machine != rank || (listed == LISTED_RANKS && !asked->all_ranks))
+        if (owner->localities[rank].machine != rank ||
+            (listed == LISTED_RANKS && !asked->all_ranks))
             continue;
         printf("%-14s %s on %s, for %s", listed++ ? "" : "kernels", each->kernels, each->name,
                count_in_words(each->ranks, "rank", "ranks").text);

@@ -128,9 +128,9 @@ static void count_shares(layout *self)
             plait_axis_count(&rows, each.part[ROW]) * plait_axis_count(&cols, each.part[COL]);
         if (entries == 0)
             continue;
-        const spot holders = plait_cell_holders(dist, each);
-        for (int k = 0; k < line_length(self->mesh, holders); k++)
-            self->shares[mesh_rank_at(self->mesh, line_member(self->mesh, holders, k))] += entries;
+        const coords holders = plait_cell_holders(dist, each);
+        for (int k = 0; k < scope_size(self->mesh, holders); k++)
+            self->shares[mesh_rank_at(self->mesh, scope_member(self->mesh, holders, k))] += entries;
     }
 }
 
@@ -165,11 +165,11 @@ balance layout_balance(const layout *self)
     return found;
 }
 
-spot layout_holders(const layout *self, int64_t row, int64_t col)
+coords layout_holders(const layout *self, int64_t row, int64_t col)
 {
     const plait_position owner = plait_locate(self->dist, row, col).owner;
-    return (spot){{self->mesh->extent[MESH_ROW] == 1 ? 0 : owner.row,
-                   self->mesh->extent[MESH_COL] == 1 ? 0 : owner.col}};
+    return (coords){{self->mesh->extent[MESH_ROW] == 1 ? 0 : owner.row,
+                     self->mesh->extent[MESH_COL] == 1 ? 0 : owner.col}};
 }
 
 /* ---- Reading ---- */
@@ -199,7 +199,7 @@ static plait_status make_mesh(layout *self, bool in_job, int comm_size)
     const int rows = wanted->extent[MESH_ROW];
     const int cols = wanted->extent[MESH_COL];
     if (!in_job) {
-        self->mesh = plait_mesh_sketch(comm_size, 0, rows, cols, wanted->order, wanted->ranks);
+        self->mesh = plait_mesh_offline(comm_size, 0, rows, cols, wanted->order, wanted->ranks);
         return self->mesh ? PLAIT_OK : plait_no_memory("the mesh");
     }
     if (rows == 0)

@@ -25,7 +25,7 @@ void free_layout(layout *self);
 plait_array layout_view(const layout *self, plait_array stored);
 
 /* Who holds an entry. PLAIT_ALL stands only for more than one rank. */
-spot layout_holders(const layout *self, int64_t row, int64_t col);
+coords layout_holders(const layout *self, int64_t row, int64_t col);
 /* The cells that a rank looks through to find its own: many for tiles and diagonals. */
 int64_t layout_cells(const layout *self);
 

@@ -2,8 +2,8 @@
 #ifndef CLI_PARSE_H
 #define CLI_PARSE_H
 
+#include "base/pool.h"
 #include "dist/dist.h"
-#include "dist/pool.h"
 
 enum { MOST_RANKS = 1 << 20, NEXT_PART = -1 };
 

@@ -47,7 +47,7 @@ plait_status fill_source(plait_array src, plait_op op)
     const plait_mesh *const mesh = src.dist.mesh;
     const bool weighs = total_weight(&src.dist, op) > 1 && mesh->members.me != PLAIT_NONE;
     const int index =
-        weighs ? line_index(mesh, plait_stored_holders(&src.dist, (cell){{0, 0}}), mesh->here) : 0;
+        weighs ? scope_index(mesh, plait_stored_holders(&src.dist, (cell){{0, 0}}), mesh->here) : 0;
     pattern wanted = pattern_of(&src, op, 1 + index % 2);
     return plait_fill_with(src, set_entry, &wanted);
 }

@@ -5,7 +5,7 @@
 #ifndef CLI_SCANNER_H
 #define CLI_SCANNER_H
 
-#include "dist/pool.h"
+#include "base/pool.h"
 
 enum { MOST_EXPECTED = 12 };
 

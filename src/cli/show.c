@@ -83,7 +83,7 @@ enum { POSITION, ENTRIES, PERCENTAGE, LOCAL_SHAPE, ROW_RANGES, COL_RANGES, TABLE
 static int describe_rank(const layout *shown, int rank, caption row[TABLE_COLUMNS])
 {
     const plait_dist *const dist = &shown->dist;
-    const spot here = mesh_spot_of(shown->mesh, rank);
+    const coords here = mesh_coords_of(shown->mesh, rank);
     const int64_t share = shown->shares[rank];
     row[POSITION] = words("%d,%d", here.at[MESH_ROW], here.at[MESH_COL]);
     row[ENTRIES] = words("%" PRId64, share);

@@ -45,7 +45,7 @@ typedef struct surveyor {
     survey *made;
     plait_move move;
     terms terms;
-    int *takers;
+    int *participants;
     int64_t work;
     progress progress;
     /* The ranks with the largest shares stand only for themselves, the others for the rest too. */
@@ -147,7 +147,7 @@ static plait_status survey_ranks(surveyor *self)
     while (gcd64(stride, count) != 1)
         stride++;
     for (int64_t i = 0; i < count; i++) {
-        const int rank = self->takers[i * stride % count];
+        const int rank = self->participants[i * stride % count];
         if (self->work > WORK_LIMIT && self->sampled.ranks > 0 && !self->asked->all_ranks)
             break;
         if (rank != fullest[SOURCE] && rank != fullest[TARGET])
@@ -173,7 +173,7 @@ static void total_heat(const surveyor *self)
     heat_map *const heat = &self->made->heat;
     int senders[MOST_GROUPS] = {0};
     for (int i = 0; i < self->made->ranks; i++)
-        senders[self->takers[i] / heat->group_size]++;
+        senders[self->participants[i] / heat->group_size]++;
     for (int i = 0; i < heat->groups; i++) {
         const double scale =
             (senders[i] - self->fullest.senders[i]) / fmax(1, self->sampled.senders[i]);
@@ -228,8 +228,8 @@ static plait_status try_relabelling(const surveyor *self)
         return PLAIT_OK;
     for (int i = 0; i < mesh_size(mesh); i++)
         ranks[i] = plait_mesh_comm_rank(mesh, ranks[i]);
-    made->better_mesh = plait_mesh_sketch(mesh->comm_size, 0, mesh->extent[MESH_ROW],
-                                          mesh->extent[MESH_COL], mesh->order, ranks);
+    made->better_mesh = plait_mesh_offline(mesh->comm_size, 0, mesh->extent[MESH_ROW],
+                                           mesh->extent[MESH_COL], mesh->order, ranks);
     return made->better_mesh ? PLAIT_OK : plait_no_memory("the mesh");
 }
 
@@ -251,7 +251,7 @@ plait_status survey_move(const request *asked, survey *made)
         .asked = asked,
         .made = made,
         .move = plait_move_reduce(operand_of(asked, SOURCE), asked->op, operand_of(asked, TARGET)),
-        .takers = plait_pool_take(&made->memory, comm_size, sizeof(int)),
+        .participants = plait_pool_take(&made->memory, comm_size, sizeof(int)),
         .fullest.heat = made->heat,
         .sampled.heat = made->heat};
     TRY(plait_moves_check(1, &self.move));
@@ -260,12 +260,12 @@ plait_status survey_move(const request *asked, survey *made)
             return plait_fail(PLAIT_ERR_ARGUMENT, "a rank would hold more than 1 TiB of the %s",
                               side == SOURCE ? "source" : "target");
     made->each = plait_pool_take(&made->memory, comm_size, sizeof *made->each);
-    if (!self.takers || !made->each)
+    if (!self.participants || !made->each)
         return plait_no_memory("the ranks");
     for (int rank = 0; rank < comm_size; rank++)
         if (layouts[SOURCE].mesh->numbers[rank] != PLAIT_NONE ||
             layouts[TARGET].mesh->numbers[rank] != PLAIT_NONE)
-            self.takers[made->ranks++] = rank;
+            self.participants[made->ranks++] = rank;
     self.terms = (terms){.options = plait_default_options, .ranks = made->ranks};
 
 #ifdef __GLIBC__ /* handing each plan's pages back to the system would double the time */

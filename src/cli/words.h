@@ -2,7 +2,7 @@
 #ifndef CLI_WORDS_H
 #define CLI_WORDS_H
 
-#include "mesh/agree.h"
+#include "comm/agree.h"
 
 caption words(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

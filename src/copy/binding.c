@@ -4,7 +4,7 @@
  */
 #include "copy/binding.h"
 
-#include "mesh/free_memory.h"
+#include "base/free_memory.h"
 
 #include <stdlib.h>
 
@@ -39,7 +39,7 @@ static void adopt(bound_move *self, const plait_move *given)
 static bool find_cells(const plait_dist *dist, int rank, pool *memory, holding *held)
 {
     const plait_axis axes[] = {plait_cell_axis(dist, ROW), plait_cell_axis(dist, COL)};
-    const spot place = mesh_spot_of(dist->mesh, rank);
+    const coords place = mesh_coords_of(dist->mesh, rank);
     list found = {0};
     cell next;
     for (int64_t cursor = 0; plait_next_cell(dist, place, &cursor, &next);) {
@@ -79,7 +79,7 @@ bool plait_binding_init(binding *self, int count, const plait_move *moves, bool 
         bound_move *const each = &self->moves[i];
         each->turned = turning && moves[i].dst.row_major_;
         adopt(each, &moves[i]);
-        ledger layouts[2] = {{0}};
+        signature layouts[2] = {{0}};
         for (numbering side = SOURCE; side <= TARGET; side++) {
             const plait_dist *const dist = &operand(&each->move, side)->dist;
             plait_dist_list(&layouts[side], dist);
@@ -260,9 +260,9 @@ plait_status plait_binding_set(binding *self, const plait_move *moves)
     return PLAIT_OK;
 }
 
-void plait_binding_take_snapshots(const binding *self, const tools *kit)
+void plait_binding_take_snapshots(const binding *self, const workspace *work)
 {
-    const blend copy = plain_blend(PLAIT_REPLACE);
+    const transform copy = plain_transform(PLAIT_REPLACE);
     for (const bound_move *each = self->moves; each < self->moves + self->count; each++)
         for (int64_t i = 0; each->snapshot && i < each->held[SOURCE].count; i++) {
             const int64_t *const extents = each->held[SOURCE].cells[i].extent;
@@ -270,7 +270,8 @@ void plait_binding_take_snapshots(const binding *self, const tools *kit)
             const run_list rows = plait_runs_plain(extents[ROW], &runs[ROW]);
             const run_list cols = plait_runs_plain(extents[COL], &runs[COL]);
             const patch all = {{&rows, &cols}, {0, 0}, {extents[ROW], extents[COL]}};
-            plait_patch_blend(kit, &all, 1, &each->originals[i], &copy, &each->regions[SOURCE][i]);
+            plait_patch_transform(work, &all, 1, &each->originals[i], &copy,
+                                  &each->regions[SOURCE][i]);
         }
 }
 

@@ -2,7 +2,7 @@
 #ifndef PLAIT_BINDING_H
 #define PLAIT_BINDING_H
 
-#include "copy/patch.h"
+#include "copy/local/patch.h"
 
 #include <plait/move.h>
 
@@ -46,7 +46,7 @@ bool plait_binding_clone(const binding *self, pool *memory, binding *clone);
 /* Binds to the storage and factors of `moves`, and allocates snapshots where they overlap. */
 plait_status plait_binding_set(binding *self, const plait_move *moves);
 /* Fills the snapshots, before anything is written. */
-void plait_binding_take_snapshots(const binding *self, const tools *kit);
+void plait_binding_take_snapshots(const binding *self, const workspace *work);
 void plait_binding_release(binding *self);
 
 /* The region of one held cell. */

@@ -1,9 +1,10 @@
 /*
  * Small reductions among many ranks, in a logarithmic number of stages. The duplicates swap and
- * combine their whole temporaries, along the same tree that blend.c combines in one place, so the
- * bits are the same. Ranks beyond a power of two hand theirs over first, and get the result last.
+ * combine their whole temporaries, along the same tree that transform.c combines in one place, so
+ * the bits are the same. Ranks beyond a power of two hand theirs over first, and get the result
+ * last.
  */
-#include "copy/pieces.h"
+#include "copy/plan/pieces.h"
 
 typedef enum { SENDS = 1, COMBINES = 2, REPLACES = 4 } step_part;
 
@@ -16,37 +17,37 @@ typedef struct step {
     bool peer_is_left;
 } step;
 
-static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t round,
-                       parcel *in_place)
+static int64_t measure(const stage *self, const workspace *work, direction way, int index,
+                       int64_t round, message *in_place)
 {
-    (void)kit, (void)round, (void)in_place;
+    (void)work, (void)round, (void)in_place;
     return self->flows[way][index].total;
 }
 
-static void pack(stage *self, const tools *kit, int index, int64_t round, byte *buffer)
+static void pack(stage *self, const workspace *work, int index, int64_t round, byte *buffer)
 {
     (void)round;
-    memcpy(buffer, kit->temporary, (size_t)self->flows[SENT][index].total);
+    memcpy(buffer, work->temporary, (size_t)self->flows[SENT][index].total);
 }
 
-static void deliver(stage *self, const tools *kit, int64_t round)
+static void deliver(stage *self, const workspace *work, int64_t round)
 {
     const step *const now = (const step *)self;
     if (self->flow_count[RECEIVED] == 0)
         return;
-    const byte *const theirs = parcel_of(self->flows[RECEIVED], round)->data;
-    byte *const mine = kit->temporary;
-    numbers_of(kit->kernels, now->type)
+    const byte *const theirs = message_of(self->flows[RECEIVED], round)->data;
+    byte *const mine = work->temporary;
+    numbers_of(work->kernels, now->type)
         ->combine(now->op, now->entries, now->peer_is_left ? theirs : mine,
                   now->peer_is_left ? mine : theirs, mine);
 }
 
-static const cargo step_cargo = {measure, pack, deliver, NULL};
+static const pack_ops step_cargo = {measure, pack, deliver, NULL};
 
 typedef struct doubler {
     const planner *with;
     const bound_move *bound;
-    spot line;
+    coords line;
     int me;
     list *stages;
 } doubler;
@@ -61,10 +62,10 @@ static bool add_step(const doubler *self, int other, unsigned parts)
     if (!made || !place)
         return false;
     const int64_t bytes = extents[ROW] * extents[COL] * size_of(move->dst.type);
-    const flow whole = {.peer = mesh_rank_at(mesh, line_member(mesh, self->line, other)),
+    const flow whole = {.peer = mesh_rank_at(mesh, scope_member(mesh, self->line, other)),
                         .largest = bytes,
                         .total = bytes};
-    *made = (step){.stage = {.cargo = &step_cargo,
+    *made = (step){.stage = {.pack_ops = &step_cargo,
                              .rounds = 1,
                              .flows = {&made->flows[SENT], &made->flows[RECEIVED]},
                              .flow_count = {(parts & SENDS) != 0, parts != SENDS}},
@@ -83,10 +84,10 @@ bool plait_plan_doubling(const planner *with, list *stages)
     if (bound->held[SOURCE].count == 0)
         return true;
     const plait_dist *const src = &bound->move.src.dist;
-    const spot line = plait_cell_holders(src, bound->held[SOURCE].cells->cell);
-    const int me = line_index(src->mesh, line, mesh_spot_of(src->mesh, with->rank));
+    const coords line = plait_cell_holders(src, bound->held[SOURCE].cells->cell);
+    const int me = scope_index(src->mesh, line, mesh_coords_of(src->mesh, with->rank));
     const doubler self = {with, bound, line, me, stages};
-    const int count = line_length(src->mesh, line);
+    const int count = scope_size(src->mesh, line);
     const int leaves = 1 << tree_height(count);
     const int pairs = count - leaves;
 

@@ -59,24 +59,24 @@ plait_status plait_moves_check(int count, const plait_move *moves)
     return PLAIT_OK;
 }
 
-void plait_moves_list_layouts(ledger *facts, int count, const plait_move *moves)
+void plait_moves_list_layouts(signature *facts, int count, const plait_move *moves)
 {
-    ledger_add(facts, "the number of moves", count);
+    signature_add(facts, "the number of moves", count);
     for (const plait_move *move = moves; move < moves + count; move++) {
         plait_array_list(facts, "src", &move->src);
         plait_array_list(facts, "dst", &move->dst);
-        ledger_add(facts, "op", move->op);
-        ledger_add(facts, "whether alpha is 0", move->alpha == 0);
-        ledger_add(facts, "whether beta is 0", move->beta == 0);
+        signature_add(facts, "op", move->op);
+        signature_add(facts, "whether alpha is 0", move->alpha == 0);
+        signature_add(facts, "whether beta is 0", move->beta == 0);
     }
 }
 
-void plait_moves_list_factors(ledger *facts, int count, const plait_move *moves)
+void plait_moves_list_factors(signature *facts, int count, const plait_move *moves)
 {
     for (const plait_move *move = moves; move < moves + count; move++) {
-        ledger_add_real(facts, "alpha", creal(move->alpha));
-        ledger_add_real(facts, "the imaginary part of alpha", cimag(move->alpha));
-        ledger_add_real(facts, "beta", creal(move->beta));
-        ledger_add_real(facts, "the imaginary part of beta", cimag(move->beta));
+        signature_add_real(facts, "alpha", creal(move->alpha));
+        signature_add_real(facts, "the imaginary part of alpha", cimag(move->alpha));
+        signature_add_real(facts, "beta", creal(move->beta));
+        signature_add_real(facts, "the imaginary part of beta", cimag(move->beta));
     }
 }

@@ -1,13 +1,13 @@
-/* Turns a route into legs, and those into stages. */
+/* Turns a route into phases, and those into stages. */
 #include "copy/move_plan.h"
 
 enum { TEMPORARY_SHARE = 4 }; /* of the scratch limit */
 
-static void prepare(plait_plan *plan, const tools *kit)
+static void prepare(plait_plan *plan, const workspace *work)
 {
     const binding *const bound = ((move_plan *)plan)->bound;
     if (bound->snapshots.data)
-        plait_binding_take_snapshots(bound, kit);
+        plait_binding_take_snapshots(bound, work);
 }
 
 static void release(plait_plan *plan)
@@ -29,16 +29,16 @@ typedef struct builder {
     collective_kind collective; /* of the last stage */
 } builder;
 
-/* The leg that does all of a move. */
-static leg whole_leg(const builder *at, int index)
+/* The phase that does all of a move. */
+static phase whole_phase(const builder *at, int index)
 {
     const plait_move *const move = &at->self->bound->moves[index].move;
-    return (leg){.move = index,
-                 .stores = {IN_SOURCE, IN_TARGET},
-                 .roles = {move->op == PLAIT_REPLACE ? COPIES : CONTRIBUTIONS, COPIES},
-                 .scales = true,
-                 .slices = 1,
-                 .crosswise = at->request->by_storage_order && move->src.row_major_};
+    return (phase){.move = index,
+                   .stores = {IN_SOURCE, IN_TARGET},
+                   .roles = {move->op == PLAIT_REPLACE ? COPIES : CONTRIBUTIONS, COPIES},
+                   .scales = true,
+                   .slices = 1,
+                   .transposing = at->request->by_storage_order && move->src.row_major_};
 }
 
 static piece_stage *plan_exchange(const builder *at, bool in_waves)
@@ -46,66 +46,67 @@ static piece_stage *plan_exchange(const builder *at, bool in_waves)
     planner with = at->with;
     with.in_waves = in_waves;
     const int count = at->request->count;
-    leg *const legs = plait_pool_take(at->with.memory, count, sizeof *legs);
-    for (int i = 0; legs && i < count; i++)
-        legs[i] = whole_leg(at, i);
-    return legs ? plait_plan_legs(&with, count, legs) : NULL;
+    phase *const phases = plait_pool_take(at->with.memory, count, sizeof *phases);
+    for (int i = 0; phases && i < count; i++)
+        phases[i] = whole_phase(at, i);
+    return phases ? plait_plan_phases(&with, count, phases) : NULL;
 }
 
-static bool add_leg(const builder *at, leg wanted)
+static bool add_phase(const builder *at, phase wanted)
 {
-    leg *const kept = plait_pool_take(at->with.memory, 1, sizeof *kept);
+    phase *const kept = plait_pool_take(at->with.memory, 1, sizeof *kept);
     if (!kept)
         return false;
     *kept = wanted;
-    return plait_plan_add_stage(&at->self->plan, (stage *)plait_plan_legs(&at->with, 1, kept));
+    return plait_plan_add_stage(&at->self->plan, (stage *)plait_plan_phases(&at->with, 1, kept));
 }
 
-static leg onward_leg(store from, duplicate_role role)
+static phase onward_phase(store from, duplicate_role role)
 {
-    return (leg){.stores = {from, IN_TARGET},
-                 .roles = {role, COPIES},
-                 .scales = from == IN_TEMPORARY,
-                 .slices = 1};
+    return (phase){.stores = {from, IN_TARGET},
+                   .roles = {role, COPIES},
+                   .scales = from == IN_TEMPORARY,
+                   .slices = 1};
 }
 
 /* The duplicates of the target each fill a slab of it, and then pass that on to the others. */
 static bool plan_by_target_slabs(const builder *at)
 {
-    leg first = whole_leg(at, 0);
+    phase first = whole_phase(at, 0);
     first.roles[TARGET] = SLABS;
-    return add_leg(at, first) && add_leg(at, onward_leg(IN_TARGET, SLABS));
+    return add_phase(at, first) && add_phase(at, onward_phase(IN_TARGET, SLABS));
 }
 
 /* The contributors each sum a slab, in as many slices as the scratch limit takes. */
 static bool plan_by_source_slabs(const builder *at)
 {
-    leg sum = whole_leg(at, 0);
+    phase sum = whole_phase(at, 0);
     sum.stores[TARGET] = IN_TEMPORARY;
     sum.roles[TARGET] = SLABS;
     sum.scales = false;
     const int64_t room = at->request->terms.options.scratch_limit / TEMPORARY_SHARE;
     const int64_t most = plait_dist_largest_share(&at->self->bound->moves->move.src.dist);
-    while (plait_leg_temporary(&at->with, &sum) > room && sum.slices < most)
+    while (plait_phase_temporary(&at->with, &sum) > room && sum.slices < most)
         sum.slices *= 2;
-    at->self->plan.temporary_bytes = plait_leg_temporary(&at->with, &sum);
-    leg onward = onward_leg(IN_TEMPORARY, SLABS);
+    at->self->plan.temporary_bytes = plait_phase_temporary(&at->with, &sum);
+    phase onward = onward_phase(IN_TEMPORARY, SLABS);
     onward.slices = sum.slices;
     for (; sum.slice < sum.slices; sum.slice++, onward.slice++)
-        if (!add_leg(at, sum) || !add_leg(at, onward))
+        if (!add_phase(at, sum) || !add_phase(at, onward))
             return false;
     return true;
 }
 
 static bool plan_doubling(const builder *at)
 {
-    const leg load = {.stores = {IN_SOURCE, IN_TEMPORARY}, .roles = {COPIES, COPIES}, .slices = 1};
-    at->self->plan.temporary_bytes = plait_leg_temporary(&at->with, &load);
-    return add_leg(at, load) && plait_plan_doubling(&at->with, &at->self->plan.stages) &&
-           add_leg(at, onward_leg(IN_TEMPORARY, COPIES));
+    const phase load = {
+        .stores = {IN_SOURCE, IN_TEMPORARY}, .roles = {COPIES, COPIES}, .slices = 1};
+    at->self->plan.temporary_bytes = plait_phase_temporary(&at->with, &load);
+    return add_phase(at, load) && plait_plan_doubling(&at->with, &at->self->plan.stages) &&
+           add_phase(at, onward_phase(IN_TEMPORARY, COPIES));
 }
 
-static bool plan_one_leg_each(const builder *at)
+static bool plan_one_phase_each(const builder *at)
 {
     plait_plan *const plan = &at->self->plan;
     piece_stage *const first = plan_exchange(at, !at->request->terms.one_node && !at->collective);
@@ -131,7 +132,7 @@ static collective_kind collective_for(const move_plan *self, const terms *given)
         return NO_COLLECTIVE;
     const plait_array *const whole = kind == GATHER ? &move->dst : &move->src;
     const bool thin = (kind == GATHER || kind == SCATTER) &&
-                      line_length(dst->mesh, line_through((spot){{0, 0}}, self->route.varying)) >
+                      scope_size(dst->mesh, scope_through((coords){{0, 0}}, self->route.varying)) >
                           MOST_EVEN_FLOWS &&
                       plait_dist_largest_share(&whole->dist) > round_bytes / size_of(whole->type);
     return thin ? NO_COLLECTIVE : kind;
@@ -147,12 +148,12 @@ static void use_collective(const builder *at)
     self->lines_needed = self->route.varying;
 
     const plait_mesh *const mesh = move->dst.dist.mesh;
-    const spot here = mesh_spot_of(mesh, at->with.rank);
-    spot active = self->route.root; /* all ranks whose line holds a part of the target */
+    const coords here = mesh_coords_of(mesh, at->with.rank);
+    coords active = self->route.root; /* all ranks whose line holds a part of the target */
     for (unsigned d = 0; d < 2; d++)
         if (self->route.varying & (1U << d))
             active.at[d] = PLAIT_ALL;
-    if (!line_has(active, here))
+    if (!scope_has(active, here))
         return;
     stage *const last = ((stage *const *)self->plan.stages.items)[self->plan.stages.count - 1];
     last->may_pull = last->may_push = false;
@@ -160,7 +161,7 @@ static void use_collective(const builder *at)
         .kind = kind,
         .mesh = &self->bindings[0].moves->move.dst.dist.mesh,
         .varying = self->route.varying,
-        .root = line_index(mesh, line_through(here, self->route.varying), self->route.root)};
+        .root = scope_index(mesh, scope_through(here, self->route.varying), self->route.root)};
 }
 
 static bool plan_stages(const builder *at)
@@ -179,7 +180,7 @@ static bool plan_stages(const builder *at)
         planned = plan_doubling(at);
         break;
     default:
-        planned = plan_one_leg_each(at);
+        planned = plan_one_phase_each(at);
     }
     if (!planned)
         return false;

@@ -3,8 +3,8 @@
 #ifndef PLAIT_MOVE_PLAN_H
 #define PLAIT_MOVE_PLAN_H
 
-#include "copy/pieces.h"
-#include "copy/plan.h"
+#include "copy/plan/pieces.h"
+#include "copy/plan/plan.h"
 
 typedef struct move_plan {
     plait_plan plan;
@@ -32,7 +32,7 @@ plait_status plait_move_plan_make(context *owner, const move_request *request, m
 /* Fails if a move makes no sense. In move_checks.c. */
 plait_status plait_moves_check(int count, const plait_move *moves);
 /* List what a plan depends on, and what else the ranks must have in common. */
-void plait_moves_list_layouts(ledger *facts, int count, const plait_move *moves);
-void plait_moves_list_factors(ledger *facts, int count, const plait_move *moves);
+void plait_moves_list_layouts(signature *facts, int count, const plait_move *moves);
+void plait_moves_list_factors(signature *facts, int count, const plait_move *moves);
 
 #endif

@@ -1,8 +1,8 @@
 /* The calls that move data or plan to. Each goes: check, plan, allocate, agree, and only then
  * move. No rank returns before the agreement, and none allocates after it. */
+#include "comm/profile.h"
 #include "copy/move_plan.h"
 #include "mesh/options.h"
-#include "mesh/profile.h"
 
 #include <assert.h>
 
@@ -10,7 +10,7 @@ typedef struct call {
     const char *name;
     int count;
     const plait_move *moves;
-    group takers;
+    group participants;
     uint64_t key; /* of its plan in the cache */
 } call;
 
@@ -21,7 +21,7 @@ static const plait_mesh *mesh_of_moves(const void *moves, int index)
 }
 
 /* Fails locally. */
-static plait_status find_takers(call *self)
+static plait_status find_participants(call *self)
 {
     if (self->count < 1 || self->count > INT32_MAX / 2 || !self->moves)
         return plait_fail(PLAIT_ERR_ARGUMENT,
@@ -30,15 +30,16 @@ static plait_status find_takers(call *self)
     for (int i = 0; i < 2 * self->count; i++)
         if (!mesh_of_moves(self->moves, i))
             return plait_blame(plait_moves_check(self->count, self->moves), self->name);
-    return plait_blame(plait_mesh_union(2 * self->count, mesh_of_moves, self->moves, &self->takers),
-                       self->name);
+    return plait_blame(
+        plait_mesh_union(2 * self->count, mesh_of_moves, self->moves, &self->participants),
+        self->name);
 }
 
-static void list_call(ledger *facts, const void *arguments)
+static void list_call(signature *facts, const void *arguments)
 {
     const call *const self = arguments;
     plait_moves_list_layouts(facts, self->count, self->moves);
-    plait_options_list(facts, &self->takers.context->options);
+    plait_options_list(facts, &self->participants.context->options);
     plait_moves_list_factors(facts, self->count, self->moves);
 }
 
@@ -56,12 +57,12 @@ static uint64_t storage_order(const call *self)
 
 static plait_status plan_locally(call *self, bool lasting, uint64_t order, move_plan **plan)
 {
-    context *const owner = self->takers.context;
+    context *const owner = self->participants.context;
     if (!lasting)
         *plan = (move_plan *)plait_cache_take(owner, self->key);
     if (!*plan) {
         const move_request request = {self->count, self->moves,
-                                      owner->rank, plait_terms_of(&self->takers),
+                                      owner->rank, plait_terms_of(&self->participants),
                                       lasting,     order != 0};
         TRY(plait_move_plan_make(owner, &request, plan));
     }
@@ -92,12 +93,12 @@ static bool needs_lines(const move_plan *plan)
 
 /* Collective. Sets *plan whether or not it fails. */
 static plait_status agree_on_plan(call *self, plait_status verdict, bool lasting, move_plan **plan,
-                                  tally *votes)
+                                  vote *votes)
 {
-    const context *const owner = self->takers.context;
+    const context *const owner = self->participants.context;
     assert(owner);
     const profile_mark start = profile_start(owner);
-    ledger facts = {0};
+    signature facts = {0};
     if (verdict == PLAIT_OK)
         verdict = plait_moves_check(self->count, self->moves);
     if (verdict == PLAIT_OK)
@@ -112,12 +113,13 @@ static plait_status agree_on_plan(call *self, plait_status verdict, bool lasting
         if (verdict == PLAIT_OK)
             verdict = plan_locally(self, lasting, order, plan);
         const bool lacks_lines = verdict == PLAIT_OK && needs_lines(*plan) &&
-                                 !target_mesh(*plan)->lines[(*plan)->lines_needed].exists;
-        *votes =
-            (tally){.largest = plait_plan_free_tag(owner), .taste = order, .flags = lacks_lines};
-        TRY(plait_agree_on(&self->takers,
-                           &(motion){self->name, verdict, list_call, self, facts.hash}, votes));
-        if (!votes->tastes_differ)
+                                 !target_mesh(*plan)->scope_comms[(*plan)->lines_needed].exists;
+        *votes = (vote){
+            .largest = plait_plan_free_tag(owner), .storage_order = order, .flags = lacks_lines};
+        TRY(plait_agree_on(&self->participants,
+                           &(collective_call){self->name, verdict, list_call, self, facts.hash},
+                           votes));
+        if (!votes->orders_differ)
             break;
         put_away(self, lasting, plan);
     }
@@ -125,9 +127,9 @@ static plait_status agree_on_plan(call *self, plait_status verdict, bool lasting
     (*plan)->plan.extra_bytes = (*plan)->bound->snapshots.bytes;
     if (owner->profile) /* late ranks are waited for here, not in the run */
         plait_profile_add(owner, (*plan)->plan.route, start, 0, 0);
-    plait_moves_trace(&(*plan)->plan, &self->takers, self->name, self->count, self->moves);
+    plait_moves_trace(&(*plan)->plan, &self->participants, self->name, self->count, self->moves);
     if (votes->flags && needs_lines(*plan))
-        return plait_blame(plait_mesh_make_lines(target_mesh(*plan), (*plan)->lines_needed),
+        return plait_blame(plait_mesh_make_scope_comm(target_mesh(*plan), (*plan)->lines_needed),
                            self->name);
     return PLAIT_OK;
 }
@@ -135,11 +137,11 @@ static plait_status agree_on_plan(call *self, plait_status verdict, bool lasting
 static plait_status perform(const char *name, int count, const plait_move *moves)
 {
     call self = {.name = name, .count = count, .moves = moves};
-    TRY(find_takers(&self));
-    if (self.takers.me == PLAIT_NONE)
+    TRY(find_participants(&self));
+    if (self.participants.me == PLAIT_NONE)
         return PLAIT_OK;
     move_plan *plan = NULL;
-    tally votes;
+    vote votes;
     plait_status status = agree_on_plan(&self, PLAIT_OK, false, &plan, &votes);
     if (status == PLAIT_OK)
         status = plait_blame(plait_run(&plan->plan), name);
@@ -153,15 +155,16 @@ static plait_status make_plan(const char *name, int count, const plait_move *mov
     call self = {.name = name, .count = count, .moves = moves};
     if (made)
         *made = NULL;
-    TRY(find_takers(&self));
-    if (self.takers.me == PLAIT_NONE)
+    TRY(find_participants(&self));
+    if (self.participants.me == PLAIT_NONE)
         return plait_blame(plait_plan_idle(made), name);
     move_plan *plan = NULL;
-    tally votes;
+    vote votes;
     const plait_status verdict = made ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "plan is NULL");
     plait_status status = agree_on_plan(&self, verdict, true, &plan, &votes);
     if (status == PLAIT_OK)
-        status = plait_blame(plait_plan_enlist(&plan->plan, &self.takers, votes.largest), name);
+        status =
+            plait_blame(plait_plan_enlist(&plan->plan, &self.participants, votes.largest), name);
     if (status != PLAIT_OK || !made) {
         put_away(&self, true, &plan);
         return status;
@@ -185,9 +188,9 @@ static plait_status try_binding(move_plan *plan, const call *self, binding *spar
         return plait_fail(PLAIT_ERR_ARGUMENT, "there are %d moves, but the plan has %d",
                           self->moves ? self->count : 0, plan->bound->count);
     TRY(plait_moves_check(self->count, self->moves));
-    ledger facts = {0};
+    signature facts = {0};
     plait_moves_list_layouts(&facts, self->count, self->moves);
-    ledger planned = {0};
+    signature planned = {0};
     plait_moves_list_layouts(&planned, self->count, plan->given);
     bool same = facts.hash == planned.hash;
     for (int i = 0; i < 2 * self->count; i++)
@@ -200,7 +203,7 @@ static plait_status try_binding(move_plan *plan, const call *self, binding *spar
     return plait_binding_set(spare, self->moves);
 }
 
-static void list_binding(ledger *facts, const void *arguments)
+static void list_binding(signature *facts, const void *arguments)
 {
     const call *const self = arguments;
     plait_moves_list_layouts(facts, self->count, self->moves);
@@ -222,12 +225,13 @@ static plait_status bind(const char *name, plait_plan *given, int count, const p
     move_plan *const plan = (move_plan *)given;
     call self = {.name = name, .count = count, .moves = moves};
     TRY(plait_blame(
-        plait_mesh_union(2 * plan->bound->count, mesh_of_moves, plan->given, &self.takers), name));
+        plait_mesh_union(2 * plan->bound->count, mesh_of_moves, plan->given, &self.participants),
+        name));
 
     binding *const spare = &plan->bindings[plan->bound == plan->bindings];
     const plait_status verdict = try_binding(plan, &self, spare);
-    const plait_status status =
-        plait_agree_on(&self.takers, &(motion){name, verdict, list_binding, &self, 0}, NULL);
+    const plait_status status = plait_agree_on(
+        &self.participants, &(collective_call){name, verdict, list_binding, &self, 0}, NULL);
     plait_binding_release(status == PLAIT_OK ? plan->bound : spare);
     TRY(status);
     plan->bound = spare;

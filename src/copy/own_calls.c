@@ -32,15 +32,16 @@ static plait_status check(const arguments *given)
     return PLAIT_OK;
 }
 
-static void list_arguments(ledger *facts, const void *listed)
+static void list_arguments(signature *facts, const void *listed)
 {
     const arguments *const given = listed;
-    ledger_add(facts, "the number of operands", given->operand_count);
-    ledger_add(facts, "the number of values", given->value_count);
+    signature_add(facts, "the number of operands", given->operand_count);
+    signature_add(facts, "the number of values", given->value_count);
     for (int i = 0; i < given->operand_count; i++)
         plait_array_list(facts, given->operands[i].name, &given->operands[i].array);
     for (int i = 0; i < given->value_count; i++)
-        ledger_add_real(facts, or_else(given->values[i].name, "a value"), given->values[i].value);
+        signature_add_real(facts, or_else(given->values[i].name, "a value"),
+                           given->values[i].value);
 }
 
 plait_status plait_agree(const char *call, int operand_count, const plait_operand *operands,
@@ -53,9 +54,10 @@ plait_status plait_agree(const char *call, int operand_count, const plait_operan
     if (operand_count < 1 || operand_count > MOST_OPERANDS || !operands)
         return plait_fail(PLAIT_ERR_ARGUMENT, "%s: operands must list from 1 to %d arrays", call,
                           MOST_OPERANDS);
-    group takers;
-    TRY(plait_blame(plait_mesh_union(operand_count, mesh_of_operand, operands, &takers), call));
-    if (takers.me == PLAIT_NONE)
+    group participants;
+    TRY(plait_blame(plait_mesh_union(operand_count, mesh_of_operand, operands, &participants),
+                    call));
+    if (participants.me == PLAIT_NONE)
         return PLAIT_OK;
     if (taking_part)
         *taking_part = true;
@@ -63,5 +65,6 @@ plait_status plait_agree(const char *call, int operand_count, const plait_operan
     const arguments given = {operand_count, value_count, operands, values};
     const plait_status own = check(&given);
     return plait_agree_on(
-        &takers, &(motion){call, own != PLAIT_OK ? own : verdict, list_arguments, &given, 0}, NULL);
+        &participants,
+        &(collective_call){call, own != PLAIT_OK ? own : verdict, list_arguments, &given, 0}, NULL);
 }

@@ -2,7 +2,7 @@
  * Finds the pieces that a rank sends and receives. Each cell that it holds is met with the other
  * layout, axis by axis; a piece is a row list by a column list, and is never multiplied out.
  */
-#include "copy/pieces.h"
+#include "copy/plan/pieces.h"
 
 /* Below DIRECT_FROM bytes, the notes that set up a direct copy cost more than it saves. From
  * STREAM_FROM bytes on, a target would not stay in the cache anyway. */
@@ -10,7 +10,7 @@ enum { DIRECT_FROM = 32 * KIB, STREAM_FROM = 6 * MIB };
 
 enum { LEAST_ROUND = 64 * KIB, FEW_ROUNDS = 4, MOST_LANES = 16 };
 
-/* One side of a leg. */
+/* One side of a phase. */
 typedef struct end {
     const plait_dist *dist;
     const holding *held;
@@ -20,12 +20,12 @@ typedef struct end {
 
 typedef struct search {
     const planner *with;
-    const leg *leg;
+    const phase *phase;
     end ends[2];
     list *found; /* by direction */
 } search;
 
-static end end_of(const planner *with, const leg *self, numbering side)
+static end end_of(const planner *with, const phase *self, numbering side)
 {
     const bound_move *const bound = move_of(*with->bound, self);
     const bool is_target = self->stores[side] == IN_TARGET;
@@ -57,23 +57,23 @@ static int64_t largest_share(const end *self, int64_t slices)
 }
 
 /* The local index where a holder's slab starts (edge 0) or ends (edge 1). */
-static int64_t slab_edge(const leg *of, const end *self, cell whole, spot holder, int edge)
+static int64_t slab_edge(const phase *of, const end *self, cell whole, coords holder, int edge)
 {
     const plait_mesh *const mesh = self->dist->mesh;
-    const spot line = plait_cell_holders(self->dist, whole);
+    const coords line = plait_cell_holders(self->dist, whole);
     return fraction(plait_axis_count(&self->axes[of->slab_axis], whole.part[of->slab_axis]),
-                    line_index(mesh, line, holder) * of->slices + of->slice + edge,
-                    line_length(mesh, line) * of->slices);
+                    scope_index(mesh, line, holder) * of->slices + of->slice + edge,
+                    scope_size(mesh, line) * of->slices);
 }
 
-int64_t plait_leg_temporary(const planner *with, const leg *self)
+int64_t plait_phase_temporary(const planner *with, const phase *self)
 {
     const end target = end_of(with, self, TARGET);
     return capped_product(largest_share(&target, self->slices),
                           size_of(move_of(*with->bound, self)->move.dst.type));
 }
 
-static region temporary_region(const leg *of, const end *self, numbering side, int rank,
+static region temporary_region(const phase *of, const end *self, numbering side, int rank,
                                plait_type type)
 {
     region made = {.stride = {size_of(type)}, .by = {side, side}, .type = type};
@@ -82,7 +82,7 @@ static region temporary_region(const leg *of, const end *self, numbering side, i
     const held_cell *const own = self->held->cells;
     int64_t rows = own->extent[ROW];
     if (self->role == SLABS) {
-        const spot here = mesh_spot_of(self->dist->mesh, rank);
+        const coords here = mesh_coords_of(self->dist->mesh, rank);
         made.origin[of->slab_axis] = slab_edge(of, self, own->cell, here, 0);
         if (of->slab_axis == ROW)
             rows = slab_edge(of, self, own->cell, here, 1) - made.origin[ROW];
@@ -94,15 +94,15 @@ static region temporary_region(const leg *of, const end *self, numbering side, i
 /* ---- Pieces ---- */
 
 /* The one duplicate that a receiver reads: itself or its nearest, or else they take turns. */
-static spot duplicate_for(const search *self, spot holders, int receiver)
+static coords duplicate_for(const search *self, coords holders, int receiver)
 {
     const plait_mesh *const mesh = self->ends[SOURCE].dist->mesh;
-    const spot near = mesh_spot_of(mesh, receiver);
+    const coords near = mesh_coords_of(mesh, receiver);
     const int index =
         near.at[MESH_ROW] != PLAIT_NONE
-            ? line_index(mesh, holders, near)
-            : self->ends[TARGET].dist->mesh->numbers[receiver] % line_length(mesh, holders);
-    return line_member(mesh, holders, index);
+            ? scope_index(mesh, holders, near)
+            : self->ends[TARGET].dist->mesh->numbers[receiver] % scope_size(mesh, holders);
+    return scope_member(mesh, holders, index);
 }
 
 static int64_t find_held(const holding *among, cell wanted)
@@ -118,23 +118,23 @@ static int64_t find_held(const holding *among, cell wanted)
 }
 
 /* Adds the piece between this rank, at end `side`, and one holder of the other end's cell. */
-static bool add_piece(const search *self, numbering side, piece made, spot other)
+static bool add_piece(const search *self, numbering side, piece made, coords other)
 {
     const int rank = self->with->rank;
     made.peer = mesh_rank_at(self->ends[!side].dist->mesh, other);
-    const bool already_there = self->leg->stores[SOURCE] == IN_TARGET;
+    const bool already_there = self->phase->stores[SOURCE] == IN_TARGET;
     if (made.peer == rank && (side == SOURCE || already_there))
         return true;
     for (numbering at = SOURCE; at <= TARGET; at++) {
         const end *const each = &self->ends[at];
         if (each->role != SLABS)
             continue;
-        const int axis = self->leg->slab_axis;
-        const spot holder = at == side ? mesh_spot_of(each->dist->mesh, rank) : other;
+        const int axis = self->phase->slab_axis;
+        const coords holder = at == side ? mesh_coords_of(each->dist->mesh, rank) : other;
         made.box.begin[axis] = plait_runs_below(
-            made.box.shared[axis], at, slab_edge(self->leg, each, made.cells[at], holder, 0));
+            made.box.shared[axis], at, slab_edge(self->phase, each, made.cells[at], holder, 0));
         made.box.end[axis] = plait_runs_below(
-            made.box.shared[axis], at, slab_edge(self->leg, each, made.cells[at], holder, 1));
+            made.box.shared[axis], at, slab_edge(self->phase, each, made.cells[at], holder, 1));
     }
     if (patch_area(&made.box) == 0)
         return true;
@@ -153,20 +153,20 @@ static bool add_pieces(const search *self, numbering side, piece made)
     const int rank = self->with->rank;
     const end *const source = &self->ends[SOURCE];
     const plait_mesh *const mesh = self->ends[!side].dist->mesh;
-    const spot senders = plait_cell_holders(source->dist, made.cells[SOURCE]);
+    const coords senders = plait_cell_holders(source->dist, made.cells[SOURCE]);
     if (side == TARGET && source->role == COPIES)
         return add_piece(self, side, made, duplicate_for(self, senders, rank));
 
-    spot others =
+    coords others =
         side == TARGET ? senders : plait_cell_holders(self->ends[TARGET].dist, made.cells[TARGET]);
     /* Within one mesh, a copy is read only by the ranks in line with it. */
     if (source->role == COPIES && source->dist->mesh == mesh)
         for (int d = 0; d < 2; d++)
             if (senders.at[d] == PLAIT_ALL && others.at[d] == PLAIT_ALL)
-                others.at[d] = mesh_spot_of(mesh, rank).at[d];
-    const int count = line_length(mesh, others);
+                others.at[d] = mesh_coords_of(mesh, rank).at[d];
+    const int count = scope_size(mesh, others);
     for (int i = 0; i < count; i++) {
-        const spot other = line_member(mesh, others, i);
+        const coords other = scope_member(mesh, others, i);
         if (source->role == COPIES &&
             mesh_rank_at(source->dist->mesh,
                          duplicate_for(self, senders, mesh_rank_at(mesh, other))) != rank)
@@ -199,7 +199,7 @@ static bool find_pieces(const search *self, numbering side)
             return false;
     }
     for (int64_t index = 0; index < own->held->count; index++) {
-        piece made = {.leg = self->leg, .contributions = 1};
+        piece made = {.phase = self->phase, .contributions = 1};
         made.cells[side] = own->held->cells[index].cell;
         made.held[side] = index;
         const meeting *const rows = meet(self, side, ROW, made.cells[side].part[ROW], known[ROW]);
@@ -217,11 +217,11 @@ static bool find_pieces(const search *self, numbering side)
     return true;
 }
 
-/* ---- Legs ---- */
+/* ---- Phases ---- */
 
 /* No rank sends or receives more bytes than this. All ranks know it without asking. If each peer
  * gets one piece at most, a piece for several duplicates is packed once. */
-static int64_t heaviest_load(const leg *self, const end ends[2], bool one_each)
+static int64_t heaviest_load(const phase *self, const end ends[2], bool one_each)
 {
     const int copies =
         one_each || ends[TARGET].role == SLABS ? 1 : plait_dist_duplicates(ends[TARGET].dist);
@@ -238,7 +238,7 @@ static int64_t heaviest_load(const leg *self, const end ends[2], bool one_each)
 }
 
 /* Whether this end deals its rows in turns of less than `bytes`. */
-static bool has_fine_rows(const leg *self, const end *of, int64_t bytes)
+static bool has_fine_rows(const phase *self, const end *of, int64_t bytes)
 {
     const plait_axis *const rows = &of->axes[ROW];
     return plait_axis_period(rows) < rows->length && rows->block < bytes / size_of(self->wire);
@@ -246,15 +246,15 @@ static bool has_fine_rows(const leg *self, const end *of, int64_t bytes)
 
 /* A transposition needs wide chunks, or its reads are short. Where small blocks divide the rows, a
  * few columns share the work of listing the runs. Otherwise single columns can travel in place. */
-static int64_t chunk_width(const leg *self, const end ends[2])
+static int64_t chunk_width(const phase *self, const end ends[2])
 {
-    enum { CROSSWISE_WIDTH = 128, FINE_WIDTH = 8 };
+    enum { TRANSPOSING_WIDTH = 128, FINE_WIDTH = 8 };
     const bool fine =
         has_fine_rows(self, &ends[SOURCE], KIB) || has_fine_rows(self, &ends[TARGET], KIB);
-    return self->crosswise ? CROSSWISE_WIDTH : fine ? FINE_WIDTH : 1;
+    return self->transposing ? TRANSPOSING_WIDTH : fine ? FINE_WIDTH : 1;
 }
 
-static void work_out(const planner *with, leg *self, const end ends[2])
+static void work_out(const planner *with, phase *self, const end ends[2])
 {
     const plait_move *const move = &move_of(*with->bound, self)->move;
     const bool narrows = size_of(move->dst.type) < size_of(move->src.type);
@@ -272,7 +272,7 @@ static void work_out(const planner *with, leg *self, const end ends[2])
             self->temporary = temporary_region(self, &ends[side], side, with->rank, move->dst.type);
 }
 
-static void allow_direct(stage *self, const leg *only, const end ends[2])
+static void allow_direct(stage *self, const phase *only, const end ends[2])
 {
     self->may_pull = only->stores[SOURCE] != IN_TEMPORARY;
     /* Senders that take short turns in one target would fight over its cache lines. */
@@ -284,7 +284,7 @@ static void allow_direct(stage *self, const leg *only, const end ends[2])
     const int64_t pulled = largest_share(&ends[TARGET], only->slices);
     const int64_t pushed = capped_product(largest_share(&ends[SOURCE], only->slices),
                                           plait_dist_duplicates(ends[TARGET].dist));
-    const bool by_turns = only->streams && !only->crosswise &&
+    const bool by_turns = only->streams && !only->transposing &&
                           has_fine_rows(only, &ends[TARGET], 4 * KIB) &&
                           !has_fine_rows(only, &ends[SOURCE], 16 * KIB);
     self->prefers_push = by_turns ? pulled > pushed / 3 * 2 : pulled / 3 * 2 > pushed;
@@ -299,16 +299,16 @@ static int64_t round_size(const planner *with, int64_t load, bool alone)
     return min64(with->round_bytes, max64(LEAST_ROUND, load / FEW_ROUNDS));
 }
 
-piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
+piece_stage *plait_plan_phases(const planner *with, int count, phase *phases)
 {
     piece_stage *const made = plait_piece_stage_new(with);
     if (!made)
         return NULL;
     list found[2] = {{0}};
     bool one_each = false;
-    int long_legs = 0;
-    int64_t room = 0; /* left in the last round, which small legs share */
-    for (leg *each = legs; each < legs + count; each++) {
+    int long_phases = 0;
+    int64_t room = 0; /* left in the last round, which small phases share */
+    for (phase *each = phases; each < phases + count; each++) {
         const search self = {
             with, each, {end_of(with, each, SOURCE), end_of(with, each, TARGET)}, found};
         const bool grids =
@@ -321,7 +321,7 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
         const bool fits = load <= room;
         each->rounds = ceil_div(load, round_size(with, load, one_each)) *
                        (grids || load <= with->round_bytes ? 1 : 2);
-        long_legs += each->rounds > 1;
+        long_phases += each->rounds > 1;
         each->first_round = made->stage.rounds - fits;
         made->stage.rounds = each->first_round + each->rounds;
         room = (fits ? room : with->round_bytes) -
@@ -332,13 +332,13 @@ piece_stage *plait_plan_legs(const planner *with, int count, leg *legs)
         if (!find_pieces(&self, SOURCE) || !find_pieces(&self, TARGET))
             return NULL;
     }
-    made->lane_count = (int)clamp64(long_legs, 1, MOST_LANES);
+    made->lane_count = (int)clamp64(long_phases, 1, MOST_LANES);
     made->stage.rounds = round_up(made->stage.rounds, made->lane_count);
-    const plait_array *const dst = &move_of(*with->bound, legs)->move.dst;
+    const plait_array *const dst = &move_of(*with->bound, phases)->move.dst;
     made->stage.counted = count == 1 && !is_trapezoid(dst);
     /* Contributions must arrive together. */
-    if (with->in_waves && one_each && legs->rounds > 1 && legs->roles[SOURCE] != CONTRIBUTIONS &&
-        !plait_plan_waves(with, made, found))
+    if (with->in_waves && one_each && phases->rounds > 1 &&
+        phases->roles[SOURCE] != CONTRIBUTIONS && !plait_plan_waves(with, made, found))
         return NULL;
     return plait_schedule(made, found, one_each, with) ? made : NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef PLAIT_ROUTE_H
 #define PLAIT_ROUTE_H
 
-#include "copy/stage.h"
+#include "copy/run/stage.h"
 
 #include <plait/move.h>
 
@@ -32,7 +32,7 @@ typedef enum {
 typedef struct route {
     route_kind kind;
     unsigned varying; /* the lines that its collective runs in */
-    spot root;        /* pinned coordinates of those lines, and of their roots */
+    coords root;      /* pinned coordinates of those lines, and of their roots */
 } route;
 
 typedef struct route_facts {

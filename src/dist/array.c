@@ -144,14 +144,14 @@ plait_status plait_operand_check(const char *name, const plait_array *a, bool wr
     return PLAIT_OK;
 }
 
-void plait_array_list(ledger *facts, const char *name, const plait_array *a)
+void plait_array_list(signature *facts, const char *name, const plait_array *a)
 {
     facts->subject = name;
     plait_dist_list(facts, &a->dist);
-    ledger_add(facts, "the type", a->type);
-    ledger_add(facts, "the conjugation", a->conjugated_);
-    ledger_add(facts, "the upper offset", a->lowest_);
-    ledger_add(facts, "the lower offset", a->highest_);
+    signature_add(facts, "the type", a->type);
+    signature_add(facts, "the conjugation", a->conjugated_);
+    signature_add(facts, "the upper offset", a->lowest_);
+    signature_add(facts, "the lower offset", a->highest_);
     facts->subject = NULL;
 }
 
@@ -188,7 +188,7 @@ static plait_tile stored_from(const plait_array *a, int64_t row, int64_t col)
 {
     const plait_dist *const dist = &a->dist;
     const cell stored = plait_stored_cell(dist, row, col);
-    if (!line_has(plait_stored_holders(dist, stored), dist->mesh->here))
+    if (!scope_has(plait_stored_holders(dist, stored), dist->mesh->here))
         return (plait_tile){0};
     return shifted(stored_tile(a, stored), a->type,
                    plait_axis_before(&dist->axis_[ROW], stored.part[ROW], row),

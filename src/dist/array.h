@@ -2,8 +2,8 @@
 #ifndef PLAIT_ARRAY_PRIVATE_H
 #define PLAIT_ARRAY_PRIVATE_H
 
+#include "base/types.h"
 #include "dist/dist.h"
-#include "dist/types.h"
 
 #include <plait/array.h>
 
@@ -34,7 +34,7 @@ plait_array plait_array_blank(plait_dist dist, plait_type type);
 /* Fails, naming the array, if it is faulty or cannot be used in this way. */
 plait_status plait_operand_check(const char *name, const plait_array *a, bool written);
 /* Lists what must be equal on all ranks. */
-void plait_array_list(ledger *facts, const char *name, const plait_array *a);
+void plait_array_list(signature *facts, const char *name, const plait_array *a);
 
 /* The storage of a cell that this rank holds, from its first entry in the view. */
 plait_tile plait_cell_tile(const plait_array *a, cell held);

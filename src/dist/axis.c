@@ -3,7 +3,7 @@
 int64_t plait_over_parts(const plait_mesh *mesh, plait_over over)
 {
     const unsigned used = plait_over_uses(over);
-    return line_length(mesh, line_through((spot){{0, 0}}, used));
+    return scope_size(mesh, scope_through((coords){{0, 0}}, used));
 }
 
 unsigned plait_over_uses(plait_over over)

@@ -14,7 +14,7 @@
 #define LARGEST_EXTENT (INT64_C(1) << 60U)
 
 typedef struct plait_cuts {
-    keepsake kept;
+    interned kept;
     const plait_mesh *mesh;
     int64_t pieces;
     int64_t *starts;  /* pieces + 1 */

@@ -1,30 +1,30 @@
 /* Which rank holds which cell. */
 #include "dist/dist.h"
 
-static int64_t part_at(const plait_mesh *mesh, plait_over over, spot place)
+static int64_t part_at(const plait_mesh *mesh, plait_over over, coords place)
 {
     if (over == PLAIT_OVER_ALL_ROW_MAJOR)
         return (int64_t)place.at[MESH_ROW] * mesh->extent[MESH_COL] + place.at[MESH_COL];
-    return line_index(mesh, line_through(place, plait_over_uses(over)), place);
+    return scope_index(mesh, scope_through(place, plait_over_uses(over)), place);
 }
 
 /* Fills in the coordinates that the part fixes. */
-static void place_part(const plait_mesh *mesh, plait_over over, int part, spot *place)
+static void place_part(const plait_mesh *mesh, plait_over over, int part, coords *place)
 {
     if (over == PLAIT_OVER_ALL_ROW_MAJOR) {
-        *place = (spot){{part / mesh->extent[MESH_COL], part % mesh->extent[MESH_COL]}};
+        *place = (coords){{part / mesh->extent[MESH_COL], part % mesh->extent[MESH_COL]}};
         return;
     }
     const unsigned used = plait_over_uses(over);
-    const spot fixed = line_member(mesh, line_through((spot){{0, 0}}, used), part);
+    const coords fixed = scope_member(mesh, scope_through((coords){{0, 0}}, used), part);
     for (unsigned d = 0; d < 2; d++)
         if (used & (1U << d))
             place->at[d] = fixed.at[d];
 }
 
-static spot owners_of(const plait_dist *dist)
+static coords owners_of(const plait_dist *dist)
 {
-    return (spot){{dist->owner_[MESH_ROW], dist->owner_[MESH_COL]}};
+    return (coords){{dist->owner_[MESH_ROW], dist->owner_[MESH_COL]}};
 }
 
 cell plait_stored_cell(const plait_dist *dist, int64_t row, int64_t col)
@@ -38,11 +38,11 @@ int64_t plait_tile_index(const plait_dist *dist, cell stored)
     return stored.part[dist->swapped_] + dist->tiling_->tile_rows * stored.part[!dist->swapped_];
 }
 
-spot plait_stored_holders(const plait_dist *dist, cell stored)
+coords plait_stored_holders(const plait_dist *dist, cell stored)
 {
     if (dist->tiling_)
         return dist->tiling_->owners[plait_tile_index(dist, stored)];
-    spot holders = owners_of(dist);
+    coords holders = owners_of(dist);
     for (int k = ROW; k <= COL; k++)
         place_part(dist->mesh, dist->axis_[k].over, (int)stored.part[k], &holders);
     return holders;
@@ -82,7 +82,7 @@ plait_axis plait_cell_axis(const plait_dist *dist, int along)
                                     : plait_whole(min64(1, along ? dist->cols : dist->rows));
 }
 
-spot plait_cell_holders(const plait_dist *dist, cell which)
+coords plait_cell_holders(const plait_dist *dist, cell which)
 {
     if (!dist->diagonal_)
         return plait_stored_holders(dist, which);
@@ -91,16 +91,16 @@ spot plait_cell_holders(const plait_dist *dist, cell which)
     return plait_stored_holders(dist, plait_stored_cell(dist, first, first));
 }
 
-bool plait_cell_at(const plait_dist *dist, spot place, cell *held)
+bool plait_cell_at(const plait_dist *dist, coords place, cell *held)
 {
-    if (!line_has(owners_of(dist), place))
+    if (!scope_has(owners_of(dist), place))
         return false;
     for (int k = ROW; k <= COL; k++)
         held->part[k] = part_at(dist->mesh, dist->axis_[k].over, place);
     return true;
 }
 
-bool plait_next_cell(const plait_dist *dist, spot place, int64_t *cursor, cell *held)
+bool plait_next_cell(const plait_dist *dist, coords place, int64_t *cursor, cell *held)
 {
     if (dist->rows == 0 || dist->cols == 0)
         return false;
@@ -119,7 +119,7 @@ bool plait_next_cell(const plait_dist *dist, spot place, int64_t *cursor, cell *
     while (*cursor < height * width) {
         *held = (cell){{top + *cursor % height, left + *cursor / height}};
         ++*cursor;
-        if (line_has(plait_cell_holders(dist, *held), place) &&
+        if (scope_has(plait_cell_holders(dist, *held), place) &&
             plait_axis_count(&rows, held->part[ROW]) > 0 &&
             plait_axis_count(&cols, held->part[COL]) > 0)
             return true;
@@ -129,7 +129,7 @@ bool plait_next_cell(const plait_dist *dist, spot place, int64_t *cursor, cell *
 
 int plait_dist_duplicates(const plait_dist *dist)
 {
-    return dist->tiling_ ? 1 : line_length(dist->mesh, plait_stored_holders(dist, (cell){{0, 0}}));
+    return dist->tiling_ ? 1 : scope_size(dist->mesh, plait_stored_holders(dist, (cell){{0, 0}}));
 }
 
 int64_t plait_dist_largest_share(const plait_dist *dist)

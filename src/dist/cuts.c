@@ -22,7 +22,7 @@ plait_status plait_fault_report(plait_fault fault)
 
 static void *find_kept(const plait_mesh *mesh, uint64_t key)
 {
-    keepsake *kept = mesh->keepsakes;
+    interned *kept = mesh->interned_tables;
     while (kept && kept->key != key)
         kept = kept->next;
     return kept;
@@ -30,10 +30,10 @@ static void *find_kept(const plait_mesh *mesh, uint64_t key)
 
 static void *keep(plait_mesh *mesh, uint64_t key, size_t bytes)
 {
-    keepsake *const kept = calloc(1, bytes);
+    interned *const kept = calloc(1, bytes);
     if (kept) {
-        *kept = (keepsake){mesh->keepsakes, key};
-        mesh->keepsakes = kept;
+        *kept = (interned){mesh->interned_tables, key};
+        mesh->interned_tables = kept;
     }
     return kept;
 }
@@ -153,7 +153,7 @@ static const plait_tiling *tiling_of(plait_mesh *mesh, const plait_cuts *rows,
     if (self)
         return self;
     int64_t *const shares = calloc((size_t)mesh_size(mesh), sizeof *shares);
-    self = shares ? keep(mesh, key, sizeof *self + (size_t)tiles * sizeof(spot)) : NULL;
+    self = shares ? keep(mesh, key, sizeof *self + (size_t)tiles * sizeof(coords)) : NULL;
     for (int64_t i = 0; self && i < tiles; i++) {
         const int64_t *const top = &rows->starts[i % rows->pieces];
         const int64_t *const left = &cols->starts[i / rows->pieces];
@@ -162,7 +162,7 @@ static const plait_tiling *tiling_of(plait_mesh *mesh, const plait_cuts *rows,
         self->largest_share = max64(self->largest_share, *share);
         self->tile_rows = rows->pieces;
         self->tile_count = tiles;
-        self->owners[i] = mesh_spot_in_order(mesh, owners[i]);
+        self->owners[i] = mesh_coords_in_order(mesh, owners[i]);
     }
     free(shares);
     return self;

@@ -15,9 +15,9 @@
 enum { ROW, COL };
 
 typedef struct plait_tiling {
-    keepsake kept;
+    interned kept;
     int64_t tile_rows, tile_count, largest_share;
-    spot owners[];
+    coords owners[];
 } plait_tiling;
 
 typedef struct cell {
@@ -43,20 +43,20 @@ static inline bool dist_is_grid(const plait_dist *dist)
 }
 
 /* Lists everything that makes two distributions equal. */
-void plait_dist_list(ledger *facts, const plait_dist *dist);
+void plait_dist_list(signature *facts, const plait_dist *dist);
 
 /* The axis that divides the rows (or columns) into cells. */
 plait_axis plait_cell_axis(const plait_dist *dist, int along);
-spot plait_cell_holders(const plait_dist *dist, cell which);
+coords plait_cell_holders(const plait_dist *dist, cell which);
 /* The cell of a grid that a position would hold. Returns whether it does. */
-bool plait_cell_at(const plait_dist *dist, spot place, cell *held);
+bool plait_cell_at(const plait_dist *dist, coords place, cell *held);
 /* Steps through the cells of a position that have entries, down the columns. Start with
  * *cursor = 0. */
-bool plait_next_cell(const plait_dist *dist, spot place, int64_t *cursor, cell *held);
+bool plait_next_cell(const plait_dist *dist, coords place, int64_t *cursor, cell *held);
 
 /* The cell of the underlying matrix that holds its entry (row, col), and who holds that. */
 cell plait_stored_cell(const plait_dist *dist, int64_t row, int64_t col);
-spot plait_stored_holders(const plait_dist *dist, cell stored);
+coords plait_stored_holders(const plait_dist *dist, cell stored);
 int64_t plait_tile_index(const plait_dist *dist, cell stored);
 
 /* How many ranks hold each entry. */

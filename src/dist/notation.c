@@ -168,7 +168,7 @@ static void put_tiles(writer *self, const plait_dist *dist)
     for (int64_t i = 0; i < height * max64(1, pieces[COL].count) && put_separator(self, i, ",");
          i++) {
         const cell tile = {{pieces[ROW].first + i % height, pieces[COL].first + i / height}};
-        const spot owner = empty ? (spot){{0, 0}} : plait_stored_holders(dist, tile);
+        const coords owner = empty ? (coords){{0, 0}} : plait_stored_holders(dist, tile);
         put(self, "%d", number_at(dist->mesh, owner));
     }
 }

@@ -8,7 +8,7 @@
  * lie in one block. Along each dimension it is dealt, pinned to one owner, or duplicated. */
 typedef struct placement {
     plait_axis axis[2];
-    spot owner;
+    coords owner;
     unsigned dealt, pinned;
 } placement;
 

@@ -17,7 +17,7 @@ plait_position plait_dist_owners(plait_dist dist)
     return (plait_position){dist.owner_[MESH_ROW], dist.owner_[MESH_COL]};
 }
 
-void plait_dist_list(ledger *facts, const plait_dist *dist)
+void plait_dist_list(signature *facts, const plait_dist *dist)
 {
     static const char *const names[][4] = {
         {"how the rows are dealt", "the row block", "the row alignment", "the row cuts"},
@@ -29,22 +29,23 @@ void plait_dist_list(ledger *facts, const plait_dist *dist)
         facts->layout = &notation;
         plait_mesh_list(facts, dist->mesh);
     } else { /* the key covers all of those */
-        ledger_add(facts, "the mesh", (int64_t)dist->mesh->key);
+        signature_add(facts, "the mesh", (int64_t)dist->mesh->key);
     }
-    ledger_add(facts, "the number of rows", dist->rows);
-    ledger_add(facts, "the number of columns", dist->cols);
+    signature_add(facts, "the number of rows", dist->rows);
+    signature_add(facts, "the number of columns", dist->cols);
     for (int k = ROW; k <= COL; k++) {
         const plait_axis *const axis = &dist->axis_[k];
-        ledger_add(facts, names[k][0], axis->over);
-        ledger_add(facts, names[k][1], axis->block);
-        ledger_add(facts, names[k][2], axis->align);
-        ledger_add(facts, names[k][3], axis->cuts_ ? (int64_t)axis->cuts_->kept.key : axis->lead_);
+        signature_add(facts, names[k][0], axis->over);
+        signature_add(facts, names[k][1], axis->block);
+        signature_add(facts, names[k][2], axis->align);
+        signature_add(facts, names[k][3],
+                      axis->cuts_ ? (int64_t)axis->cuts_->kept.key : axis->lead_);
     }
-    ledger_add(facts, "the owner row", dist->owner_[MESH_ROW]);
-    ledger_add(facts, "the owner column", dist->owner_[MESH_COL]);
+    signature_add(facts, "the owner row", dist->owner_[MESH_ROW]);
+    signature_add(facts, "the owner column", dist->owner_[MESH_COL]);
     const uint64_t form = dist->swapped_ + 2U * dist->diagonal_ + 4U * dist->sideways_;
-    ledger_add(facts, "the tiles or the diagonal",
-               (int64_t)(form + (dist->tiling_ ? dist->tiling_->kept.key : 0)));
+    signature_add(facts, "the tiles or the diagonal",
+                  (int64_t)(form + (dist->tiling_ ? dist->tiling_->kept.key : 0)));
     facts->layout = NULL;
 }
 
@@ -54,7 +55,7 @@ static int64_t part_held(const plait_dist *dist, int along, plait_position posit
     cell held;
     if (!dist_is_sound(dist) || !dist_is_grid(dist) ||
         plait_mesh_rank_at(dist->mesh, position.row, position.col) == PLAIT_NONE ||
-        !plait_cell_at(dist, (spot){{position.row, position.col}}, &held))
+        !plait_cell_at(dist, (coords){{position.row, position.col}}, &held))
         return -1;
     return held.part[along];
 }
@@ -132,7 +133,7 @@ plait_location plait_locate(plait_dist dist, int64_t row, int64_t col)
     if (dist.diagonal_)
         row = col = row + col;
     const cell stored = plait_stored_cell(&dist, row, col);
-    const spot holders = plait_stored_holders(&dist, stored);
+    const coords holders = plait_stored_holders(&dist, stored);
     found.owner = (plait_position){holders.at[MESH_ROW], holders.at[MESH_COL]};
     if (dist_is_grid(&dist)) {
         found.row = plait_axis_before(&dist.axis_[ROW], stored.part[ROW], row);

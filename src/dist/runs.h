@@ -6,8 +6,8 @@
 #ifndef PLAIT_RUNS_H
 #define PLAIT_RUNS_H
 
+#include "base/pool.h"
 #include "dist/axis.h"
-#include "dist/pool.h"
 
 /* An index has four numbers: in the source's part, in the target's, in the whole axis, and
  * among the shared indices, which is how it lies in a message. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-plait_status plait_members_agree(const plait_mesh *mesh, const motion *proposed)
+plait_status plait_members_agree(const plait_mesh *mesh, const collective_call *proposed)
 {
     return mesh->members.me == PLAIT_NONE ? plait_blame(proposed->verdict, proposed->call)
                                           : plait_agree_on(&mesh->members, proposed, NULL);
@@ -16,8 +16,8 @@ static void keep_largest(void *record, const void *other)
         a->values[i] = max64(a->values[i], b->values[i]);
 }
 
-plait_status plait_census_take(const plait_mesh *mesh, motion proposed, int64_t count, int64_t slot,
-                               int64_t value, census **taken)
+plait_status plait_census_take(const plait_mesh *mesh, collective_call proposed, int64_t count,
+                               int64_t slot, int64_t value, census **taken)
 {
     const size_t bytes = sizeof(census) + (size_t)count * sizeof(int64_t);
     census *const mine = malloc(2 * bytes);

@@ -67,7 +67,7 @@ static int64_t shared_entries(const plait_dist *a, cell of_a, const plait_dist *
 }
 
 /* What a position of `other` holds of one cell of `dist`, which is a tile if `other` is tiled. */
-static int64_t held_of(const plait_dist *dist, cell whole, const plait_dist *other, spot place)
+static int64_t held_of(const plait_dist *dist, cell whole, const plait_dist *other, coords place)
 {
     cell held;
     if (dist_is_grid(other))
@@ -85,7 +85,7 @@ static int64_t held_of(const plait_dist *dist, cell whole, const plait_dist *oth
     int64_t entries = 0;
     for (held.part[COL] = first.part[COL]; held.part[COL] <= last.part[COL]; held.part[COL]++)
         for (held.part[ROW] = first.part[ROW]; held.part[ROW] <= last.part[ROW]; held.part[ROW]++)
-            if (line_has(plait_cell_holders(other, held), place))
+            if (scope_has(plait_cell_holders(other, held), place))
                 entries += shared_entries(dist, whole, other, held);
     return entries;
 }
@@ -100,18 +100,19 @@ int64_t plait_entries_kept(const plait_dist *src, const plait_dist *dst, const i
     int64_t entries = 0;
     for (int64_t i = 0; i < height * walked->axis_[COL].parts_; i++) {
         const cell each = {{i % height, i / height}};
-        const spot holders = plait_cell_holders(walked, each);
-        for (int h = 0; h < line_length(walked->mesh, holders); h++) {
-            const spot holder = line_member(walked->mesh, holders, h);
+        const coords holders = plait_cell_holders(walked, each);
+        for (int h = 0; h < scope_size(walked->mesh, holders); h++) {
+            const coords holder = scope_member(walked->mesh, holders, h);
             if (!by_source) {
                 const int rank = rank_numbered(dst->mesh, rank_of[number_at(dst->mesh, holder)]);
-                entries += held_of(dst, each, src, mesh_spot_of(src->mesh, rank));
+                entries += held_of(dst, each, src, mesh_coords_of(src->mesh, rank));
                 continue;
             }
             const int rank = mesh_rank_at(src->mesh, holder);
-            const int number = number_at(dst->mesh, mesh_spot_of(dst->mesh, rank));
+            const int number = number_at(dst->mesh, mesh_coords_of(dst->mesh, rank));
             if (number != PLAIT_NONE)
-                entries += held_of(src, each, dst, mesh_spot_in_order(dst->mesh, place_of[number]));
+                entries +=
+                    held_of(src, each, dst, mesh_coords_in_order(dst->mesh, place_of[number]));
         }
     }
     return entries;

@@ -6,7 +6,7 @@
  */
 #include "groups/matching.h"
 
-#include "dist/pool.h"
+#include "base/pool.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef PLAIT_MATCHING_H
 #define PLAIT_MATCHING_H
 
-#include "mesh/basics.h"
+#include "base/basics.h"
 
 typedef struct edge {
     int64_t weight; /* positive; the heaviest matching must stay below 2^61 */

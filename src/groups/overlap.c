@@ -90,10 +90,10 @@ static cell list_holders(const plait_dist *dist, int64_t index, const plait_mesh
                          int *numbers)
 {
     const cell which = {{index % dist->axis_[ROW].parts_, index / dist->axis_[ROW].parts_}};
-    const spot holders = plait_cell_holders(dist, which);
-    for (int i = 0; i < line_length(dist->mesh, holders); i++) {
-        const int rank = mesh_rank_at(dist->mesh, line_member(dist->mesh, holders, i));
-        numbers[i] = number_at(target, mesh_spot_of(target, rank));
+    const coords holders = plait_cell_holders(dist, which);
+    for (int i = 0; i < scope_size(dist->mesh, holders); i++) {
+        const int rank = mesh_rank_at(dist->mesh, scope_member(dist->mesh, holders, i));
+        numbers[i] = number_at(target, mesh_coords_of(target, rank));
     }
     return which;
 }

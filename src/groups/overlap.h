@@ -5,8 +5,8 @@
 #ifndef PLAIT_OVERLAP_H
 #define PLAIT_OVERLAP_H
 
+#include "base/pool.h"
 #include "dist/dist.h"
-#include "dist/pool.h"
 #include "groups/matching.h"
 
 typedef struct overlap overlap;

@@ -1,5 +1,5 @@
 /* The order of ranks that moves the least is the matching that keeps the most in place. */
-#include "dist/types.h"
+#include "base/types.h"
 #include "groups/overlap.h"
 
 #include <inttypes.h>

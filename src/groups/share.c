@@ -78,7 +78,7 @@ static plait_status follow(sharing *self, recipe *given)
     return plait_dist_check(made->dist);
 }
 
-static void list_made(ledger *facts, const void *made)
+static void list_made(signature *facts, const void *made)
 {
     plait_array_list(facts, "known", made);
 }
@@ -88,8 +88,8 @@ static plait_status exchange(sharing *self, plait_status verdict)
     const group *const all = &self->among->members;
     if (verdict == PLAIT_OK && self->known)
         verdict = write_own(self);
-    tally votes = {.largest = self->known ? all->size - all->me : 0};
-    TRY(plait_agree_on(all, &(motion){.call = self->call, .verdict = verdict}, &votes));
+    vote votes = {.largest = self->known ? all->size - all->me : 0};
+    TRY(plait_agree_on(all, &(collective_call){.call = self->call, .verdict = verdict}, &votes));
     if (votes.largest == 0)
         return plait_fail(PLAIT_ERR_ARGUMENT, "%s: known is NULL on every rank", self->call);
 
@@ -98,14 +98,15 @@ static plait_status exchange(sharing *self, plait_status verdict)
     TRY(plait_blame(plait_group_broadcast(all, root, sizeof bytes, &bytes), self->call));
     self->heard = calloc(1, (size_t)max64(bytes, sizeof(recipe)));
     verdict = self->heard ? PLAIT_OK : plait_no_memory("the description");
-    TRY(plait_agree_on(all, &(motion){.call = self->call, .verdict = verdict}, NULL));
+    TRY(plait_agree_on(all, &(collective_call){.call = self->call, .verdict = verdict}, NULL));
     TRY(plait_blame(
         plait_group_broadcast(all, root, bytes, all->me == root ? self->own : self->heard),
         self->call));
 
     if (self->heard)
         verdict = follow(self, self->own ? self->own : self->heard);
-    return plait_agree_on(all, &(motion){self->call, verdict, list_made, &self->made, 0}, NULL);
+    return plait_agree_on(all, &(collective_call){self->call, verdict, list_made, &self->made, 0},
+                          NULL);
 }
 
 /* Leaves self->made with a NULL mesh unless it succeeds on a rank of `among`. */

@@ -6,11 +6,11 @@
 #include <plait/groups.h>
 #include <stdlib.h>
 
-static void list_dealing(ledger *facts, const void *arguments)
+static void list_dealing(signature *facts, const void *arguments)
 {
     const plait_dist *const dealing = arguments;
     plait_mesh_list(facts, dealing->mesh);
-    ledger_add(facts, "over", dealing->axis_[ROW].over);
+    signature_add(facts, "over", dealing->axis_[ROW].over);
 }
 
 static plait_status check(const plait_dist *dealing, int64_t count, const plait_axis *axis)
@@ -55,13 +55,13 @@ plait_status plait_slabs_from_counts(plait_mesh *mesh, plait_over over, int64_t 
         cell held = {{0, 0}};
         plait_cell_at(&dealing, mesh->here, &held);
         census *counts = NULL;
-        TRY(plait_census_take(mesh, (motion){__func__, verdict, list_dealing, &dealing, 0},
+        TRY(plait_census_take(mesh, (collective_call){__func__, verdict, list_dealing, &dealing, 0},
                               1 + plait_over_parts(mesh, over), 1 + held.part[ROW], count,
                               &counts));
         verdict = cut(mesh, over, counts, held.part[ROW], count, &made);
         free(counts);
     }
-    TRY(plait_members_agree(mesh, &(motion){.call = __func__, .verdict = verdict}));
+    TRY(plait_members_agree(mesh, &(collective_call){.call = __func__, .verdict = verdict}));
     if (axis)
         *axis = made;
     return PLAIT_OK;

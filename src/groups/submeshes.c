@@ -17,7 +17,7 @@ int plait_mesh_number_of(const plait_mesh *mesh, int comm_rank)
 {
     if (!mesh || comm_rank < 0 || comm_rank >= mesh->comm_size)
         return PLAIT_NONE;
-    return number_at(mesh, mesh_spot_of(mesh, comm_rank));
+    return number_at(mesh, mesh_coords_of(mesh, comm_rank));
 }
 
 int plait_mesh_translate(const plait_mesh *from, int number, const plait_mesh *to)
@@ -35,10 +35,10 @@ typedef struct offspring {
     plait_mesh **meshes;
 } offspring;
 
-static void list_offspring(ledger *facts, const void *arguments)
+static void list_offspring(signature *facts, const void *arguments)
 {
     const offspring *const made = arguments;
-    ledger_add(facts, "the number of pools", made->count);
+    signature_add(facts, "the number of pools", made->count);
     for (int i = 0; i < made->count; i++)
         if (made->meshes[i])
             plait_mesh_list(facts, made->meshes[i]);
@@ -57,8 +57,8 @@ static offspring expect(plait_mesh *parent, int count, plait_mesh **meshes)
 
 static plait_status settle(const char *call, const offspring *made, plait_status verdict)
 {
-    const plait_status status =
-        plait_members_agree(made->parent, &(motion){call, verdict, list_offspring, made, 0});
+    const plait_status status = plait_members_agree(
+        made->parent, &(collective_call){call, verdict, list_offspring, made, 0});
     for (int i = 0; status != PLAIT_OK && i < made->count; i++) {
         plait_mesh_free(made->meshes[i]);
         made->meshes[i] = NULL;
@@ -124,8 +124,8 @@ static plait_status from_rectangle(plait_mesh *parent, int row, int col, int row
     const plait_mesh shape = {.extent = {rows, cols}, .order = parent->order};
     for (int i = 0; i < rows; i++)
         for (int j = 0; j < cols; j++)
-            parent->spare[number_at(&shape, (spot){{i, j}})] =
-                mesh_rank_at(parent, (spot){{row + i, col + j}});
+            parent->spare[number_at(&shape, (coords){{i, j}})] =
+                mesh_rank_at(parent, (coords){{row + i, col + j}});
     return adopt(parent, rows, cols, mesh);
 }
 
@@ -205,7 +205,7 @@ plait_status plait_mesh_split(plait_mesh *parent, int count, int colour, plait_m
             plait_fail(PLAIT_ERR_ARGUMENT, "colour is %d, but must be PLAIT_NONE or from 0 to %d",
                        colour, count - 1);
     census *colours = NULL;
-    TRY(plait_census_take(parent, (motion){__func__, verdict, list_offspring, &made, 0},
+    TRY(plait_census_take(parent, (collective_call){__func__, verdict, list_offspring, &made, 0},
                           mesh_size(parent), plait_mesh_rank(parent), colour, &colours));
     verdict = pools_by_colour(&made, colours);
     free(colours);

@@ -1,14 +1,14 @@
 /* Maps made from maps. Products and factors share the pattern. The others are worked out by moving
  * addresses through the map itself. */
+#include "base/free_memory.h"
 #include "map/map.h"
-#include "mesh/free_memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void list_map(ledger *facts, const void *map)
+static void list_map(signature *facts, const void *map)
 {
-    ledger_add(facts, "the number of the map", ((const plait_map *)map)->serial);
+    signature_add(facts, "the number of the map", ((const plait_map *)map)->serial);
 }
 
 static plait_status check_given(const char *call, const plait_map *map, plait_map **result)
@@ -71,22 +71,23 @@ plait_status plait_map_kronecker(const plait_map *map, int64_t outer, int64_t in
                                  plait_map **product)
 {
     TRY(check_given(__func__, map, product));
-    const group *const takers = &map->pattern->takers;
+    const group *const participants = &map->pattern->participants;
     const side *const w = &map->pattern->sides[SIDE_W];
     const int64_t mine[] = {outer, inner};
     plait_message *const messages = calloc((size_t)w->tie_count + 1, sizeof *messages);
     for (int i = 0; messages && i < w->tie_count; i++)
         messages[i] = (plait_message){w->ties[i].peer, sizeof mine, mine};
-    motion proposed = {__func__, messages ? PLAIT_OK : plait_no_memory("the map"), list_map, map,
-                       0};
+    collective_call proposed = {__func__, messages ? PLAIT_OK : plait_no_memory("the map"),
+                                list_map, map, 0};
     plait_map *const self = share(map, product, &proposed.verdict);
     if (self)
         proposed.verdict = multiply(self, outer, inner);
     plait_mail mail;
-    plait_status status = plait_group_exchange(takers, &proposed, w->tie_count, messages, &mail);
+    plait_status status =
+        plait_group_exchange(participants, &proposed, w->tie_count, messages, &mail);
     if (status == PLAIT_OK) {
-        proposed.verdict = compare_factors(mine, &mail, takers->context->rank);
-        status = plait_agree_on(takers, &proposed, NULL);
+        proposed.verdict = compare_factors(mine, &mail, participants->context->rank);
+        status = plait_agree_on(participants, &proposed, NULL);
     }
     plait_mail_free(&mail);
     free(messages);
@@ -116,9 +117,10 @@ plait_status plait_map_factor(const plait_map *map, int64_t *places, plait_map *
 {
     TRY(check_given(__func__, map, fetch));
     const int64_t count = all_slots(map, SIDE_W);
-    motion proposed = {__func__, plait_check_entries(count, places, "places"), list_map, map, 0};
+    collective_call proposed = {__func__, plait_check_entries(count, places, "places"), list_map,
+                                map, 0};
     plait_map *const self = share(map, fetch, &proposed.verdict);
-    const plait_status status = plait_agree_on(&map->pattern->takers, &proposed, NULL);
+    const plait_status status = plait_agree_on(&map->pattern->participants, &proposed, NULL);
     if (self)
         self->bare = true;
     if (status == PLAIT_OK && count > 0)
@@ -159,7 +161,7 @@ static plait_status find_partners(const char *call, const plait_map *map, side_n
     const int64_t count = all_slots(map, source);
     plait_address *const own = new_addresses(count, &verdict);
     for (int64_t i = 0; own && i < count; i++) {
-        own[i].rank = map->pattern->takers.context->rank;
+        own[i].rank = map->pattern->participants.context->rank;
         own[i].index = i;
     }
     const plait_status status = move_addresses(call, map, source, own, out, verdict);
@@ -183,11 +185,11 @@ plait_status plait_map_invert(const plait_map *map, plait_map **inverse)
     plait_status verdict = plait_pattern_check_bijective(map->pattern, map->bare);
     plait_address *const from = new_addresses(all_slots(&middle, SIDE_V), &verdict);
     plait_status status = find_partners(__func__, &middle, SIDE_W, from, verdict);
-    const wishes wished = {LENGTH_GIVEN, all_slots(&middle, SIDE_W), all_slots(&middle, SIDE_V),
+    const map_spec spec = {LENGTH_GIVEN, all_slots(&middle, SIDE_W), all_slots(&middle, SIDE_V),
                            from};
     if (status == PLAIT_OK)
-        status = plait_map_make(map->pattern->takers.context, (motion){.call = __func__}, &wished,
-                                inverse);
+        status = plait_map_make(map->pattern->participants.context,
+                                (collective_call){.call = __func__}, &spec, inverse);
     free(from);
     if (status == PLAIT_OK && inverse) {
         (*inverse)->outer = map->outer;
@@ -198,7 +200,7 @@ plait_status plait_map_invert(const plait_map *map, plait_map **inverse)
 
 static plait_status check_chain(const plait_map *first, const plait_map *second)
 {
-    if (!second || second->pattern->takers.context != first->pattern->takers.context)
+    if (!second || second->pattern->participants.context != first->pattern->participants.context)
         return plait_fail(PLAIT_ERR_ARGUMENT, "second is %s",
                           second ? "a map of another communicator" : "NULL");
     if (all_slots(first, SIDE_W) == all_slots(second, SIDE_V))
@@ -219,10 +221,10 @@ plait_status plait_map_compose(const plait_map *first, const plait_map *second,
     if (status == PLAIT_OK && second)
         status = move_addresses(__func__, second, SIDE_V, halfway, from, PLAIT_OK);
     free(halfway);
-    const wishes wished = {LENGTH_GIVEN, all_slots(first, SIDE_V), plait_map_count(second), from};
+    const map_spec spec = {LENGTH_GIVEN, all_slots(first, SIDE_V), plait_map_count(second), from};
     if (status == PLAIT_OK)
-        status = plait_map_make(first->pattern->takers.context, (motion){.call = __func__}, &wished,
-                                composed);
+        status = plait_map_make(first->pattern->participants.context,
+                                (collective_call){.call = __func__}, &spec, composed);
     free(from);
     return status;
 }

@@ -1,8 +1,8 @@
 /* All-to-all, as a sparse exchange of the parts that are not empty. The announcement tells each
  * rank what it will get, which it checks or adopts before anything moves. */
-#include "dist/types.h"
+#include "base/free_memory.h"
+#include "base/types.h"
 #include "map/exchange.h"
-#include "mesh/free_memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,9 +61,9 @@ static int by_address(const void *a, const void *b)
 }
 
 /* Gives the announced messages their places, which must suit them and lie apart. */
-static plait_status place_as_told(postbag *bag, parts *in, int64_t size)
+static plait_status place_as_told(sparse_exchange *bag, parts *in, int64_t size)
 {
-    for (int rank = 0, i = 0; rank < bag->takers->size; rank++) {
+    for (int rank = 0, i = 0; rank < bag->participants->size; rank++) {
         const bool sends = i < bag->in_count && bag->in[i].rank == rank;
         const int64_t count = sends ? bag->in[i].bytes / size : 0;
         if (count != in->counts[rank])
@@ -101,18 +101,19 @@ static plait_status copy_aside(parts *out, byte **block)
     return PLAIT_OK;
 }
 
-static void list_type(ledger *facts, const void *type)
+static void list_type(signature *facts, const void *type)
 {
-    ledger_add(facts, "the type", *(const plait_type *)type);
+    signature_add(facts, "the type", *(const plait_type *)type);
 }
 
 static plait_status announce(const char *call, const context *owner, plait_type type, parts *out,
-                             plait_status verdict, postbag *bag)
+                             plait_status verdict, sparse_exchange *bag)
 {
     if (verdict == PLAIT_OK)
         verdict = list_parts(out, owner->size, type);
-    return plait_post_announce(&owner->everyone, &(motion){call, verdict, list_type, &type, 0},
-                               out->count, out->messages, bag);
+    return plait_sparse_announce(&owner->everyone,
+                                 &(collective_call){call, verdict, list_type, &type, 0}, out->count,
+                                 out->messages, bag);
 }
 
 plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
@@ -124,7 +125,7 @@ plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
     parts out = {.name = "send", .data = send, .counts = send_counts, .offsets = send_offsets};
     parts in = {
         .name = "receive", .data = receive, .counts = receive_counts, .offsets = receive_offsets};
-    postbag bag;
+    sparse_exchange bag;
     byte *snapshot = NULL;
     const plait_status listed = list_parts(&in, owner->size, type);
     plait_status status = announce(__func__, owner, type, &out, listed, &bag);
@@ -132,7 +133,7 @@ plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
         plait_status verdict = place_as_told(&bag, &in, size_of(type));
         if (verdict == PLAIT_OK && out.begin < in.end && in.begin < out.end)
             verdict = copy_aside(&out, &snapshot);
-        status = plait_post_deliver(&bag, verdict);
+        status = plait_sparse_deliver(&bag, verdict);
     }
     free(snapshot);
     free(bag.in);
@@ -151,16 +152,16 @@ plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void 
     context *owner = NULL;
     TRY(plait_context_acquire(__func__, comm, &owner));
     parts out = {.name = "send", .data = send, .counts = send_counts, .offsets = send_offsets};
-    postbag bag;
+    sparse_exchange bag;
     byte *block = NULL;
     int64_t bytes = 0;
     const plait_status verdict =
         received ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "received is NULL");
     plait_status status = announce(__func__, owner, type, &out, verdict, &bag);
     if (status == PLAIT_OK) {
-        block = allocate_parts(plait_post_place(&bag, 1, NULL));
-        bytes = plait_post_place(&bag, 1, block);
-        status = plait_post_deliver(&bag, block ? PLAIT_OK : plait_no_memory("the parts"));
+        block = allocate_parts(plait_sparse_place(&bag, 1, NULL));
+        bytes = plait_sparse_place(&bag, 1, block);
+        status = plait_sparse_deliver(&bag, block ? PLAIT_OK : plait_no_memory("the parts"));
     }
     if (status == PLAIT_OK && received) {
         *received = block;

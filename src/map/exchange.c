@@ -6,8 +6,8 @@
  */
 #include "map/exchange.h"
 
+#include "base/free_memory.h"
 #include "map/transfer.h"
-#include "mesh/free_memory.h"
 #include "mesh/options.h"
 
 #include <inttypes.h>
@@ -42,45 +42,46 @@ static int by_sender(const void *a, const void *b)
     return compare64(((const notice *)a)->sender, ((const notice *)b)->sender);
 }
 
-static int rank_after(const group *takers, int64_t steps)
+static int rank_after(const group *participants, int64_t steps)
 {
-    return group_rank(takers, (int)((takers->me + steps) % takers->size));
+    return group_rank(participants, (int)((participants->me + steps) % participants->size));
 }
 
-static plait_status write_notices(const group *takers, int count, const plait_message *messages,
-                                  bundle *held)
+static plait_status write_notices(const group *participants, int count,
+                                  const plait_message *messages, bundle *held)
 {
-    if (count < 0 || count > takers->size)
+    if (count < 0 || count > participants->size)
         return plait_fail(PLAIT_ERR_ARGUMENT,
                           "count is %d, but must be from 0 to %d: one message for each rank", count,
-                          takers->size);
+                          participants->size);
     if (count > 0 && !messages)
         return plait_fail(PLAIT_ERR_ARGUMENT, "messages is NULL");
     for (int i = 0; i < count; i++) {
         const plait_message each = messages[i];
-        const int64_t index = plait_group_index(takers, each.rank);
-        if (group_rank(takers, (int)index) != each.rank)
+        const int64_t index = plait_group_index(participants, each.rank);
+        if (group_rank(participants, (int)index) != each.rank)
             return plait_fail(PLAIT_ERR_ARGUMENT,
                               "message %d is for rank %d, which is not one of the %d ranks", i,
-                              each.rank, takers->size);
+                              each.rank, participants->size);
         if (each.bytes < 0 || each.bytes > LARGEST_MESSAGE || (each.bytes > 0 && !each.data))
             return plait_fail(PLAIT_ERR_ARGUMENT, "message %d has %" PRId64 " bytes%s", i,
                               each.bytes, each.data ? "" : " and its data is NULL");
-        const int64_t distance = (index - takers->me + takers->size) % takers->size;
-        held->notices[i] = (notice){takers->context->rank, (unsigned)distance, each.bytes};
+        const int64_t distance =
+            (index - participants->me + participants->size) % participants->size;
+        held->notices[i] = (notice){participants->context->rank, (unsigned)distance, each.bytes};
     }
     held->count = count;
     qsort(held->notices, (size_t)count, sizeof(notice), by_distance);
     for (int i = 1; i < count; i++)
         if (held->notices[i].distance == held->notices[i - 1].distance)
             return plait_fail(PLAIT_ERR_ARGUMENT, "there are two messages for rank %d",
-                              rank_after(takers, held->notices[i].distance));
+                              rank_after(participants, held->notices[i].distance));
     return PLAIT_OK;
 }
 
-static plait_status forward(const group *takers, unsigned steps, bundle *const *bundles)
+static plait_status forward(const group *participants, unsigned steps, bundle *const *bundles)
 {
-    context *const owner = takers->context;
+    context *const owner = participants->context;
     bundle *const held = bundles[HELD];
     bundle *const leaving = bundles[LEAVING];
     const int64_t count = held->count;
@@ -90,11 +91,12 @@ static plait_status forward(const group *takers, unsigned steps, bundle *const *
         next->notices[next->count++] = held->notices[i];
     }
     MPI_Request requests[2];
-    TRY(plait_mpi_status(MPI_Irecv(bundles[ARRIVING], (int)bundle_bytes(takers->size), MPI_BYTE,
-                                   rank_after(takers, takers->size - (int64_t)steps), TAG_SPARSE,
-                                   owner->comm, &requests[0])));
+    TRY(plait_mpi_status(MPI_Irecv(bundles[ARRIVING], (int)bundle_bytes(participants->size),
+                                   MPI_BYTE,
+                                   rank_after(participants, participants->size - (int64_t)steps),
+                                   TAG_SPARSE, owner->comm, &requests[0])));
     TRY(plait_mpi_status(MPI_Isend(leaving, (int)bundle_bytes(leaving->count), MPI_BYTE,
-                                   rank_after(takers, steps), TAG_SPARSE, owner->comm,
+                                   rank_after(participants, steps), TAG_SPARSE, owner->comm,
                                    &requests[1])));
     TRY(plait_wait_requests(&owner->waiter, 2, requests));
     for (int64_t i = 0; i < bundles[ARRIVING]->count; i++)
@@ -102,11 +104,11 @@ static plait_status forward(const group *takers, unsigned steps, bundle *const *
     return PLAIT_OK;
 }
 
-static plait_status spread_notices(postbag *bag, bundle *const *bundles)
+static plait_status spread_notices(sparse_exchange *bag, bundle *const *bundles)
 {
     bundle *const held = bundles[HELD];
-    for (unsigned steps = 1; steps < (unsigned)bag->takers->size; steps *= 2)
-        TRY(plait_blame(forward(bag->takers, steps, bundles), bag->call));
+    for (unsigned steps = 1; steps < (unsigned)bag->participants->size; steps *= 2)
+        TRY(plait_blame(forward(bag->participants, steps, bundles), bag->call));
     qsort(held->notices, (size_t)held->count, sizeof(notice), by_sender);
     bag->in_count = (int)held->count;
     for (int i = 0; i < held->count; i++)
@@ -114,22 +116,22 @@ static plait_status spread_notices(postbag *bag, bundle *const *bundles)
     return PLAIT_OK;
 }
 
-plait_status plait_post_announce(const group *takers, const motion *proposed, int count,
-                                 const plait_message *messages, postbag *bag)
+plait_status plait_sparse_announce(const group *participants, const collective_call *proposed,
+                                   int count, const plait_message *messages, sparse_exchange *bag)
 {
-    *bag = (postbag){takers, proposed->call, count, .out = messages,
-                     .in = malloc((size_t)takers->size * sizeof *bag->in)};
+    *bag = (sparse_exchange){participants, proposed->call, count, .out = messages,
+                             .in = malloc((size_t)participants->size * sizeof *bag->in)};
     bundle *bundles[BUNDLES];
     bool allocated = bag->in != NULL;
     for (int i = 0; i < BUNDLES; i++) {
-        bundles[i] = calloc(1, bundle_bytes(takers->size));
+        bundles[i] = calloc(1, bundle_bytes(participants->size));
         allocated &= bundles[i] != NULL;
     }
-    motion checked = *proposed;
+    collective_call checked = *proposed;
     if (checked.verdict == PLAIT_OK)
-        checked.verdict = allocated ? write_notices(takers, count, messages, bundles[HELD])
+        checked.verdict = allocated ? write_notices(participants, count, messages, bundles[HELD])
                                     : plait_no_memory("the list of senders");
-    plait_status status = plait_agree_on(takers, &checked, NULL);
+    plait_status status = plait_agree_on(participants, &checked, NULL);
     if (status == PLAIT_OK && allocated && checked.verdict == PLAIT_OK)
         status = spread_notices(bag, bundles);
     for (int i = 0; i < BUNDLES; i++)
@@ -137,9 +139,9 @@ plait_status plait_post_announce(const group *takers, const motion *proposed, in
     return status;
 }
 
-void plait_post_keep_own(postbag *bag)
+void plait_sparse_keep_own(sparse_exchange *bag)
 {
-    const int me = bag->takers->context->rank;
+    const int me = bag->participants->context->rank;
     const void *own = NULL;
     for (int i = 0; i < bag->out_count; i++)
         own = bag->out[i].rank == me ? bag->out[i].data : own;
@@ -149,7 +151,7 @@ void plait_post_keep_own(postbag *bag)
     bag->keeps_own = true;
 }
 
-int64_t plait_post_place(postbag *bag, int64_t alignment, const byte *room)
+int64_t plait_sparse_place(sparse_exchange *bag, int64_t alignment, const byte *room)
 {
     int64_t bytes = 0;
     for (plait_message *each = bag->in; each < bag->in + bag->in_count; each++)
@@ -160,58 +162,58 @@ int64_t plait_post_place(postbag *bag, int64_t alignment, const byte *room)
     return bytes;
 }
 
-static plait_status plan_delivery(const postbag *bag, transfer **plan)
+static plait_status plan_delivery(const sparse_exchange *bag, transfer **plan)
 {
     static const plan_kind plain = {0};
-    *plan = plait_transfer_new(sizeof **plan, &plain, bag->takers->context, bag->out_count,
+    *plan = plait_transfer_new(sizeof **plan, &plain, bag->participants->context, bag->out_count,
                                bag->in_count);
     if (!*plan)
         return plait_no_memory("the plan");
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < (way == SENT ? bag->out_count : bag->in_count); i++) {
             const plait_message each = way == SENT ? bag->out[i] : bag->in[i];
-            if (!bag->keeps_own || each.rank != bag->takers->context->rank)
+            if (!bag->keeps_own || each.rank != bag->participants->context->rank)
                 plait_transfer_add(*plan, way, each.rank, plain_strand(each.data, each.bytes));
         }
-    return plait_transfer_equip(*plan, bag->takers, false);
+    return plait_transfer_equip(*plan, bag->participants, false);
 }
 
-plait_status plait_post_deliver(const postbag *bag, plait_status verdict)
+plait_status plait_sparse_deliver(const sparse_exchange *bag, plait_status verdict)
 {
     transfer *plan = NULL;
     if (verdict == PLAIT_OK)
         verdict = plan_delivery(bag, &plan);
-    const motion proposed = {bag->call, verdict, plait_options_list, &bag->takers->context->options,
-                             0};
-    const plait_status status = plait_transfer_perform(plan, bag->takers, &proposed);
+    const collective_call proposed = {bag->call, verdict, plait_options_list,
+                                      &bag->participants->context->options, 0};
+    const plait_status status = plait_transfer_perform(plan, bag->participants, &proposed);
     plait_plan_free((plait_plan *)plan);
     return status;
 }
 
 /* One block holds the list of messages, and then their data. */
-static plait_status make_mail(postbag *bag, plait_mail *mail)
+static plait_status make_mail(sparse_exchange *bag, plait_mail *mail)
 {
     const int count = bag->in_count;
     const int64_t list_bytes = round_up(count * (int64_t)sizeof(plait_message), CACHE_LINE);
     const extent block =
-        plait_extent_if_free(capped_sum(list_bytes, plait_post_place(bag, CACHE_LINE, NULL)));
+        plait_extent_if_free(capped_sum(list_bytes, plait_sparse_place(bag, CACHE_LINE, NULL)));
     if (!block.data)
         return plait_no_memory("the messages that arrive");
-    plait_post_place(bag, CACHE_LINE, block.data + list_bytes);
+    plait_sparse_place(bag, CACHE_LINE, block.data + list_bytes);
     *mail = (plait_mail){.count = count,
                          .messages = memcpy(block.data, bag->in, (size_t)count * sizeof *bag->in),
                          .bytes_ = block.bytes};
     return PLAIT_OK;
 }
 
-plait_status plait_group_exchange(const group *takers, const motion *proposed, int count,
-                                  const plait_message *messages, plait_mail *mail)
+plait_status plait_group_exchange(const group *participants, const collective_call *proposed,
+                                  int count, const plait_message *messages, plait_mail *mail)
 {
-    postbag bag;
+    sparse_exchange bag;
     plait_mail made = {0};
-    plait_status status = plait_post_announce(takers, proposed, count, messages, &bag);
+    plait_status status = plait_sparse_announce(participants, proposed, count, messages, &bag);
     if (status == PLAIT_OK)
-        status = plait_post_deliver(&bag, make_mail(&bag, &made));
+        status = plait_sparse_deliver(&bag, make_mail(&bag, &made));
     free(bag.in);
     if (status != PLAIT_OK)
         plait_mail_free(&made);
@@ -226,9 +228,9 @@ plait_status plait_exchange(MPI_Comm comm, int count, const plait_message *messa
     context *owner = NULL;
     plait_status status = plait_context_acquire(__func__, comm, &owner);
     if (status == PLAIT_OK) {
-        const motion proposed = {.call = __func__,
-                                 .verdict = mail ? PLAIT_OK
-                                                 : plait_fail(PLAIT_ERR_ARGUMENT, "mail is NULL")};
+        const collective_call proposed = {
+            .call = __func__,
+            .verdict = mail ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "mail is NULL")};
         status = plait_group_exchange(&owner->everyone, &proposed, count, messages, &made);
         plait_context_release(owner);
     }

@@ -2,37 +2,37 @@
 #ifndef PLAIT_EXCHANGE_PRIVATE_H
 #define PLAIT_EXCHANGE_PRIVATE_H
 
-#include "mesh/agree.h"
+#include "comm/agree.h"
 
 #include <plait/exchange.h>
 
 /* Far beyond any memory, but small enough for arithmetic. */
 #define LARGEST_MESSAGE (INT64_C(1) << 60)
 
-/* Collective over the takers, and plait_exchange in all else. It starts by agreeing on `proposed`,
- * so the caller's verdict and facts cost no step of their own; the messages are not read unless
- * the verdict is PLAIT_OK. Errors carry proposed->call. */
-plait_status plait_group_exchange(const group *takers, const motion *proposed, int count,
-                                  const plait_message *messages, plait_mail *mail);
+/* Collective over the participants, and plait_exchange in all else. It starts by agreeing on
+ * `proposed`, so the caller's verdict and facts cost no step of their own; the messages are not
+ * read unless the verdict is PLAIT_OK. Errors carry proposed->call. */
+plait_status plait_group_exchange(const group *participants, const collective_call *proposed,
+                                  int count, const plait_message *messages, plait_mail *mail);
 
 /* Its two halves, both collective, for callers who place what arrives themselves. */
-typedef struct postbag {
-    const group *takers;
+typedef struct sparse_exchange {
+    const group *participants;
     const char *call;
     int out_count, in_count;
     const plait_message *out; /* the caller's */
     plait_message *in;        /* by increasing sender, without data yet; release it with free() */
     bool keeps_own;
-} postbag;
+} sparse_exchange;
 
-plait_status plait_post_announce(const group *takers, const motion *proposed, int count,
-                                 const plait_message *messages, postbag *bag);
+plait_status plait_sparse_announce(const group *participants, const collective_call *proposed,
+                                   int count, const plait_message *messages, sparse_exchange *bag);
 /* Local. A message to the caller itself is then read where it is, and not copied. */
-void plait_post_keep_own(postbag *bag);
+void plait_sparse_keep_own(sparse_exchange *bag);
 /* Local. Places the messages that have no data yet in a row, each at a multiple of `alignment`, and
  * returns how many bytes they take. Without `room`, it only counts those. */
-int64_t plait_post_place(postbag *bag, int64_t alignment, const byte *room);
+int64_t plait_sparse_place(sparse_exchange *bag, int64_t alignment, const byte *room);
 /* Agrees on the verdict, and moves the messages to where bag->in now points. */
-plait_status plait_post_deliver(const postbag *bag, plait_status verdict);
+plait_status plait_sparse_deliver(const sparse_exchange *bag, plait_status verdict);
 
 #endif

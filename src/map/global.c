@@ -20,12 +20,12 @@ static int64_t cell_slots(const atlas *self, cell which)
 }
 
 /* The caller if it is among the holders. Others spread over them. */
-static int holder_for(const plait_mesh *mesh, spot holders)
+static int holder_for(const plait_mesh *mesh, coords holders)
 {
     const int rank = mesh->context->rank;
-    if (line_has(holders, mesh->here))
+    if (scope_has(holders, mesh->here))
         return rank;
-    return mesh_rank_at(mesh, line_member(mesh, holders, rank % line_length(mesh, holders)));
+    return mesh_rank_at(mesh, scope_member(mesh, holders, rank % scope_size(mesh, holders)));
 }
 
 static plait_status list_cells(atlas *self)
@@ -103,7 +103,7 @@ static plait_status translate(atlas *self, int64_t count, const int64_t *rows, c
     return PLAIT_OK;
 }
 
-static void list_dist(ledger *facts, const void *dist)
+static void list_dist(signature *facts, const void *dist)
 {
     plait_dist_list(facts, dist);
 }
@@ -117,9 +117,9 @@ plait_status plait_map_create_global(plait_dist dist, int64_t count, const int64
     atlas places = {.dist = &dist};
     plait_address *from = NULL;
     const plait_status verdict = translate(&places, count, rows, cols, &from);
-    const plait_status status =
-        plait_map_make(dist.mesh->context, (motion){__func__, verdict, list_dist, &dist, 0},
-                       &(wishes){LENGTH_GIVEN, places.owned, count, from}, map);
+    const plait_status status = plait_map_make(
+        dist.mesh->context, (collective_call){__func__, verdict, list_dist, &dist, 0},
+        &(map_spec){LENGTH_GIVEN, places.owned, count, from}, map);
     free(from);
     free(places.starts);
     return status;

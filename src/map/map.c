@@ -7,7 +7,7 @@ plait_status plait_map_check(const char *call, const plait_map *self)
 {
     if (!self)
         return plait_fail(PLAIT_ERR_ARGUMENT, "%s: the map is NULL", call);
-    return plait_blame(plait_context_check(self->pattern->takers.context), call);
+    return plait_blame(plait_context_check(self->pattern->participants.context), call);
 }
 
 plait_map *plait_map_new(plait_map **map, plait_status *verdict)
@@ -28,7 +28,7 @@ plait_map *plait_map_new(plait_map **map, plait_status *verdict)
 plait_status plait_map_hand_over(plait_map *self, plait_status status, plait_map **map)
 {
     if (status == PLAIT_OK && self && map) {
-        self->serial = ++self->pattern->takers.context->maps_made;
+        self->serial = ++self->pattern->participants.context->maps_made;
         *map = self;
     } else {
         plait_map_free(self);
@@ -36,11 +36,12 @@ plait_status plait_map_hand_over(plait_map *self, plait_status status, plait_map
     return status;
 }
 
-plait_status plait_map_make(context *owner, motion proposed, const wishes *wished, plait_map **map)
+plait_status plait_map_make(context *owner, collective_call proposed, const map_spec *spec,
+                            plait_map **map)
 {
     plait_map *const self = plait_map_new(map, &proposed.verdict);
     pattern *made = NULL;
-    const plait_status status = plait_pattern_create(&owner->everyone, &proposed, wished, &made);
+    const plait_status status = plait_pattern_create(&owner->everyone, &proposed, spec, &made);
     if (self)
         self->pattern = made;
     return plait_map_hand_over(self, status, map);
@@ -78,20 +79,20 @@ static plait_status stack_up(int size, int64_t count, const int *ranks, plait_ad
     return *to ? PLAIT_OK : plait_no_memory("the addresses");
 }
 
-static plait_status create(const char *call, MPI_Comm comm, wishes wished, const int *ranks,
+static plait_status create(const char *call, MPI_Comm comm, map_spec spec, const int *ranks,
                            plait_map **map)
 {
     if (map)
         *map = NULL;
     context *owner = NULL;
     TRY(plait_context_acquire(call, comm, &owner));
-    motion proposed = {.call = call};
+    collective_call proposed = {.call = call};
     plait_address *stacked = NULL;
-    if (wished.rule == LENGTH_STACKED) {
-        proposed.verdict = stack_up(owner->size, wished.count, ranks, &stacked);
-        wished.from = stacked;
+    if (spec.rule == LENGTH_STACKED) {
+        proposed.verdict = stack_up(owner->size, spec.count, ranks, &stacked);
+        spec.from = stacked;
     }
-    const plait_status status = plait_map_make(owner, proposed, &wished, map);
+    const plait_status status = plait_map_make(owner, proposed, &spec, map);
     free(stacked);
     plait_context_release(owner);
     return status;
@@ -100,19 +101,19 @@ static plait_status create(const char *call, MPI_Comm comm, wishes wished, const
 plait_status plait_map_create(MPI_Comm comm, int64_t owned, int64_t count,
                               const plait_address *from, plait_map **map)
 {
-    return create(__func__, comm, (wishes){LENGTH_GIVEN, owned, count, from}, NULL, map);
+    return create(__func__, comm, (map_spec){LENGTH_GIVEN, owned, count, from}, NULL, map);
 }
 
 plait_status plait_map_create_to(MPI_Comm comm, int64_t count, const plait_address *to,
                                  int64_t length, plait_map **map)
 {
-    const wishes wished = length == PLAIT_FIND_LENGTH ? (wishes){LENGTH_FOUND, 0, count, to}
-                                                      : (wishes){LENGTH_GIVEN, length, count, to};
-    return create(__func__, comm, wished, NULL, map);
+    const map_spec spec = length == PLAIT_FIND_LENGTH ? (map_spec){LENGTH_FOUND, 0, count, to}
+                                                      : (map_spec){LENGTH_GIVEN, length, count, to};
+    return create(__func__, comm, spec, NULL, map);
 }
 
 plait_status plait_map_create_to_ranks(MPI_Comm comm, int64_t count, const int *ranks,
                                        plait_map **map)
 {
-    return create(__func__, comm, (wishes){LENGTH_STACKED, 0, count, NULL}, ranks, map);
+    return create(__func__, comm, (map_spec){LENGTH_STACKED, 0, count, NULL}, ranks, map);
 }

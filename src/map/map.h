@@ -40,7 +40,8 @@ plait_map *plait_map_new(plait_map **map, plait_status *verdict);
 /* Gives the user the handle if the common status is PLAIT_OK, and else frees it. */
 plait_status plait_map_hand_over(plait_map *self, plait_status status, plait_map **map);
 /* Collective over the context. Both of those, with a new pattern. */
-plait_status plait_map_make(context *owner, motion proposed, const wishes *wished, plait_map **map);
+plait_status plait_map_make(context *owner, collective_call proposed, const map_spec *spec,
+                            plait_map **map);
 
 /* A one-shot gather, or with SIDE_W as the source a scatter, on behalf of another call. */
 typedef struct map_call {

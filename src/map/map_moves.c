@@ -15,7 +15,7 @@ static plait_status check_op(plait_op op, plait_type type)
     return PLAIT_OK;
 }
 
-static plait_status describe(const map_call *call, errand *task)
+static plait_status describe(const map_call *call, map_arguments *task)
 {
     const plait_map *const map = call->map;
     if (!is_type(call->type))
@@ -29,8 +29,8 @@ static plait_status describe(const map_call *call, errand *task)
                                           "PLAIT_REPLACE needs an injective map"));
     const int64_t slot_bytes =
         capped_product(capped_product(call->width, size_of(call->type)), map->inner);
-    *task = (errand){map->pattern, map->bare,  call->source, call->type, call->op,
-                     map->outer,   slot_bytes, false,        {{0}}};
+    *task = (map_arguments){map->pattern, map->bare,  call->source, call->type, call->op,
+                            map->outer,   slot_bytes, false,        {{0}}};
     int64_t slots[2];
     for (side_name which = SIDE_V; which <= SIDE_W; which++) {
         const char *const name = which == SIDE_V ? "v" : "w";
@@ -45,19 +45,19 @@ static plait_status describe(const map_call *call, errand *task)
             return plait_fail(PLAIT_ERR_ARGUMENT, "%s is NULL", name);
         task->arrays[which] = (slot_array){(byte *)call->data[which], slot_bytes, line_bytes};
     }
-    task->overlap = plait_errand_overlaps(task, slots);
+    task->overlap = plait_map_arrays_overlap(task, slots);
     return PLAIT_OK;
 }
 
-static void list_call(ledger *facts, const void *arguments)
+static void list_call(signature *facts, const void *arguments)
 {
     const map_call *const call = arguments;
-    ledger_add(facts, "the number of the map", call->map->serial);
-    ledger_add(facts, "the direction", call->source);
-    ledger_add(facts, "the type", call->type);
-    ledger_add(facts, "the width", call->width);
-    ledger_add(facts, "the op", call->op);
-    plait_options_list(facts, &call->map->pattern->takers.context->options);
+    signature_add(facts, "the number of the map", call->map->serial);
+    signature_add(facts, "the direction", call->source);
+    signature_add(facts, "the type", call->type);
+    signature_add(facts, "the width", call->width);
+    signature_add(facts, "the op", call->op);
+    plait_options_list(facts, &call->map->pattern->participants.context->options);
 }
 
 static void free_plan(map_plan *plan)
@@ -75,7 +75,7 @@ void plait_map_forget_plans(plait_map *self)
 }
 
 /* Leaves the plan first among the map's recent ones. */
-static plait_status find_plan(plait_map *map, const errand *task, uint64_t key)
+static plait_status find_plan(plait_map *map, const map_arguments *task, uint64_t key)
 {
     recent_plan *const recent = map->recent;
     int at = 0;
@@ -101,16 +101,17 @@ static plait_status find_plan(plait_map *map, const errand *task, uint64_t key)
 plait_status plait_map_perform(const map_call *call, plait_status verdict)
 {
     TRY(plait_map_check(call->name, call->map));
-    errand task = {0};
-    ledger facts = {0};
+    map_arguments task = {0};
+    signature facts = {0};
     list_call(&facts, call);
     if (verdict == PLAIT_OK)
         verdict = describe(call, &task);
     if (verdict == PLAIT_OK)
         verdict = find_plan(call->map, &task, hash_step(facts.hash, task.overlap));
     transfer *const whole = verdict == PLAIT_OK ? (transfer *)call->map->recent->plan : NULL;
-    return plait_transfer_perform(whole, &call->map->pattern->takers,
-                                  &(motion){call->name, verdict, list_call, call, facts.hash});
+    return plait_transfer_perform(
+        whole, &call->map->pattern->participants,
+        &(collective_call){call->name, verdict, list_call, call, facts.hash});
 }
 
 static plait_status make_plan(const map_call *call, plait_plan **made)
@@ -118,21 +119,22 @@ static plait_status make_plan(const map_call *call, plait_plan **made)
     if (made)
         *made = NULL;
     TRY(plait_map_check(call->name, call->map));
-    const group *const takers = &call->map->pattern->takers;
-    errand task = {0};
+    const group *const participants = &call->map->pattern->participants;
+    map_arguments task = {0};
     map_plan *plan = NULL;
     plait_status verdict =
         made ? describe(call, &task) : plait_fail(PLAIT_ERR_ARGUMENT, "plan is NULL");
     if (verdict == PLAIT_OK)
         verdict = plait_map_plan_make(&task, true, &plan);
-    plait_status status = plait_transfer_agree((transfer *)plan, takers,
-                                               &(motion){call->name, verdict, list_call, call, 0});
-    tally tag = {.largest = plait_plan_free_tag(takers->context)};
+    plait_status status =
+        plait_transfer_agree((transfer *)plan, participants,
+                             &(collective_call){call->name, verdict, list_call, call, 0});
+    vote tag = {.largest = plait_plan_free_tag(participants->context)};
     if (status == PLAIT_OK)
-        status = plait_agree_on(takers, &(motion){.call = call->name}, &tag);
+        status = plait_agree_on(participants, &(collective_call){.call = call->name}, &tag);
     if (status == PLAIT_OK)
-        status =
-            plait_blame(plait_plan_enlist((plait_plan *)plan, takers, tag.largest), call->name);
+        status = plait_blame(plait_plan_enlist((plait_plan *)plan, participants, tag.largest),
+                             call->name);
     if (status == PLAIT_OK && made)
         *made = (plait_plan *)plan;
     else

@@ -1,7 +1,7 @@
 /* Making a pattern: each rank sends the owners its requests, and they check and keep them. */
 #include "map/pattern.h"
 
-#include "map/sieve.h"
+#include "map/dedup.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@ void plait_pattern_release(pattern *self)
 {
     if (!self || --self->users > 0)
         return;
-    context *const owner = self->takers.context;
+    context *const owner = self->participants.context;
     for (int i = 0; i < self->sides[SIDE_W].tie_count; i++)
         free(self->sides[SIDE_W].ties[i].list);
     free(self->places);
@@ -33,39 +33,39 @@ plait_status plait_check_entries(int64_t count, const void *entries, const char 
     return count > 0 && !entries ? plait_fail(PLAIT_ERR_ARGUMENT, "%s is NULL", name) : PLAIT_OK;
 }
 
-static plait_status begin(const group *takers, const wishes *wished, pattern **made,
+static plait_status begin(const group *participants, const map_spec *spec, pattern **made,
                           plait_message **requests)
 {
-    TRY(check_slots("the number of owned slots", wished->owned));
-    TRY(plait_check_entries(wished->count, wished->from, "the list of addresses"));
+    TRY(check_slots("the number of owned slots", spec->owned));
+    TRY(plait_check_entries(spec->count, spec->from, "the list of addresses"));
     pool memory = {0};
     pattern *const self = plait_pool_take(&memory, 1, sizeof *self);
     if (!self)
         return plait_no_memory("the map");
-    *self = (pattern){.takers = *takers, .memory = memory, .users = 1};
-    plait_context_retain(takers->context);
+    *self = (pattern){.participants = *participants, .memory = memory, .users = 1};
+    plait_context_retain(participants->context);
     *made = self;
-    return plait_pattern_arrange(self, wished, requests);
+    return plait_pattern_arrange(self, spec, requests);
 }
 
-static plait_status accept_requests(pattern *self, const wishes *wished)
+static plait_status accept_requests(pattern *self, const map_spec *spec)
 {
     side *const v = &self->sides[SIDE_V];
-    v->slots = wished->owned;
+    v->slots = spec->owned;
     v->ties = plait_pool_take(&self->memory, self->requests.count, sizeof *v->ties);
     if (!v->ties)
         return plait_no_memory("the map");
     for (int i = 0; i < self->requests.count; i++) {
         const plait_message request = self->requests.messages[i];
         index_list *const wanted = (index_list *)request.data;
-        if (wished->rule == LENGTH_STACKED)
+        if (spec->rule == LENGTH_STACKED)
             wanted->lowest += v->tied;
         const int64_t end = wanted->lowest + wanted->span;
-        if (wished->rule == LENGTH_GIVEN && end > v->slots)
+        if (spec->rule == LENGTH_GIVEN && end > v->slots)
             return plait_fail(PLAIT_ERR_ARGUMENT,
                               "rank %d names index %" PRId64 " of rank %d, which owns only %" PRId64
                               " slots",
-                              request.rank, end - 1, self->takers.context->rank, v->slots);
+                              request.rank, end - 1, self->participants.context->rank, v->slots);
         v->slots = max64(v->slots, end);
         v->ties[v->tie_count++] = (tie){request.rank, v->tied, wanted->count, wanted};
         v->tied += wanted->count;
@@ -73,24 +73,25 @@ static plait_status accept_requests(pattern *self, const wishes *wished)
     return PLAIT_OK;
 }
 
-plait_status plait_pattern_create(const group *takers, const motion *proposed, const wishes *wished,
-                                  pattern **made)
+plait_status plait_pattern_create(const group *participants, const collective_call *proposed,
+                                  const map_spec *spec, pattern **made)
 {
     pattern *self = NULL;
     plait_message *requests = NULL;
-    motion step = *proposed;
+    collective_call step = *proposed;
     if (step.verdict == PLAIT_OK)
-        step.verdict = begin(takers, wished, &self, &requests);
+        step.verdict = begin(participants, spec, &self, &requests);
     const int count = self ? self->sides[SIDE_W].tie_count : 0;
     plait_mail mail;
-    plait_status status = plait_group_exchange(takers, &step, count, requests, &mail);
+    plait_status status = plait_group_exchange(participants, &step, count, requests, &mail);
     for (int i = 0; requests && i < count; i++)
         free((void *)requests[i].data);
     free(requests);
     if (status == PLAIT_OK && self) {
         self->requests = mail;
-        const plait_status verdict = accept_requests(self, wished);
-        status = plait_agree_on(takers, &(motion){.call = step.call, .verdict = verdict}, NULL);
+        const plait_status verdict = accept_requests(self, spec);
+        status = plait_agree_on(participants,
+                                &(collective_call){.call = step.call, .verdict = verdict}, NULL);
     }
     if (status != PLAIT_OK)
         plait_pattern_release(self);
@@ -116,15 +117,15 @@ plait_status plait_pattern_survey(pattern *self)
         return PLAIT_OK;
     extent all = expand_ties(v);
     int64_t *const indices = (int64_t *)(void *)all.data;
-    sieve distinct;
-    self->surveyed = all.data && plait_sieve_open(&distinct, indices, v->tied, v->tied, v->slots);
+    dedup distinct;
+    self->surveyed = all.data && plait_dedup_open(&distinct, indices, v->tied, v->tied, v->slots);
     if (self->surveyed) {
-        plait_sieve_sift(&distinct, v->tied, 0, v->slots);
+        plait_dedup_sift(&distinct, v->tied, 0, v->slots);
         const int64_t repeat = distinct.first_repeat;
         v->repeats = distinct.kept < v->tied;
-        v->repeated = (plait_address){self->takers.context->rank,
+        v->repeated = (plait_address){self->participants.context->rank,
                                       indices[repeat - distinct.retreats[repeat]]};
-        plait_sieve_close(&distinct);
+        plait_dedup_close(&distinct);
     }
     plait_extent_release(&all);
     return self->surveyed ? PLAIT_OK : plait_no_memory("surveying the map");
@@ -164,5 +165,5 @@ plait_status plait_pattern_check_bijective(pattern *self, bool bare)
     plait_extent_release(&all);
     return plait_fail(PLAIT_ERR_ARGUMENT,
                       "%s, but index %" PRId64 " of rank %d is tied to no entry", needs, missing,
-                      self->takers.context->rank);
+                      self->participants.context->rank);
 }

@@ -9,7 +9,7 @@
 #ifndef PLAIT_PATTERN_H
 #define PLAIT_PATTERN_H
 
-#include "dist/pool.h"
+#include "base/pool.h"
 #include "map/exchange.h"
 #include "map/index_list.h"
 
@@ -36,7 +36,7 @@ typedef struct side {
 } side;
 
 typedef struct pattern {
-    group takers;
+    group participants;
     side sides[2];
     index_list *places;
     bool direct;
@@ -49,16 +49,16 @@ typedef struct pattern {
 /* How a rank's share of v comes about. */
 typedef enum { LENGTH_GIVEN, LENGTH_FOUND, LENGTH_STACKED } length_rule;
 
-typedef struct wishes {
+typedef struct map_spec {
     length_rule rule; /* if STACKED, each peer's indices count from the end of the one before */
     int64_t owned, count;
     const plait_address *from;
-} wishes;
+} map_spec;
 
-/* Collective over the takers, whose list of ranks must outlive the pattern. It starts by agreeing
- * on `proposed`. *made is NULL on failure. */
-plait_status plait_pattern_create(const group *takers, const motion *proposed, const wishes *wished,
-                                  pattern **made);
+/* Collective over the participants, whose list of ranks must outlive the pattern. It starts by
+ * agreeing on `proposed`. *made is NULL on failure. */
+plait_status plait_pattern_create(const group *participants, const collective_call *proposed,
+                                  const map_spec *spec, pattern **made);
 void plait_pattern_release(pattern *self);
 
 /* Fails unless `count` is in range and, if it is not 0, there are entries. */
@@ -73,6 +73,6 @@ plait_status plait_pattern_check_bijective(pattern *self, bool bare);
 
 /* Local, in requests.c. Fills in the side of w, and makes a message with an index_list for each of
  * its ties. The caller frees their data and *requests, also on failure. */
-plait_status plait_pattern_arrange(pattern *self, const wishes *wished, plait_message **requests);
+plait_status plait_pattern_arrange(pattern *self, const map_spec *spec, plait_message **requests);
 
 #endif

@@ -49,15 +49,15 @@ static plait_status check(const permutation *self)
     return PLAIT_OK;
 }
 
-static void list_call(ledger *facts, const void *arguments)
+static void list_call(signature *facts, const void *arguments)
 {
     const permutation *const self = arguments;
     const char *const names[] = {"src", "dst"};
     uint64_t hash = 0;
     for (int64_t i = 0; i < self->arrays[SIDE_W].dist.rows; i++)
         hash = hash_step(hash, self->indices[i]);
-    ledger_add(facts, "along", self->along);
-    ledger_add(facts, "the checksum of the indices", (int64_t)hash);
+    signature_add(facts, "along", self->along);
+    signature_add(facts, "the checksum of the indices", (int64_t)hash);
     for (side_name which = SIDE_V; which <= SIDE_W; which++) {
         const plait_array given =
             self->along == PLAIT_COLS ? plait_transposed(self->arrays[which]) : self->arrays[which];
@@ -68,19 +68,19 @@ static void list_call(ledger *facts, const void *arguments)
 /* ---- The map ---- */
 
 static plait_status list_rows(const plait_dist *src, const plait_dist *dst, const int64_t *indices,
-                              wishes *wished)
+                              map_spec *spec)
 {
     const plait_mesh *const mesh = src->mesh;
     const int64_t col = plait_global_col(*dst, 0);
-    wished->owned = plait_local_rows(*src);
-    wished->count = col < 0 ? 0 : plait_local_rows(*dst);
-    plait_address *const from = calloc((size_t)wished->count + 1, sizeof *from);
-    wished->from = from;
+    spec->owned = plait_local_rows(*src);
+    spec->count = col < 0 ? 0 : plait_local_rows(*dst);
+    plait_address *const from = calloc((size_t)spec->count + 1, sizeof *from);
+    spec->from = from;
     if (!from)
         return plait_no_memory("the addresses");
-    for (int64_t i = 0; i < wished->count; i++) {
+    for (int64_t i = 0; i < spec->count; i++) {
         const plait_location found = plait_locate(*src, indices[plait_global_row(*dst, i)], col);
-        spot holder = {{found.owner.row, found.owner.col}};
+        coords holder = {{found.owner.row, found.owner.col}};
         for (int d = MESH_ROW; d <= MESH_COL; d++)
             holder.at[d] = holder.at[d] == PLAIT_ALL ? mesh->here.at[d] : holder.at[d];
         from[i] = (plait_address){mesh_rank_at(mesh, holder), found.row};
@@ -91,12 +91,12 @@ static plait_status list_rows(const plait_dist *src, const plait_dist *dst, cons
 /* Rows travel whole if they are contiguous on all ranks. Otherwise each column is a line. */
 static plait_status move_rows(pattern *rows, const plait_array *src, const plait_array *dst)
 {
-    const group *const takers = &rows->takers;
+    const group *const participants = &rows->participants;
     const int64_t size = size_of(src->type);
-    errand task = {rows, .source = SIDE_V, .type = src->type, .op = PLAIT_REPLACE};
+    map_arguments task = {rows, .source = SIDE_V, .type = src->type, .op = PLAIT_REPLACE};
     int64_t slots[2];
     int64_t cols = 0;
-    tally apart = {0};
+    vote apart = {0};
     for (side_name which = SIDE_V; which <= SIDE_W; which++) {
         const plait_array *const a = which == SIDE_V ? src : dst;
         const int64_t held = plait_local_cols(a->dist);
@@ -105,16 +105,17 @@ static plait_status move_rows(pattern *rows, const plait_array *src, const plait
         cols = max64(cols, held);
         apart.flags |= slots[which] > 0 && held > 1 && a->col_stride != 1;
     }
-    TRY(plait_agree_on(takers, &(motion){.call = call_name}, &apart));
+    TRY(plait_agree_on(participants, &(collective_call){.call = call_name}, &apart));
     task.lines = apart.flags ? cols : 1;
     task.slot_bytes = apart.flags ? size : cols * size;
-    task.overlap = plait_errand_overlaps(&task, slots);
+    task.overlap = plait_map_arrays_overlap(&task, slots);
 
     map_plan *plan = NULL;
     const plait_status verdict = plait_map_plan_make(&task, false, &plan);
-    const plait_status status = plait_transfer_perform(
-        (transfer *)plan, takers,
-        &(motion){call_name, verdict, plait_options_list, &takers->context->options, 0});
+    const plait_status status =
+        plait_transfer_perform((transfer *)plan, participants,
+                               &(collective_call){call_name, verdict, plait_options_list,
+                                                  &participants->context->options, 0});
     plait_plan_free((plait_plan *)plan);
     return status;
 }
@@ -122,15 +123,15 @@ static plait_status move_rows(pattern *rows, const plait_array *src, const plait
 static plait_status gather_rows(const permutation *self, const plait_array *src,
                                 const plait_array *dst, plait_status verdict)
 {
-    group takers;
-    TRY(plait_blame(plait_mesh_union(2, mesh_of_side, self->arrays, &takers), call_name));
-    wishes wished = {.rule = LENGTH_GIVEN};
+    group participants;
+    TRY(plait_blame(plait_mesh_union(2, mesh_of_side, self->arrays, &participants), call_name));
+    map_spec spec = {.rule = LENGTH_GIVEN};
     if (verdict == PLAIT_OK)
-        verdict = list_rows(&src->dist, &dst->dist, self->indices, &wished);
+        verdict = list_rows(&src->dist, &dst->dist, self->indices, &spec);
     pattern *rows = NULL;
     plait_status status = plait_pattern_create(
-        &takers, &(motion){.call = call_name, .verdict = verdict}, &wished, &rows);
-    free((void *)wished.from);
+        &participants, &(collective_call){.call = call_name, .verdict = verdict}, &spec, &rows);
+    free((void *)spec.from);
     if (status == PLAIT_OK)
         status = move_rows(rows, src, dst);
     plait_pattern_release(rows);
@@ -199,10 +200,11 @@ plait_status plait_permute(plait_along along, const int64_t *indices, plait_arra
         return plait_blame(check(&self), call_name);
     for (side_name which = SIDE_V; along == PLAIT_COLS && which <= SIDE_W; which++)
         self.arrays[which] = plait_transposed(self.arrays[which]);
-    group takers;
-    TRY(plait_blame(plait_mesh_union(2, mesh_of_side, self.arrays, &takers), call_name));
-    if (takers.me == PLAIT_NONE)
+    group participants;
+    TRY(plait_blame(plait_mesh_union(2, mesh_of_side, self.arrays, &participants), call_name));
+    if (participants.me == PLAIT_NONE)
         return PLAIT_OK;
-    TRY(plait_agree_on(&takers, &(motion){call_name, check(&self), list_call, &self, 0}, NULL));
+    TRY(plait_agree_on(&participants,
+                       &(collective_call){call_name, check(&self), list_call, &self, 0}, NULL));
     return permute(&self);
 }

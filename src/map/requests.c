@@ -5,9 +5,9 @@
  * at every step, so such a list also gets a bucket for each block of the owner's slots. Packing
  * then stays within a block that fits the cache, and unpacking reads each bucket in order.
  */
+#include "base/free_memory.h"
+#include "map/dedup.h"
 #include "map/pattern.h"
-#include "map/sieve.h"
-#include "mesh/free_memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ typedef struct demand {
 } demand;
 
 typedef struct sorter {
-    const wishes *wished;
+    const map_spec *spec;
     int ranks;
     demand *demands; /* by rank */
     int owners;
@@ -58,10 +58,10 @@ static inline int64_t bucket_of(const demand *demands, plait_address address)
     return of->first_bucket + ((address.index - of->lowest) >> of->bits);
 }
 
-static inline const plait_address *address_at(const wishes *wished, int64_t i)
+static inline const plait_address *address_at(const map_spec *spec, int64_t i)
 {
-    prefetch(beyond((const byte *)&wished->from[i], READ_AHEAD), 1);
-    return &wished->from[i];
+    prefetch(beyond((const byte *)&spec->from[i], READ_AHEAD), 1);
+    return &spec->from[i];
 }
 
 /* A bucket is used in order, but the hardware cannot follow so many of them. */
@@ -72,11 +72,11 @@ static inline int64_t *in_bucket(int64_t *numbers, int64_t place)
 }
 
 /* How many entries from `first` on name consecutive slots of one rank. */
-static inline int64_t run_length(const wishes *wished, int64_t first)
+static inline int64_t run_length(const map_spec *spec, int64_t first)
 {
-    const plait_address *const from = wished->from + first;
+    const plait_address *const from = spec->from + first;
     int64_t length = 1;
-    while (first + length < wished->count &&
+    while (first + length < spec->count &&
            (uint64_t)from[length].index == (uint64_t)from->index + (uint64_t)length &&
            from[length].rank == from->rank)
         length++;
@@ -86,11 +86,11 @@ static inline int64_t run_length(const wishes *wished, int64_t first)
 /* In a random list, only the count is written at each step. */
 static plait_status list_demands(sorter *self)
 {
-    const wishes wished = *self->wished;
+    const map_spec spec = *self->spec;
     demand *const demands = self->demands;
     const int ranks = self->ranks;
-    for (int64_t i = 0, length = 0; i < wished.count; i += length) {
-        const plait_address *const each = address_at(&wished, i);
+    for (int64_t i = 0, length = 0; i < spec.count; i += length) {
+        const plait_address *const each = address_at(&spec, i);
         const int rank = each->rank;
         const int64_t index = each->index;
         if (rank < 0 || rank >= ranks || index < 0 || index >= MOST_SLOTS)
@@ -98,7 +98,7 @@ static plait_status list_demands(sorter *self)
                               "entry %" PRId64 " names index %" PRId64 " of rank %d, but ranks go "
                               "from 0 to %d and indices from 0 to 2^60 - 1",
                               i, index, rank, ranks - 1);
-        length = min64(run_length(&wished, i), MOST_SLOTS - index);
+        length = min64(run_length(&spec, i), MOST_SLOTS - index);
         demand *const of = &demands[rank];
         if (of->count == 0) {
             *of = (demand){.lowest = index, .highest = -1};
@@ -129,7 +129,7 @@ static void choose_buckets(sorter *self)
     do {
         self->buckets = 0;
         for (demand *each = self->demands; each < self->demands + self->ranks; each++) {
-            each->bits = gains_from_blocks(each, self->wished->count) ? bits : UNBLOCKED;
+            each->bits = gains_from_blocks(each, self->spec->count) ? bits : UNBLOCKED;
             each->first_bucket = self->buckets;
             self->buckets += buckets_of(each);
         }
@@ -140,12 +140,12 @@ static void choose_buckets(sorter *self)
 /* Returns the size of the largest bucket. */
 static int64_t deal(const sorter *self)
 {
-    const wishes wished = *self->wished;
+    const map_spec spec = *self->spec;
     const demand *const demands = self->demands;
     int64_t *const next = self->ends;
     if (self->buckets > self->owners) {
-        for (int64_t i = 0; i < wished.count; i++)
-            next[bucket_of(demands, *address_at(&wished, i))]++;
+        for (int64_t i = 0; i < spec.count; i++)
+            next[bucket_of(demands, *address_at(&spec, i))]++;
     } else {
         for (int rank = 0; rank < self->ranks; rank++)
             next[demands[rank].first_bucket] += demands[rank].count;
@@ -159,8 +159,8 @@ static int64_t deal(const sorter *self)
     }
     int64_t *const indices = self->indices;
     int64_t *const places = self->places;
-    for (int64_t i = 0; i < wished.count; i++) {
-        const plait_address each = *address_at(&wished, i);
+    for (int64_t i = 0; i < spec.count; i++) {
+        const plait_address each = *address_at(&spec, i);
         const int64_t place = next[bucket_of(demands, each)]++;
         *in_bucket(indices, place) = each.index;
         places[i] = place;
@@ -173,38 +173,38 @@ static int64_t bucket_span(const demand *of)
     return min64(span_of(of), INT64_C(1) << of->bits);
 }
 
-static tie sift_owner(const sorter *self, int rank, sieve *distinct)
+static tie sift_owner(const sorter *self, int rank, dedup *distinct)
 {
     const demand *const of = &self->demands[rank];
     const int64_t start = distinct->kept;
     if (!of->unsorted)
-        plait_sieve_pass(distinct, of->count);
+        plait_dedup_pass(distinct, of->count);
     for (int64_t block = 0; of->unsorted && block < buckets_of(of); block++)
-        plait_sieve_sift(distinct, self->ends[of->first_bucket + block] - distinct->seen,
+        plait_dedup_sift(distinct, self->ends[of->first_bucket + block] - distinct->seen,
                          of->lowest + (block << of->bits), bucket_span(of));
     return (tie){rank, start, distinct->kept - start, NULL};
 }
 
 static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
 {
-    const wishes wished = *self->wished;
+    const map_spec spec = *self->spec;
     int64_t widest = 0;
     for (const demand *each = self->demands; each < self->demands + self->ranks; each++)
         widest = max64(widest, each->unsorted ? bucket_span(each) : 0);
-    sieve distinct;
-    if (!plait_sieve_open(&distinct, self->indices, wished.count, largest_bucket, widest))
+    dedup distinct;
+    if (!plait_dedup_open(&distinct, self->indices, spec.count, largest_bucket, widest))
         return false;
     for (int rank = 0; rank < self->ranks; rank++)
         if (self->demands[rank].count > 0)
             w->ties[w->tie_count++] = sift_owner(self, rank, &distinct);
     w->tied = distinct.kept;
-    w->repeats = w->tied < wished.count;
-    for (int64_t i = 0; w->repeats && i < wished.count; i++) {
+    w->repeats = w->tied < spec.count;
+    for (int64_t i = 0; w->repeats && i < spec.count; i++) {
         if (self->places[i] == distinct.first_repeat)
-            w->repeated = wished.from[i];
+            w->repeated = spec.from[i];
         self->places[i] -= *in_bucket(distinct.retreats, self->places[i]);
     }
-    plait_sieve_close(&distinct);
+    plait_dedup_close(&distinct);
     return true;
 }
 
@@ -250,7 +250,7 @@ static plait_status sort(sorter *self, pattern *made, plait_message **requests)
     TRY(list_demands(self));
     choose_buckets(self);
     side *const w = &made->sides[SIDE_W];
-    w->slots = self->wished->count;
+    w->slots = self->spec->count;
     w->ties = plait_pool_take(&made->memory, self->owners, sizeof *w->ties);
     *requests = calloc((size_t)self->owners + 1, sizeof **requests);
     self->ends = calloc((size_t)self->buckets + 1, sizeof *self->ends);
@@ -264,14 +264,14 @@ static plait_status sort(sorter *self, pattern *made, plait_message **requests)
     return done ? PLAIT_OK : plait_no_memory("the map");
 }
 
-plait_status plait_pattern_arrange(pattern *self, const wishes *wished, plait_message **requests)
+plait_status plait_pattern_arrange(pattern *self, const map_spec *spec, plait_message **requests)
 {
-    const int ranks = self->takers.context->size;
+    const int ranks = self->participants.context->size;
     demand *const demands = calloc((size_t)ranks, sizeof *demands);
     if (!demands)
         return plait_no_memory("the map");
     const plait_status status =
-        sort(&(sorter){.wished = wished, .ranks = ranks, .demands = demands}, self, requests);
+        sort(&(sorter){.spec = spec, .ranks = ranks, .demands = demands}, self, requests);
     free(demands);
     return status;
 }

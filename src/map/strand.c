@@ -205,24 +205,24 @@ static bool are_listed_alike(const index_list *a, const index_list *b)
     return a && b && a->form == b->form && a->form >= RUNS;
 }
 
-void plait_strand_move(const tools *kit, const strand *source, const strand *target, stretch part,
-                       writing how)
+void plait_strand_move(const workspace *work, const strand *source, const strand *target,
+                       stretch part, writing how)
 {
     const byte *const from = plait_strand_in_place(source);
     byte *const to = how.op == PLAIT_REPLACE ? plait_strand_in_place(target) : NULL;
     if (from) {
-        plait_strand_write(kit->kernels, target, part, how, from + part.begin);
+        plait_strand_write(work->kernels, target, part, how, from + part.begin);
     } else if (to) {
-        plait_strand_read(kit->kernels, source, part, how.streaming, to + part.begin);
+        plait_strand_read(work->kernels, source, part, how.streaming, to + part.begin);
     } else if (are_listed_alike(source->list, target->list)) {
-        walk(&(pass){.kernels = kit->kernels, .how = how, .source = source}, target, part.begin,
+        walk(&(pass){.kernels = work->kernels, .how = how, .source = source}, target, part.begin,
              part.end, NULL);
     } else {
-        const int64_t most = min64(PIECE_BYTES, kit->tile_bytes);
+        const int64_t most = min64(PIECE_BYTES, work->tile_bytes);
         for (int64_t at = part.begin; at < part.end; at += most) {
             const stretch piece = {at, min64(at + most, part.end)};
-            plait_strand_read(kit->kernels, source, piece, false, kit->tiles);
-            plait_strand_write(kit->kernels, target, piece, how, kit->tiles);
+            plait_strand_read(work->kernels, source, piece, false, work->tiles);
+            plait_strand_write(work->kernels, target, piece, how, work->tiles);
         }
     }
 }

@@ -6,7 +6,7 @@
 #ifndef PLAIT_STRAND_H
 #define PLAIT_STRAND_H
 
-#include "copy/patch.h"
+#include "copy/local/patch.h"
 #include "map/index_list.h"
 
 /* Slot j of line i is at data + i * line_step + j * slot_step. */
@@ -53,7 +53,7 @@ void plait_strand_read(const kernel_set *kernels, const strand *self, stretch pa
                        byte *out);
 void plait_strand_write(const kernel_set *kernels, const strand *self, stretch part, writing how,
                         const byte *in);
-void plait_strand_move(const tools *kit, const strand *source, const strand *target, stretch part,
-                       writing how);
+void plait_strand_move(const workspace *work, const strand *source, const strand *target,
+                       stretch part, writing how);
 
 #endif

@@ -1,6 +1,6 @@
 #include "map/transfer.h"
 
-#include "mesh/profile.h"
+#include "comm/profile.h"
 
 /* Flows are divided among the rounds in grains. Between nodes these are large, so that a long
  * transfer of other ranks does not break this one's into tiny messages. */
@@ -31,10 +31,10 @@ static transfer *transfer_of(const stage *self)
     return (transfer *)(void *)((byte *)self - offsetof(transfer, stage));
 }
 
-static int64_t measure(const stage *self, const tools *kit, direction way, int index, int64_t round,
-                       parcel *in_place)
+static int64_t measure(const stage *self, const workspace *work, direction way, int index,
+                       int64_t round, message *in_place)
 {
-    (void)kit;
+    (void)work;
     const transfer *const whole = transfer_of(self);
     const stretch part = flow_part(self, way, index, round);
     if (in_place && (way == SENT ? whole->source_lasts : whole->how.op == PLAIT_REPLACE)) {
@@ -44,34 +44,34 @@ static int64_t measure(const stage *self, const tools *kit, direction way, int i
     return part.end - part.begin;
 }
 
-static void pack(stage *self, const tools *kit, int index, int64_t round, byte *buffer)
+static void pack(stage *self, const workspace *work, int index, int64_t round, byte *buffer)
 {
     const stretch part = flow_part(self, SENT, index, round);
-    const bool streaming = parcel_of(&self->flows[SENT][index], round)->goes_far ||
+    const bool streaming = message_of(&self->flows[SENT][index], round)->goes_far ||
                            part.end - part.begin >= STREAMED_FROM;
-    plait_strand_read(kit->kernels, &transfer_of(self)->strands[SENT][index], part, streaming,
+    plait_strand_read(work->kernels, &transfer_of(self)->strands[SENT][index], part, streaming,
                       buffer);
 }
 
-static void deliver(stage *self, const tools *kit, int64_t round)
+static void deliver(stage *self, const workspace *work, int64_t round)
 {
     transfer *const whole = transfer_of(self);
     const stretch kept = part_of(self->bytes_kept, NODE_GRAIN, round, self->rounds);
     if (kept.begin < kept.end)
-        plait_strand_move(kit, &whole->kept[SENT], &whole->kept[RECEIVED], kept, whole->how);
+        plait_strand_move(work, &whole->kept[SENT], &whole->kept[RECEIVED], kept, whole->how);
     for (int i = 0; i < self->flow_count[RECEIVED]; i++) {
-        const parcel *const arrived = parcel_of(&self->flows[RECEIVED][i], round);
+        const message *const arrived = message_of(&self->flows[RECEIVED][i], round);
         if (arrived->in_place || arrived->bytes == 0)
             continue;
         const stretch part = flow_part(self, RECEIVED, i, round);
-        plait_strand_write(kit->kernels, &whole->strands[RECEIVED][i], part, whole->how,
+        plait_strand_write(work->kernels, &whole->strands[RECEIVED][i], part, whole->how,
                            arrived->data);
     }
     if (whole->finish && (round == ALL_ROUNDS || round == self->rounds - 1))
-        whole->finish(whole, kit);
+        whole->finish(whole, work);
 }
 
-static const cargo strand_cargo = {.measure = measure, .pack = pack, .deliver = deliver};
+static const pack_ops strand_cargo = {.measure = measure, .pack = pack, .deliver = deliver};
 
 void *plait_transfer_new(size_t size, const plan_kind *kind, context *owner, int sent, int received)
 {
@@ -80,7 +80,7 @@ void *plait_transfer_new(size_t size, const plan_kind *kind, context *owner, int
         return NULL;
     self->plan.route = "exchange";
     self->plan.single = &self->stage;
-    self->stage.cargo = &strand_cargo;
+    self->stage.pack_ops = &strand_cargo;
     self->how = (writing){PLAIT_REPLACE, PLAIT_BYTE, false};
     self->source_lasts = true;
     bool allocated = plait_plan_add_stage(&self->plan, &self->stage);
@@ -108,10 +108,10 @@ strand *plait_transfer_add(transfer *self, direction way, int peer, strand added
     return place;
 }
 
-plait_status plait_transfer_equip(transfer *self, const group *takers, bool startable)
+plait_status plait_transfer_equip(transfer *self, const group *participants, bool startable)
 {
     stage *const only = &self->stage;
-    const terms given = plait_terms_of(takers);
+    const terms given = plait_terms_of(participants);
     int64_t bytes[2] = {0, 0};
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < only->flow_count[way]; i++)
@@ -125,7 +125,7 @@ plait_status plait_transfer_equip(transfer *self, const group *takers, bool star
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < only->flow_count[way]; i++) {
             flow *const each = &only->flows[way][i];
-            const int64_t grain = grain_of(neighbour_of(takers->context, each->peer));
+            const int64_t grain = grain_of(neighbour_of(participants->context, each->peer));
             each->largest = min64(
                 each->total, grain * ceil_div(ceil_div(each->total, grain), self->least_rounds));
         }
@@ -133,22 +133,24 @@ plait_status plait_transfer_equip(transfer *self, const group *takers, bool star
     return plait_plan_equip(&self->plan, &given, startable);
 }
 
-plait_status plait_transfer_agree(transfer *self, const group *takers, const motion *proposed)
+plait_status plait_transfer_agree(transfer *self, const group *participants,
+                                  const collective_call *proposed)
 {
-    const profile_mark start = profile_start(takers->context);
-    tally rounds = {.largest = self ? self->least_rounds : 0};
-    TRY(plait_agree_on(takers, proposed, &rounds));
+    const profile_mark start = profile_start(participants->context);
+    vote rounds = {.largest = self ? self->least_rounds : 0};
+    TRY(plait_agree_on(participants, proposed, &rounds));
     if (self) {
         self->stage.rounds = rounds.largest;
-        plait_plan_trace(&self->plan, takers, proposed->call);
-        if (takers->context->profile)
-            plait_profile_add(takers->context, self->plan.route, start, 0, 0);
+        plait_plan_trace(&self->plan, participants, proposed->call);
+        if (participants->context->profile)
+            plait_profile_add(participants->context, self->plan.route, start, 0, 0);
     }
     return PLAIT_OK;
 }
 
-plait_status plait_transfer_perform(transfer *self, const group *takers, const motion *proposed)
+plait_status plait_transfer_perform(transfer *self, const group *participants,
+                                    const collective_call *proposed)
 {
-    TRY(plait_transfer_agree(self, takers, proposed));
+    TRY(plait_transfer_agree(self, participants, proposed));
     return plait_blame(plait_run((plait_plan *)self), proposed->call);
 }

@@ -26,7 +26,7 @@ plait_position plait_mesh_position_of(const plait_mesh *mesh, int comm_rank)
 {
     if (!mesh || comm_rank < 0 || comm_rank >= mesh->comm_size)
         return (plait_position){PLAIT_NONE, PLAIT_NONE};
-    const spot place = mesh_spot_of(mesh, comm_rank);
+    const coords place = mesh_coords_of(mesh, comm_rank);
     return (plait_position){place.at[MESH_ROW], place.at[MESH_COL]};
 }
 
@@ -34,7 +34,7 @@ int plait_mesh_rank_at(const plait_mesh *mesh, int row, int col)
 {
     if (row < 0 || row >= plait_mesh_rows(mesh) || col < 0 || col >= plait_mesh_cols(mesh))
         return PLAIT_NONE;
-    return mesh_rank_at(mesh, (spot){{row, col}});
+    return mesh_rank_at(mesh, (coords){{row, col}});
 }
 
 int plait_mesh_rank(const plait_mesh *mesh)
@@ -101,19 +101,19 @@ plait_status plait_mesh_union(int count, mesh_getter *get, const void *meshes, g
 }
 
 /* Lists the line's ranks in mesh->spare, and returns how many there are. */
-static int list_line(plait_mesh *mesh, unsigned varying)
+static int list_scope(plait_mesh *mesh, unsigned varying)
 {
-    const spot line = line_through(mesh->here, varying);
-    const int length = line_length(mesh, line);
+    const coords line = scope_through(mesh->here, varying);
+    const int length = scope_size(mesh, line);
     for (int i = 0; i < length; i++)
-        mesh->spare[i] = mesh_rank_at(mesh, line_member(mesh, line, i));
+        mesh->spare[i] = mesh_rank_at(mesh, scope_member(mesh, line, i));
     return length;
 }
 
-plait_status plait_mesh_make_lines(plait_mesh *mesh, unsigned varying)
+plait_status plait_mesh_make_scope_comm(plait_mesh *mesh, unsigned varying)
 {
-    const int length = list_line(mesh, varying);
-    return plait_comm_own(mesh->context, length, mesh->spare, &mesh->lines[varying]);
+    const int length = list_scope(mesh, varying);
+    return plait_comm_own(mesh->context, length, mesh->spare, &mesh->scope_comms[varying]);
 }
 
 typedef struct comm_request {
@@ -121,11 +121,11 @@ typedef struct comm_request {
     plait_scope scope;
 } comm_request;
 
-static void list_comm_request(ledger *facts, const void *arguments)
+static void list_comm_request(signature *facts, const void *arguments)
 {
     const comm_request *const request = arguments;
     plait_mesh_list(facts, request->mesh);
-    ledger_add(facts, "scope", request->scope);
+    signature_add(facts, "scope", request->scope);
 }
 
 plait_status plait_mesh_comm(plait_mesh *mesh, plait_scope scope, MPI_Comm *comm)
@@ -141,12 +141,13 @@ plait_status plait_mesh_comm(plait_mesh *mesh, plait_scope scope, MPI_Comm *comm
     else if (scope < PLAIT_MY_ROW || scope > PLAIT_MY_MESH)
         verdict = plait_fail(PLAIT_ERR_ARGUMENT, "scope is %d, which is not a plait_scope", scope);
     const comm_request request = {mesh, scope};
-    TRY(plait_agree_on(&mesh->members, &(motion){__func__, verdict, list_comm_request, &request, 0},
+    TRY(plait_agree_on(&mesh->members,
+                       &(collective_call){__func__, verdict, list_comm_request, &request, 0},
                        NULL));
 
     const int length = scope == PLAIT_MY_MESH
                            ? mesh_size(mesh)
-                           : list_line(mesh, scope == PLAIT_MY_ROW ? VARY_COL : VARY_ROW);
+                           : list_scope(mesh, scope == PLAIT_MY_ROW ? VARY_COL : VARY_ROW);
     for (int i = 0; scope == PLAIT_MY_MESH && i < length; i++)
         mesh->spare[i] = rank_numbered(mesh, i);
     TRY(plait_blame(plait_comm_of(mesh->context, length, mesh->spare, comm), __func__));

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-plait_mesh *plait_mesh_sketch(int comm_size, int rank, int rows, int cols, plait_order order,
-                              const int *ranks)
+plait_mesh *plait_mesh_offline(int comm_size, int rank, int rows, int cols, plait_order order,
+                               const int *ranks)
 {
     const int size = rows * cols;
     plait_mesh *const mesh =
@@ -25,7 +25,7 @@ plait_mesh *plait_mesh_sketch(int comm_size, int rank, int rows, int cols, plait
     for (int i = 0; i < comm_size; i++)
         mesh->numbers[i] = PLAIT_NONE;
     for (int i = 0; i < size; i++) {
-        const spot place = mesh_spot_in_order(mesh, i);
+        const coords place = mesh_coords_in_order(mesh, i);
         const int number = place.at[MESH_ROW] + rows * place.at[MESH_COL];
         mesh->ranks[number] = ranks ? ranks[i] : i;
         mesh->numbers[mesh->ranks[number]] = number;
@@ -34,7 +34,7 @@ plait_mesh *plait_mesh_sketch(int comm_size, int rank, int rows, int cols, plait
     for (int i = 0, found = 0; i < comm_size; i++)
         if (mesh->numbers[i] != PLAIT_NONE)
             increasing[found++] = i;
-    mesh->here = mesh_spot_of(mesh, rank);
+    mesh->here = mesh_coords_of(mesh, rank);
     return mesh;
 }
 
@@ -67,7 +67,8 @@ plait_status plait_mesh_intern(context *owner, int rows, int cols, plait_order o
                                const int *ranks, plait_mesh **mesh)
 {
     TRY(check_arrangement(owner, rows, cols, order, ranks));
-    plait_mesh *const fresh = plait_mesh_sketch(owner->size, owner->rank, rows, cols, order, ranks);
+    plait_mesh *const fresh =
+        plait_mesh_offline(owner->size, owner->rank, rows, cols, order, ranks);
     if (!fresh)
         return plait_no_memory("the mesh");
     const plait_status status = check_distinct(fresh);
@@ -99,9 +100,9 @@ void plait_mesh_free(plait_mesh *mesh)
 {
     if (!mesh || --mesh->users > 0)
         return;
-    while (mesh->keepsakes) {
-        keepsake *const first = mesh->keepsakes;
-        mesh->keepsakes = first->next;
+    while (mesh->interned_tables) {
+        interned *const first = mesh->interned_tables;
+        mesh->interned_tables = first->next;
         free(first);
     }
     if (mesh->context) {
@@ -110,21 +111,21 @@ void plait_mesh_free(plait_mesh *mesh)
             place = &(*place)->next;
         *place = mesh->next;
         for (unsigned varying = VARY_ROW; varying <= VARY_BOTH; varying++)
-            plait_comm_drop(mesh->context, &mesh->lines[varying]);
+            plait_comm_drop(mesh->context, &mesh->scope_comms[varying]);
         plait_context_release(mesh->context);
     }
     free(mesh);
 }
 
-void plait_mesh_list(ledger *facts, const plait_mesh *mesh)
+void plait_mesh_list(signature *facts, const plait_mesh *mesh)
 {
-    ledger_add(facts, "the mesh rows", mesh->extent[MESH_ROW]);
-    ledger_add(facts, "the mesh cols", mesh->extent[MESH_COL]);
-    ledger_add(facts, "the mesh order", mesh->order);
-    ledger_add(facts, "the mesh's ranks (as a hash)", (int64_t)mesh->key);
+    signature_add(facts, "the mesh rows", mesh->extent[MESH_ROW]);
+    signature_add(facts, "the mesh cols", mesh->extent[MESH_COL]);
+    signature_add(facts, "the mesh order", mesh->order);
+    signature_add(facts, "the mesh's ranks (as a hash)", (int64_t)mesh->key);
 }
 
-static void list_mesh(ledger *facts, const void *mesh)
+static void list_mesh(signature *facts, const void *mesh)
 {
     plait_mesh_list(facts, mesh);
 }
@@ -137,8 +138,8 @@ static plait_status create(const char *call, context *owner, plait_status verdic
     if (verdict == PLAIT_OK)
         verdict = mesh ? plait_mesh_intern(owner, rows, cols, order, ranks, &made)
                        : plait_fail(PLAIT_ERR_ARGUMENT, "mesh is NULL");
-    const plait_status status =
-        plait_agree_on(&owner->everyone, &(motion){call, verdict, list_mesh, made, 0}, NULL);
+    const plait_status status = plait_agree_on(
+        &owner->everyone, &(collective_call){call, verdict, list_mesh, made, 0}, NULL);
     if (status == PLAIT_OK && mesh)
         *mesh = made;
     else

@@ -5,44 +5,45 @@
 #ifndef PLAIT_MESH_PRIVATE_H
 #define PLAIT_MESH_PRIVATE_H
 
-#include "mesh/agree.h"
+#include "comm/agree.h"
 
 /* The mesh dimensions, as indices and as members of a set. */
 enum { MESH_ROW, MESH_COL };
 enum { VARY_ROW = 1U << MESH_ROW, VARY_COL = 1U << MESH_COL, VARY_BOTH = VARY_ROW | VARY_COL };
 
 /* A position whose coordinates can be indexed by dimension. Either may be PLAIT_ALL. */
-typedef struct spot {
+typedef struct coords {
     int at[2];
-} spot;
+} coords;
 
 /* Something that descriptors point to, and the mesh frees with free(). */
-typedef struct keepsake {
-    struct keepsake *next;
+typedef struct interned {
+    struct interned *next;
     uint64_t key;
-} keepsake;
+} interned;
 
 struct plait_mesh {
     context *context; /* NULL for a sketch */
     int extent[2];
     plait_order order;
     uint64_t key;
-    spot here; /* PLAIT_NONE outside the mesh */
+    coords here; /* PLAIT_NONE outside the mesh */
     int comm_size;
     int *ranks;   /* by number in vector order: i + rows * j */
     int *numbers; /* the inverse, PLAIT_NONE for outsiders */
     group members;
-    int *spare;                      /* room for a list of members */
-    owned_comm lines[VARY_BOTH + 1]; /* by the set of coordinates that vary; made when needed */
-    keepsake *keepsakes;
+    int *spare; /* room for a list of members */
+    owned_comm
+        scope_comms[VARY_BOTH + 1]; /* by the set of coordinates that vary; made when needed */
+    interned *interned_tables;
     int users;
     plait_mesh *next;
 };
 
 /* A mesh without MPI, for planning only, as seen by `rank`. `ranks` may be NULL for 0, 1, 2 ...
  * Returns NULL without memory. Free it with plait_mesh_free. */
-plait_mesh *plait_mesh_sketch(int comm_size, int rank, int rows, int cols, plait_order order,
-                              const int *ranks);
+plait_mesh *plait_mesh_offline(int comm_size, int rank, int rows, int cols, plait_order order,
+                               const int *ranks);
 
 /* Local. Checks the arguments, and finds or makes that mesh, with one more user. */
 plait_status plait_mesh_intern(context *owner, int rows, int cols, plait_order order,
@@ -51,45 +52,45 @@ void plait_mesh_retain(plait_mesh *mesh);
 
 /* Fails locally for a mesh that cannot be used to agree. */
 plait_status plait_mesh_check(const plait_mesh *mesh);
-void plait_mesh_list(ledger *facts, const plait_mesh *mesh);
+void plait_mesh_list(signature *facts, const plait_mesh *mesh);
 
 /* The ranks in any of `count` meshes. The group is valid until the next such call. Fails locally.
  */
 typedef const plait_mesh *mesh_getter(const void *meshes, int index);
 plait_status plait_mesh_union(int count, mesh_getter *get, const void *meshes, group *united);
 
-/* Collective over the mesh. Makes lines[varying] anew. */
-plait_status plait_mesh_make_lines(plait_mesh *mesh, unsigned varying);
+/* Collective over the mesh. Makes scope_comms[varying] anew. */
+plait_status plait_mesh_make_scope_comm(plait_mesh *mesh, unsigned varying);
 
 static inline int mesh_size(const plait_mesh *mesh)
 {
     return mesh->extent[MESH_ROW] * mesh->extent[MESH_COL];
 }
 
-static inline int mesh_rank_at(const plait_mesh *mesh, spot place)
+static inline int mesh_rank_at(const plait_mesh *mesh, coords place)
 {
     return mesh->ranks[place.at[MESH_ROW] + mesh->extent[MESH_ROW] * place.at[MESH_COL]];
 }
 
-static inline spot mesh_spot_of(const plait_mesh *mesh, int rank)
+static inline coords mesh_coords_of(const plait_mesh *mesh, int rank)
 {
     const int number = mesh->numbers[rank];
     if (number == PLAIT_NONE)
-        return (spot){{PLAIT_NONE, PLAIT_NONE}};
-    return (spot){{number % mesh->extent[MESH_ROW], number / mesh->extent[MESH_ROW]}};
+        return (coords){{PLAIT_NONE, PLAIT_NONE}};
+    return (coords){{number % mesh->extent[MESH_ROW], number / mesh->extent[MESH_ROW]}};
 }
 
 /* The position of the rank that comes `index`-th in the mesh's order. */
-static inline spot mesh_spot_in_order(const plait_mesh *mesh, int index)
+static inline coords mesh_coords_in_order(const plait_mesh *mesh, int index)
 {
     const int rows = mesh->extent[MESH_ROW];
     const int cols = mesh->extent[MESH_COL];
-    return mesh->order == PLAIT_COL_MAJOR ? (spot){{index % rows, index / rows}}
-                                          : (spot){{index / cols, index % cols}};
+    return mesh->order == PLAIT_COL_MAJOR ? (coords){{index % rows, index / rows}}
+                                          : (coords){{index / cols, index % cols}};
 }
 
 /* The inverse, which is how users count a mesh's ranks. */
-static inline int number_at(const plait_mesh *mesh, spot place)
+static inline int number_at(const plait_mesh *mesh, coords place)
 {
     if (place.at[MESH_ROW] == PLAIT_NONE)
         return PLAIT_NONE;
@@ -100,7 +101,7 @@ static inline int number_at(const plait_mesh *mesh, spot place)
 
 static inline int rank_numbered(const plait_mesh *mesh, int number)
 {
-    return mesh_rank_at(mesh, mesh_spot_in_order(mesh, number));
+    return mesh_rank_at(mesh, mesh_coords_in_order(mesh, number));
 }
 
 /* The rows of the shape that is nearest to square, with rows <= cols. */
@@ -114,13 +115,13 @@ static inline int near_square_rows(int size)
 }
 
 /* A spot with PLAIT_ALL in it stands for a line of ranks, counted in vector order. */
-static inline int line_length(const plait_mesh *mesh, spot line)
+static inline int scope_size(const plait_mesh *mesh, coords line)
 {
     return (line.at[MESH_ROW] == PLAIT_ALL ? mesh->extent[MESH_ROW] : 1) *
            (line.at[MESH_COL] == PLAIT_ALL ? mesh->extent[MESH_COL] : 1);
 }
 
-static inline spot line_member(const plait_mesh *mesh, spot line, int index)
+static inline coords scope_member(const plait_mesh *mesh, coords line, int index)
 {
     for (int d = 0; d < 2; d++)
         if (line.at[d] == PLAIT_ALL) {
@@ -130,24 +131,24 @@ static inline spot line_member(const plait_mesh *mesh, spot line, int index)
     return line;
 }
 
-static inline int line_index(const plait_mesh *mesh, spot line, spot member)
+static inline int scope_index(const plait_mesh *mesh, coords line, coords member)
 {
     const bool rows_vary = line.at[MESH_ROW] == PLAIT_ALL;
     const int col = line.at[MESH_COL] == PLAIT_ALL ? member.at[MESH_COL] : 0;
     return rows_vary ? member.at[MESH_ROW] + mesh->extent[MESH_ROW] * col : col;
 }
 
-static inline bool line_has(spot line, spot member)
+static inline bool scope_has(coords line, coords member)
 {
     return member.at[MESH_ROW] >= 0 &&
            (line.at[MESH_ROW] == PLAIT_ALL || line.at[MESH_ROW] == member.at[MESH_ROW]) &&
            (line.at[MESH_COL] == PLAIT_ALL || line.at[MESH_COL] == member.at[MESH_COL]);
 }
 
-static inline spot line_through(spot member, unsigned varying)
+static inline coords scope_through(coords member, unsigned varying)
 {
-    return (spot){{varying & VARY_ROW ? PLAIT_ALL : member.at[MESH_ROW],
-                   varying & VARY_COL ? PLAIT_ALL : member.at[MESH_COL]}};
+    return (coords){{varying & VARY_ROW ? PLAIT_ALL : member.at[MESH_ROW],
+                     varying & VARY_COL ? PLAIT_ALL : member.at[MESH_COL]}};
 }
 
 #endif

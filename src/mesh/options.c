@@ -15,13 +15,13 @@ plait_options plait_get_options(const plait_mesh *mesh)
     return mesh && mesh->context ? mesh->context->options : plait_default_options;
 }
 
-void plait_options_list(ledger *facts, const void *options)
+void plait_options_list(signature *facts, const void *options)
 {
     const plait_options *const chosen = options;
     facts->subject = NULL;
-    ledger_add(facts, "the option scratch_limit", chosen->scratch_limit);
-    ledger_add(facts, "the option message_limit", chosen->message_limit);
-    ledger_add(facts, "the option exchange_only", chosen->exchange_only);
+    signature_add(facts, "the option scratch_limit", chosen->scratch_limit);
+    signature_add(facts, "the option message_limit", chosen->message_limit);
+    signature_add(facts, "the option exchange_only", chosen->exchange_only);
 }
 
 static plait_status check(const plait_options *options)
@@ -45,7 +45,8 @@ plait_status plait_set_options(plait_mesh *mesh, plait_options options)
         TRY(plait_blame(verdict, __func__));
     else
         TRY(plait_agree_on(&mesh->members,
-                           &(motion){__func__, verdict, plait_options_list, &options, 0}, NULL));
+                           &(collective_call){__func__, verdict, plait_options_list, &options, 0},
+                           NULL));
     mesh->context->options = options;
     return PLAIT_OK;
 }

@@ -2,11 +2,11 @@
 #ifndef PLAIT_OPTIONS_H
 #define PLAIT_OPTIONS_H
 
-#include "mesh/agree.h"
+#include "comm/agree.h"
 
 extern const plait_options plait_default_options;
 
 /* A lister for a plait_options. */
-void plait_options_list(ledger *facts, const void *options);
+void plait_options_list(signature *facts, const void *options);
 
 #endif

@@ -44,7 +44,7 @@ static const char *const insertions[] = {"0",
                                          " all",
                                          " at 0,0"};
 
-static void splice(char *text, size_t at, size_t removed, const char *added, size_t length)
+static void interleave(char *text, size_t at, size_t removed, const char *added, size_t length)
 {
     if (strlen(text) + length >= LONGEST)
         return;
@@ -59,17 +59,17 @@ static void mutate(uint64_t *random, char *text)
     const char *const other = seeds[random_between(random, 0, COUNT(seeds) - 1)];
     switch (random_between(random, 0, 5)) {
     case 0:
-        splice(text, at, strnlen(text + at, (size_t)random_between(random, 1, 8)), "", 0);
+        interleave(text, at, strnlen(text + at, (size_t)random_between(random, 1, 8)), "", 0);
         break;
     case 1:
-        splice(text, at, 0, word, strlen(word));
+        interleave(text, at, 0, word, strlen(word));
         break;
     case 2: /* between words */
-        splice(text, at + strcspn(text + at, " |"), 0, word, strlen(word));
+        interleave(text, at + strcspn(text + at, " |"), 0, word, strlen(word));
         break;
     case 3: /* another target */
         at = strcspn(text, "|");
-        splice(text, at, strlen(text + at), strchr(other, '|'), strlen(strchr(other, '|')));
+        interleave(text, at, strlen(text + at), strchr(other, '|'), strlen(strchr(other, '|')));
         break;
     default: /* another number, which often leaves the text sound */
         at += strcspn(text + at, "0123456789");

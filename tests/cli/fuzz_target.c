@@ -24,8 +24,8 @@ static bool same_holders(const layout *a, const layout *b)
     for (int i = 0; i < 16 && a->dist.rows > 0 && a->dist.cols > 0; i++) {
         const int64_t row = (int64_t)((random = hash_step(random, i)) % (uint64_t)a->dist.rows);
         const int64_t col = (int64_t)((random = hash_step(random, i)) % (uint64_t)a->dist.cols);
-        const spot holders[] = {layout_holders(a, row, col), layout_holders(b, row, col)};
-        if (memcmp(&holders[0], &holders[1], sizeof(spot)) != 0)
+        const coords holders[] = {layout_holders(a, row, col), layout_holders(b, row, col)};
+        if (memcmp(&holders[0], &holders[1], sizeof(coords)) != 0)
             return false;
     }
     return true;

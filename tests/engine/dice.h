@@ -2,7 +2,7 @@
 #ifndef ENGINE_DICE_H
 #define ENGINE_DICE_H
 
-#include "mesh/basics.h"
+#include "base/basics.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

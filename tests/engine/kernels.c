@@ -72,35 +72,35 @@ static void copies_exactly_the_segments(void **state)
     }
 }
 
-static void splices_snippets_in_order(void **state)
+static void splices_fragments_in_order(void **state)
 {
     const kernel_set *const kernels = *state;
     uint64_t dice = 4;
     scramble(&dice);
     for (int round = 0; round < CASES; round++) {
-        snippet snippets[6];
+        fragment fragments[6];
         const int count = (int)roll(&dice, 1, 6);
         int64_t length = 0;
         for (int i = 0; i < count; i++) {
-            snippets[i] = (snippet){source + roll(&dice, 0, 9999), roll(&dice, 0, 999),
-                                    roll(&dice, 1, roll(&dice, 1, 300))};
-            length += snippets[i].bytes;
+            fragments[i] = (fragment){source + roll(&dice, 0, 9999), roll(&dice, 0, 999),
+                                      roll(&dice, 1, roll(&dice, 1, 300))};
+            length += fragments[i].bytes;
         }
         const lines job = {NULL, target + roll(&dice, 0, 63), roll(&dice, 1, 4), 0,
                            length + gap(&dice, 1, false)};
         wipe();
         for (int64_t line = 0; line < job.count; line++) {
             byte *to = expected + (job.to - target) + line * job.to_step;
-            for (int i = 0; i < count; to += snippets[i++].bytes)
-                memcpy(to, snippets[i].from + line * snippets[i].line_step,
-                       (size_t)snippets[i].bytes);
+            for (int i = 0; i < count; to += fragments[i++].bytes)
+                memcpy(to, fragments[i].from + line * fragments[i].line_step,
+                       (size_t)fragments[i].bytes);
         }
-        kernels->splice(&job, snippets, count, &(finish){.size = 1});
+        kernels->interleave(&job, fragments, count, &(finish){.size = 1});
         assert_int_equal(memcmp(target, expected, ROOM), 0);
     }
 }
 
-static void splices_transposed_snippets(void **state)
+static void splices_transposed_fragments(void **state)
 {
     const kernel_set *const kernels = *state;
     uint64_t dice = 5;
@@ -108,24 +108,24 @@ static void splices_transposed_snippets(void **state)
     for (int round = 0; round < CASES; round++) {
         const int64_t size = 4 << (unsigned)(round % 3);
         const int64_t width = roll(&dice, 1, roll(&dice, 1, 200));
-        snippet snippets[4];
+        fragment fragments[4];
         const int count = (int)roll(&dice, 1, 4);
         int64_t length = 0;
         for (int i = 0; i < count; i++) {
-            snippets[i] = (snippet){source + roll(&dice, 0, 99) * size, roll(&dice, 0, 50) * size,
-                                    roll(&dice, 1, roll(&dice, 1, 160 / size)) * size};
-            length += snippets[i].bytes;
+            fragments[i] = (fragment){source + roll(&dice, 0, 99) * size, roll(&dice, 0, 50) * size,
+                                      roll(&dice, 1, roll(&dice, 1, 160 / size)) * size};
+            length += fragments[i].bytes;
         }
         const lines job = {NULL, target + roll(&dice, 0, 15) * 4, width, 0,
                            length + roll(&dice, 0, 3) * size};
         wipe();
         for (int64_t line = 0; line < width; line++) {
             byte *to = expected + (job.to - target) + line * job.to_step;
-            for (const snippet *each = snippets; each < snippets + count; each++)
+            for (const fragment *each = fragments; each < fragments + count; each++)
                 for (int64_t i = 0; i < each->bytes / size; i++, to += size)
                     memcpy(to, each->from + i * each->line_step + line * size, (size_t)size);
         }
-        kernels->splice_turned(&job, snippets, count, &(finish){.size = size});
+        kernels->interleave_turned(&job, fragments, count, &(finish){.size = size});
         assert_int_equal(memcmp(target, expected, ROOM), 0);
     }
 }
@@ -197,8 +197,8 @@ int main(void)
         kernel_set kernels = *tested;
         const struct CMUnitTest moving[] = {
             cmocka_unit_test_prestate(copies_exactly_the_segments, &kernels),
-            cmocka_unit_test_prestate(splices_snippets_in_order, &kernels),
-            cmocka_unit_test_prestate(splices_transposed_snippets, &kernels),
+            cmocka_unit_test_prestate(splices_fragments_in_order, &kernels),
+            cmocka_unit_test_prestate(splices_transposed_fragments, &kernels),
             cmocka_unit_test_prestate(transposes_any_rectangle, &kernels)};
         const struct CMUnitTest computing[] = {
             cmocka_unit_test_prestate(computes_the_portable_bits, &kernels)};

@@ -92,8 +92,8 @@ static plait_array array_of(plait_mesh *mesh, const scene *self, numbering side)
 
 static plait_mesh *mesh_of(const scene *self)
 {
-    return plait_mesh_sketch(self->terms.ranks, 0, self->extent[0], self->extent[1],
-                             PLAIT_COL_MAJOR, NULL);
+    return plait_mesh_offline(self->terms.ranks, 0, self->extent[0], self->extent[1],
+                              PLAIT_COL_MAJOR, NULL);
 }
 
 static move_plan *plan_of(plait_mesh *mesh, const scene *self, int rank)
@@ -121,7 +121,7 @@ typedef struct audit {
 
 static void audit_entry(audit *self, const piece *of, direction way, int64_t row, int64_t col)
 {
-    const leg *const part = of->leg;
+    const phase *const part = of->phase;
     if (way == SENT && part->stores[SOURCE] == IN_SOURCE)
         assert_true(holds(self->scene, SOURCE, self->rank, row, col));
     if (way == SENT || part->stores[TARGET] != IN_TARGET || of->contributions == 0)
@@ -162,7 +162,7 @@ static void audit_plan(audit *self, const move_plan *plan)
     self->is_exchange = self->scene->op == PLAIT_REPLACE && plan->route.kind != ROUTE_SPREAD;
     bool in_waves = false;
     for (int64_t s = 0; s < plan->plan.stages.count; s++) {
-        if (stages[s]->cargo != &plait_piece_cargo)
+        if (stages[s]->pack_ops != &plait_piece_cargo)
             continue;
         const piece_stage *const of = (const piece_stage *)stages[s];
         const int64_t index = plan->route.kind == ROUTE_DOUBLING || in_waves ? 0 : s;

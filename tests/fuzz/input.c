@@ -37,7 +37,7 @@ plait_mesh *take_mesh(input *self, int rank)
     for (int i = 0; i < rows * cols; i++)
         ranks[i] = (first + i) % MOST_RANKS;
     const plait_order order = take_choice(self, 2) ? PLAIT_ROW_MAJOR : PLAIT_COL_MAJOR;
-    plait_mesh *mesh = plait_mesh_sketch(MOST_RANKS, rank, rows, cols, order, ranks);
+    plait_mesh *mesh = plait_mesh_offline(MOST_RANKS, rank, rows, cols, order, ranks);
     require(mesh != NULL);
     return mesh;
 }

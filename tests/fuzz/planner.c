@@ -70,7 +70,7 @@ static void check_layout(plait_dist dist, int64_t probe)
 
 /* Sums over all ranks. */
 typedef struct audit {
-    uint64_t traffic[2]; /* of hashes of each parcel's sender, receiver, round and size */
+    uint64_t traffic[2]; /* of hashes of each message's sender, receiver, round and size */
     int64_t written, held;
 } audit;
 
@@ -82,20 +82,20 @@ static void audit_stage(audit *sums, const stage *each, int rank, const terms *g
             const uint64_t pair = way == SENT ? hash_step(hash_step(0, rank), with->peer)
                                               : hash_step(hash_step(0, with->peer), rank);
             for (int64_t round = ALL_ROUNDS; round < each->rounds; round++) {
-                const int64_t bytes = each->cargo->measure(each, NULL, way, i, round, NULL);
+                const int64_t bytes = each->pack_ops->measure(each, NULL, way, i, round, NULL);
                 require(bytes <= (round == ALL_ROUNDS ? with->total : with->largest));
                 sums->traffic[way] += hash_step(hash_step(pair, round), bytes);
             }
         }
-    /* What would have to fit a slot, but for the padding after each parcel. */
+    /* What would have to fit a slot, but for the padding after each message. */
     require(each->buffer_bytes[SENT] <= 3 * plait_round_bytes(given) + MOST_RANKS * CACHE_LINE);
-    if (each->cargo != &plait_piece_cargo)
+    if (each->pack_ops != &plait_piece_cargo)
         return;
     const piece_list *arriving = &((const piece_stage *)each)->deliveries;
     for (int64_t i = 0; i < arriving->count; i++) {
         const piece *of = arriving->pieces[i];
         require(of->first_round + piece_rounds(of) <= each->rounds);
-        if (of->leg->stores[TARGET] == IN_TARGET && of->contributions > 0)
+        if (of->phase->stores[TARGET] == IN_TARGET && of->contributions > 0)
             sums->written += patch_area(&of->box);
     }
 }

@@ -95,7 +95,7 @@ static void close_sample(sample *self)
     free(self->places);
 }
 
-static void move_a_stretch(uint64_t *random, const tools *kit)
+static void move_a_stretch(uint64_t *random, const workspace *work)
 {
     const int64_t widths[] = {1, 2, 3, 4, 5, 6, 8, 16, 40, 70};
     const int64_t slot_words = widths[random_between(random, 0, COUNT(widths) - 1)];
@@ -116,11 +116,11 @@ static void move_a_stretch(uint64_t *random, const tools *kit)
 
     const stretch part = {4 * begin, 4 * end};
     if (random_between(random, 0, 1)) {
-        plait_strand_move(kit, &source.strand, &target.strand, part, how);
+        plait_strand_move(work, &source.strand, &target.strand, part, how);
     } else {
         byte *const message = allocate(part.end - part.begin, 1);
-        plait_strand_read(kit->kernels, &source.strand, part, how.streaming, message);
-        plait_strand_write(kit->kernels, &target.strand, part, how, message);
+        plait_strand_read(work->kernels, &source.strand, part, how.streaming, message);
+        plait_strand_write(work->kernels, &target.strand, part, how, message);
         free(message);
     }
     close_sample(&source);
@@ -132,12 +132,12 @@ static void any_stretch_moves(MPI_Comm comm)
     _Alignas(CACHE_LINE) byte tile[TILE_BYTES];
     const simd_level levels[] = {SIMD_NONE, SIMD_AVX2, SIMD_AVX512};
     for (uint64_t seed = 0; seed < 3000 && !any_failed(comm); seed++) {
-        const tools kit = {.kernels = plait_kernels_select(levels[seed % 3]),
-                           .tiles = tile,
-                           .tile_bytes = TILE_BYTES};
-        describe_case("seed %d, %s", (int)seed, kit.kernels->name);
+        const workspace work = {.kernels = plait_kernels_select(levels[seed % 3]),
+                                .tiles = tile,
+                                .tile_bytes = TILE_BYTES};
+        describe_case("seed %d, %s", (int)seed, work.kernels->name);
         uint64_t random = seed;
-        move_a_stretch(&random, &kit);
+        move_a_stretch(&random, &work);
     }
 }
 

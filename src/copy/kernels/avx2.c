@@ -42,24 +42,24 @@ ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
 }
 
 /* Masked stores are slow here, so a shuffle must replace several moves. */
-#define WEAVE_FROM 4
+#define SHUFFLE_FROM 4
 
-typedef struct weaver {
+typedef struct shuffler {
     vector origins, read, written;
-} weaver;
+} shuffler;
 
-static weaver weaver_make(const int32_t *origins)
+static shuffler shuffler_make(const int32_t *origins)
 {
     int32_t read[8] = {0};
     for (int i = 0; i < 8; i++)
         if (origins[i] >= 0)
             read[origins[i]] = -1;
     const vector order = load((const byte *)origins);
-    return (weaver){order, load((const byte *)read),
-                    _mm256_cmpgt_epi32(order, _mm256_set1_epi32(-1))};
+    return (shuffler){order, load((const byte *)read),
+                      _mm256_cmpgt_epi32(order, _mm256_set1_epi32(-1))};
 }
 
-ALWAYS_INLINE void weave(const weaver *self, const byte *from, byte *to)
+ALWAYS_INLINE void shuffle(const shuffler *self, const byte *from, byte *to)
 {
     const vector words = _mm256_maskload_epi32((const void *)from, self->read);
     _mm256_maskstore_epi32((void *)to, self->written,

@@ -33,15 +33,16 @@ typedef enum { NEITHER, ONE, BOTH } listing;
 
 /* Streams stretches of any size. Short ones that are taken follow each other, and are collected. */
 typedef struct outlet {
-    seam *joint;
+    write_buffer *joint;
     byte *collected; /* room for COLLECTED + STREAMED_RUN bytes */
     int64_t filled;
     byte *end; /* of where they belong */
 } outlet;
 
-__attribute__((noinline)) static void pour(seam *joint, const byte *from, byte *to, int64_t bytes)
+__attribute__((noinline)) static void pour(write_buffer *joint, const byte *from, byte *to,
+                                           int64_t bytes)
 {
-    seam held = *joint;
+    write_buffer held = *joint;
     stream_on(&held, from, to, bytes);
     *joint = held;
 }
@@ -252,7 +253,7 @@ ALWAYS_INLINE void treat_lines(const treatment how, const bool by_runs, const li
     const lines all = *job;
     const bool paired = !how.taking && which->source;
     _Alignas(CACHE_LINE) byte collected[COLLECTED + STREAMED_RUN];
-    seam joint = {0};
+    write_buffer joint = {0};
     outlet out = {&joint, collected, 0, NULL};
     for (int64_t line = 0; line < all.count; line++) {
         byte *const from = (byte *)all.from + line * all.from_step;
@@ -271,7 +272,7 @@ ALWAYS_INLINE void treat_lines(const treatment how, const bool by_runs, const li
             treat_slots(how, NEITHER, which, &out, slots, others);
         drain(&out);
     }
-    close_seam(&joint);
+    close_write_buffer(&joint);
 }
 
 ALWAYS_INLINE bool copy_fixed(const bool taking, const int64_t bytes, const lines *job,

@@ -5,8 +5,8 @@
 #ifndef PLAIT_KERNELS_H
 #define PLAIT_KERNELS_H
 
-#include "dist/types.h"
-#include "mesh/settings.h"
+#include "base/settings.h"
+#include "base/types.h"
 
 /* `count` stretches of `bytes` bytes, at offsets into a line of the source and of the target. */
 typedef struct segment {
@@ -46,10 +46,10 @@ typedef struct picks {
 enum { SWEEP_SLOTS = 4096 };
 
 /* A stretch of each line of a source, the first at `from`. */
-typedef struct snippet {
+typedef struct fragment {
     const byte *from;
     int64_t line_step, bytes;
-} snippet;
+} fragment;
 
 /* y = alpha * x + beta * y, with x conjugated first if asked. An operand whose factor is 0 is not
  * read. If alpha is 0, beta must be too. */
@@ -65,14 +65,14 @@ typedef struct arithmetic {
     void (*convert)(plait_type from, int64_t n, const void *x, void *out);
 } arithmetic;
 
-/* How a splice writes its target: by `scale`, or if that is NULL, past the caches. */
+/* How a interleave writes its target: by `scale`, or if that is NULL, past the caches. */
 typedef struct finish {
     void (*scale)(const factors *by, int64_t n, const void *x, void *y);
     const factors *by;
     int64_t size; /* of an element */
 } finish;
 
-typedef void splicer(const lines *job, const snippet *snippets, int count, const finish *how);
+typedef void interleaver(const lines *job, const fragment *fragments, int count, const finish *how);
 
 typedef void copier(const lines *job, const segment *segments, int count);
 
@@ -82,11 +82,11 @@ typedef struct kernel_set {
     copier *copy;
     /* The same, writing long stretches past the caches. */
     copier *stream;
-    /* Fills each target line from the snippets, one after the other. job->from is not used. */
-    splicer *splice;
-    /* The same from transposed sources: a snippet's step is between its elements, and the next
+    /* Fills each target line from the fragments, one after the other. job->from is not used. */
+    interleaver *interleave;
+    /* The same from transposed sources: a fragment's step is between its elements, and the next
      * target line has the elements next to them. Their size is 4, 8 or 16. */
-    splicer *splice_turned;
+    interleaver *interleave_turned;
     /* Element j of source line i becomes element i of target line j, for j < length. */
     void (*transpose)(const lines *job, int64_t length, int64_t element_size);
     /* `take` picks in the source, the others in the target, one slot after the other. */

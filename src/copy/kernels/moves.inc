@@ -5,8 +5,8 @@
  *   move_short()  for 1 .. VECTOR_BYTES bytes
  *   zip()  to interleave the lower or upper halves of two vectors
  *
- * and, if it has masked loads and stores: load_into() with HAS_LOAD_INTO; weaver, weaver_make() and
- * weave(), which move WEAVE_FROM or more short stretches with one shuffle.
+ * and, if it has masked loads and stores: load_into() with HAS_LOAD_INTO; shuffler, shuffler_make()
+ * and shuffle(), which move SHUFFLE_FROM or more short stretches with one shuffle.
  */
 
 enum {
@@ -40,15 +40,15 @@ ALWAYS_INLINE void move_bytes(const byte *from, byte *to, int64_t bytes)
 
 /*
  * Whole cache lines gain most from bypassing the cache. The target's line that two stretches
- * share is put together in a seam first. Broken lines, at the two ends of what has been written
- * without a gap, go word by word, which still spares reading them.
+ * share is put together in a write buffer first. Broken lines, at the two ends of what has been
+ * written without a gap, go word by word, which still spares reading them.
  */
-typedef struct seam {
+typedef struct write_buffer {
     vector line[CACHE_LINE / VECTOR_BYTES];
     byte *start, *end; /* of what has been written without a gap */
-} seam;
+} write_buffer;
 
-ALWAYS_INLINE void sew(seam *self, const byte *from, int64_t offset, int64_t bytes)
+ALWAYS_INLINE void sew(write_buffer *self, const byte *from, int64_t offset, int64_t bytes)
 {
 #ifdef HAS_LOAD_INTO
     self->line[0] = load_into(self->line[0], from, offset, bytes);
@@ -61,8 +61,8 @@ ALWAYS_INLINE void sew(seam *self, const byte *from, int64_t offset, int64_t byt
 #endif
 }
 
-/* Writes what the seam has of the line that the last byte fell in. */
-ALWAYS_INLINE void write_broken_line(const seam *self)
+/* Writes what the write buffer has of the line that the last byte fell in. */
+ALWAYS_INLINE void write_broken_line(const write_buffer *self)
 {
     const int64_t filled = (int64_t)((uintptr_t)(self->end - 1) % CACHE_LINE) + 1;
     const int64_t bytes = min64(filled, self->end - self->start);
@@ -77,16 +77,16 @@ ALWAYS_INLINE void write_broken_line(const seam *self)
         store_word_past_cache(self->end - back, line + filled - back);
 }
 
-ALWAYS_INLINE void close_seam(const seam *self)
+ALWAYS_INLINE void close_write_buffer(const write_buffer *self)
 {
     if ((uintptr_t)self->end % CACHE_LINE != 0)
         write_broken_line(self);
 }
 
-ALWAYS_INLINE void stream_on(seam *self, const byte *from, byte *to, int64_t bytes)
+ALWAYS_INLINE void stream_on(write_buffer *self, const byte *from, byte *to, int64_t bytes)
 {
     if (to != self->end) {
-        close_seam(self);
+        close_write_buffer(self);
         self->start = to;
     }
     const int64_t offset = (int64_t)((uintptr_t)to % CACHE_LINE);
@@ -121,16 +121,16 @@ ALWAYS_INLINE void move_fixed(const byte *from, byte *to, const segment *part, i
 }
 
 /* The shuffle for the latest shape of segment, which the next one is likely to have too. */
-typedef struct loom {
+typedef struct shuffle_cache {
     int64_t bytes, from_step, to_step;
     int64_t at_once; /* stretches in a shuffle; 0 if it does not pay */
-#ifdef WEAVE_FROM
-    weaver shuffle;
+#ifdef SHUFFLE_FROM
+    shuffler shuffle;
 #endif
-} loom;
+} shuffle_cache;
 
-#ifdef WEAVE_FROM
-static void set_up_loom(loom *self, const segment *part)
+#ifdef SHUFFLE_FROM
+static void set_up_shuffle_cache(shuffle_cache *self, const segment *part)
 {
     const int64_t widest = max64(part->from_step, part->to_step);
     const bool in_words = part->bytes % WORD + part->from_step % WORD + part->to_step % WORD == 0;
@@ -138,7 +138,7 @@ static void set_up_loom(loom *self, const segment *part)
     self->from_step = part->from_step;
     self->to_step = part->to_step;
     self->at_once = in_words ? 1 + (VECTOR_BYTES - part->bytes) / widest : 0;
-    if (self->at_once < WEAVE_FROM) {
+    if (self->at_once < SHUFFLE_FROM) {
         self->at_once = 0;
         return;
     }
@@ -147,35 +147,36 @@ static void set_up_loom(loom *self, const segment *part)
     for (int64_t i = 0; i < self->at_once; i++)
         for (int64_t word = 0; word < part->bytes / WORD; word++)
             origins[i * part->to_step / WORD + word] = (int32_t)(i * part->from_step / WORD + word);
-    self->shuffle = weaver_make(origins);
+    self->shuffle = shuffler_make(origins);
 }
 
 /* Moves what fills whole shuffles, and returns how many stretches that was. */
-ALWAYS_INLINE int64_t weave_most(const byte *from, byte *to, const segment *part, loom *last)
+ALWAYS_INLINE int64_t shuffle_most(const byte *from, byte *to, const segment *part,
+                                   shuffle_cache *last)
 {
     if (part->count < WORDS)
         return 0;
     if (last->bytes != part->bytes || last->from_step != part->from_step ||
         last->to_step != part->to_step)
-        set_up_loom(last, part);
-    const loom now = *last;
+        set_up_shuffle_cache(last, part);
+    const shuffle_cache now = *last;
     const int64_t count = now.at_once > 0 ? part->count : -1;
     int64_t done = 0;
     for (; done + now.at_once <= count; done += now.at_once)
-        weave(&now.shuffle, from + done * now.from_step, to + done * now.to_step);
+        shuffle(&now.shuffle, from + done * now.from_step, to + done * now.to_step);
     return done;
 }
 #endif
 
 /* Many short stretches, as small blocks make them: interleaving and its inverse. */
-static void move_comb(const byte *from, byte *to, const segment *part, loom *last)
+static void move_comb(const byte *from, byte *to, const segment *part, shuffle_cache *last)
 {
     int64_t left = part->count;
-#ifdef WEAVE_FROM
-    const int64_t woven = weave_most(from, to, part, last);
-    from += woven * part->from_step;
-    to += woven * part->to_step;
-    left -= woven;
+#ifdef SHUFFLE_FROM
+    const int64_t shuffled = shuffle_most(from, to, part, last);
+    from += shuffled * part->from_step;
+    to += shuffled * part->to_step;
+    left -= shuffled;
 #else
     (void)last;
 #endif
@@ -220,9 +221,10 @@ static bool fills_target(const lines *job, const segment *segments, int count)
     return end - segments->to >= STREAM_FROM || end - segments->to == job->to_step;
 }
 
-ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count, seam *stream)
+ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count,
+                              write_buffer *stream)
 {
-    loom last = {0};
+    shuffle_cache last = {0};
     const lines all = *job;
     int64_t line_bytes = 0;
     for (int i = 0; i < count; i++)
@@ -271,20 +273,21 @@ static void copy(const lines *job, const segment *segments, int count)
 
 static void stream(const lines *job, const segment *segments, int count)
 {
-    seam shared = {0};
+    write_buffer shared = {0};
     move_lines(job, segments, count, &shared);
-    close_seam(&shared);
+    close_write_buffer(&shared);
 }
 
-static void splice(const lines *job, const snippet *snippets, int count, const finish *how)
+static void interleave(const lines *job, const fragment *fragments, int count, const finish *how)
 {
     const lines all = *job;
     const finish last = *how;
     const int shift = __builtin_ctzll((uint64_t)last.size);
-    seam shared = {0};
+    write_buffer shared = {0};
     for (int64_t line = 0; line < all.count; line++) {
         byte *to = all.to + line * all.to_step;
-        for (const snippet *part = snippets; part < snippets + count; to += part->bytes, part++) {
+        for (const fragment *part = fragments; part < fragments + count;
+             to += part->bytes, part++) {
             const byte *const from = part->from + line * part->line_step;
             if (part->bytes <= PREFETCH_BELOW)
                 prefetch(beyond(from, all.count > 1 ? part->line_step : PREFETCH_DISTANCE),
@@ -297,5 +300,5 @@ static void splice(const lines *job, const snippet *snippets, int count, const f
             last.scale(last.by, part->bytes >> shift, from, to);
         }
     }
-    close_seam(&shared);
+    close_write_buffer(&shared);
 }

@@ -1,6 +1,6 @@
 /* Builds the kernel set KERNEL_SET from the vector operations of the including file. */
 #include "copy/kernels/moves.inc"
-#include "copy/kernels/turns.inc"
+#include "copy/kernels/transposes.inc"
 
 #include <complex.h>
 
@@ -33,8 +33,8 @@ const kernel_set KERNEL_SET = {
     KERNEL_SET_NAME,
     copy,
     stream,
-    splice,
-    splice_turned,
+    interleave,
+    interleave_turned,
     transpose,
     take,
     put,

@@ -1,0 +1,92 @@
+/*
+ * What the meshes and maps of one communicator share. It is cached on the user's communicator as
+ * an attribute, and counted, so it lasts until that is freed and its last user is gone.
+ */
+#ifndef PLAIT_CONTEXT_H
+#define PLAIT_CONTEXT_H
+
+#include "base/settings.h"
+#include "comm/node/node.h"
+
+#include <plait/mesh.h>
+
+/* Ranks of a context that make a call together. */
+typedef struct group {
+    struct context *context;
+    int size;
+    int me;           /* the caller's index, or PLAIT_NONE */
+    const int *ranks; /* increasing; NULL stands for all */
+    bool one_node;    /* all of them share memory */
+} group;
+
+/* Where a rank runs: the lowest rank on its machine, and in its node, and its number there. */
+typedef struct locality {
+    int machine, node, neighbour;
+} locality;
+
+/* A communicator that plait made. It is freed at MPI_Finalize at the latest. */
+typedef struct owned_comm {
+    MPI_Comm comm;
+    struct owned_comm *next;
+    bool exists;
+} owned_comm;
+
+typedef struct context {
+    MPI_Comm comm; /* a duplicate of the user's; MPI_COMM_NULL after MPI_Finalize */
+    int rank, size, tag_limit;
+    settings settings;
+    plait_options options;
+    waiter waiter;
+    struct profile *profile; /* NULL without PLAIT_PROFILE */
+
+    locality *localities;
+    int machine_ranks;
+    node node;
+    int64_t slot_bytes;       /* of every node's slots; 0 if no ranks share memory */
+    const char *why_unshared; /* NULL if some do */
+
+    plait_mesh *meshes; /* the living ones */
+    owned_comm *comms;
+    group everyone;
+    group last_union; /* of several meshes, with room for every rank */
+    int *union_ranks;
+    uint64_t union_key;
+
+    int64_t maps_made; /* all ranks make each map, so this count names it */
+
+    struct engine *engine; /* the state of the layer that moves data */
+    void (*free_engine)(struct engine *);
+
+    _Atomic int users;
+    struct context *next;
+} context;
+
+/* Collective over comm. Finds or makes its context, and counts the caller as a user. */
+plait_status plait_context_acquire(const char *call, MPI_Comm comm, context **acquired);
+void plait_context_retain(context *self);
+void plait_context_release(context *self);
+
+/* Fails locally once MPI has been finalized. */
+plait_status plait_context_check(const context *self);
+
+/* Collective over `ranks`, which become the new communicator's in this order. NULL stands for all.
+ */
+plait_status plait_comm_of(context *self, int count, const int *ranks, MPI_Comm *comm);
+/* The same, for plait's own use. `owned` starts zeroed, and may be dropped any number of times. */
+plait_status plait_comm_own(context *self, int count, const int *ranks, owned_comm *owned);
+void plait_comm_drop(context *self, owned_comm *owned);
+
+static inline int neighbour_of(const context *self, int rank)
+{
+    const locality *const other = &self->localities[rank];
+    return other->node == self->localities[self->rank].node ? other->neighbour : NOT_A_NEIGHBOUR;
+}
+
+/* Memory that neighbours can reach if it is large and there are any, and else private memory. */
+extent plait_context_allocate(context *self, int64_t bytes);
+void plait_context_free(context *self, extent *memory);
+
+/* Collective. Finds out who shares memory with whom. In neighbours.c. */
+plait_status plait_context_find_neighbours(context *self, file_address *addresses);
+
+#endif

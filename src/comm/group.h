@@ -1,0 +1,29 @@
+/* Small collective steps among any ranks of a context, without a communicator of their own. */
+#ifndef PLAIT_GROUP_H
+#define PLAIT_GROUP_H
+
+#include "comm/context.h"
+
+/* The group of `ranks`, which must increase and outlive it. */
+group plait_group_of(context *owner, int size, const int *ranks);
+
+static inline int group_rank(const group *self, int index)
+{
+    return self->ranks ? self->ranks[index] : index;
+}
+
+/* The inverse, for a rank of the group. */
+int plait_group_index(const group *self, int rank);
+
+/* Must be commutative and associative, and merging a record twice must change nothing. */
+typedef void merger(void *record, const void *other);
+
+/* Collective. Merges the records of all into everyone's, in log2(size) steps. `spare` is room for
+ * one more record. Records that fit a note travel through shared memory where they can. */
+plait_status plait_group_merge(const group *self, merger *merge, size_t bytes, void *record,
+                               void *spare);
+
+/* Collective. `root` is an index into the group. */
+plait_status plait_group_broadcast(const group *self, int root, int64_t bytes, void *data);
+
+#endif

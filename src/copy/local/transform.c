@@ -1,0 +1,226 @@
+/*
+ * Moves that transpose, convert, combine or scale. The patch is cut into tiles that stay in the
+ * cache. Each step works on a dense tile, in place in its region where that is possible, so memory
+ * is still walked once however many steps there are, and no kernel needs to know about runs.
+ */
+#include "copy/local/patch.h"
+
+enum {
+    PLAIN_TILE = 8 * KIB,
+    TURNED_TILE = 64 * KIB,
+    TURNED_SIDE = 64,
+    /* Tiles end with runs that are at least this long, so that they need no gathering. */
+    LONG_RUN = 256,
+    LONG_RUN_ACROSS = 32 /* and at least two cache lines, or squares would not fit */
+};
+
+/* The work space is divided into slots. Sums use one more for each level of their tree. */
+enum { SLOT_GATHERED, SLOT_TURNED, SLOT_VALUE };
+
+/* Lines of adjacent elements. */
+typedef struct grid {
+    byte *data;
+    int64_t step;
+} grid;
+
+typedef struct transformer {
+    const workspace *work;
+    const region *from, *to;
+    int count;
+    const transform *how;
+    int inner; /* the axis that the target's lines run along */
+    int64_t slot_bytes;
+    patch tile;
+    bool turning;
+} transformer;
+
+static int inner_axis(const patch *self, const region *where, int preferred)
+{
+    return runs_along(self, where, preferred) ? preferred : !preferred;
+}
+
+static region slot_region(const transformer *self, int slot, plait_type type, int inner)
+{
+    return packed_region(&self->tile, self->work->tiles + slot * self->slot_bytes, type, inner);
+}
+
+static grid slot_grid(const transformer *self, int slot, plait_type type)
+{
+    return (grid){self->work->tiles + slot * self->slot_bytes,
+                  size_of(type) * patch_extent(&self->tile, self->inner)};
+}
+
+/* The tile as lines along `inner`: where it lies if it is dense there, and else in the slot. */
+static grid gather(const transformer *self, const region *where, int inner, int slot)
+{
+    byte *const in_place = plait_patch_submatrix(&self->tile, where);
+    if (in_place)
+        return (grid){in_place, where->stride[!inner]};
+    const region room = slot_region(self, slot, where->type, inner);
+    plait_patch_copy(self->work->kernels->copy, &self->tile, inner, where, &room);
+    return (grid){room.data, room.stride[!inner]};
+}
+
+/* The lines to loop over. If those of all grids touch, they count as one. */
+typedef struct shape {
+    int64_t length, count;
+} shape;
+
+static bool is_tight(const transformer *self, grid lines_of, plait_type type)
+{
+    return lines_of.step == size_of(type) * patch_extent(&self->tile, self->inner);
+}
+
+static shape shape_of(const transformer *self, bool all_tight)
+{
+    return all_tight ? (shape){patch_area(&self->tile), 1}
+                     : (shape){patch_extent(&self->tile, self->inner),
+                               patch_extent(&self->tile, !self->inner)};
+}
+
+/* One source's tile, in the target's type and direction. If it has to be turned or converted, it
+ * goes to `out`; if it only has to be gathered, to the slot. */
+static grid fetch(const transformer *self, const region *from, int slot, grid out)
+{
+    const plait_type type = self->to->type;
+    const int inner = inner_axis(&self->tile, from, self->inner);
+    const bool turning = inner != self->inner;
+    const bool converting = from->type != type;
+    grid now = gather(self, from, inner, turning || converting ? SLOT_GATHERED : slot);
+    if (turning) {
+        const grid turned = converting ? slot_grid(self, SLOT_TURNED, from->type) : out;
+        const lines job = {now.data, turned.data, patch_extent(&self->tile, !inner), now.step,
+                           turned.step};
+        self->work->kernels->transpose(&job, patch_extent(&self->tile, inner), size_of(from->type));
+        now = turned;
+    }
+    if (!converting)
+        return now;
+    const shape all = shape_of(self, is_tight(self, now, from->type) && is_tight(self, out, type));
+    for (int64_t i = 0; i < all.count; i++)
+        numbers_of(self->work->kernels, type)
+            ->convert(from->type, all.length, now.data + i * now.step, out.data + i * out.step);
+    return out;
+}
+
+/* Combines `count` sources from `first` on, of which the first 2 * `pairs` count as `pairs` leaves
+ * of a perfect tree. The doubling route follows the same tree. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the number of ranks
+static grid combine(const transformer *self, int first, int count, int pairs, int slot, grid out)
+{
+    const plait_type type = self->to->type;
+    if (count == 1)
+        return fetch(self, &self->from[first], slot, out);
+    const int half = (count - pairs) / 2;
+    const int left_pairs = half < pairs ? half : pairs;
+    const int left = count == 2 ? 1 : half + left_pairs;
+    const grid a = combine(self, first, left, left_pairs, slot, slot_grid(self, slot, type));
+    const grid b = combine(self, first + left, count - left, pairs - left_pairs, slot + 1,
+                           slot_grid(self, slot + 1, type));
+    const shape all = shape_of(self, is_tight(self, a, type) && is_tight(self, b, type) &&
+                                         is_tight(self, out, type));
+    for (int64_t i = 0; i < all.count; i++)
+        numbers_of(self->work->kernels, type)
+            ->combine(self->how->op, all.length, a.data + i * a.step, b.data + i * b.step,
+                      out.data + i * out.step);
+    return out;
+}
+
+static void transform_tile(const transformer *self)
+{
+    const transform *const how = self->how;
+    const region *const to = self->to;
+    const bool scaling = transform_scales(how);
+    const grid in_place = {how->stream && !self->turning ? NULL
+                                                         : plait_patch_submatrix(&self->tile, to),
+                           to->stride[!self->inner]};
+
+    const grid room = slot_grid(self, SLOT_VALUE, to->type);
+    grid value = combine(self, 0, self->count, self->count - (1 << tree_height(self->count)),
+                         SLOT_VALUE, in_place.data && !scaling ? in_place : room);
+    if (scaling) {
+        const grid sum = in_place.data       ? in_place
+                         : how->by.beta != 0 ? gather(self, to, self->inner, SLOT_GATHERED)
+                                             : room;
+        const shape all =
+            shape_of(self, is_tight(self, value, to->type) && is_tight(self, sum, to->type));
+        for (int64_t i = 0; i < all.count; i++)
+            numbers_of(self->work->kernels, to->type)
+                ->scale(&how->by, all.length, value.data + i * value.step, sum.data + i * sum.step);
+        value = sum;
+    }
+    if (value.data == in_place.data)
+        return;
+    region result = packed_region(&self->tile, value.data, to->type, self->inner);
+    result.stride[!self->inner] = value.step;
+    const kernel_set *const kernels = self->work->kernels;
+    plait_patch_copy(how->stream ? kernels->stream : kernels->copy, &self->tile, self->inner,
+                     &result, to);
+}
+
+/* Where the tile that starts at `begin` ends along an axis. */
+static int64_t tile_end(const transformer *self, const patch *whole, int axis, int64_t most,
+                        int64_t long_run)
+{
+    const run_list *const shared = whole->shared[axis];
+    const int64_t begin = self->tile.begin[axis];
+    const int64_t end = min64(whole->end[axis], begin + most);
+    if (shared->gapless[self->from->by[axis]] && shared->gapless[self->to->by[axis]])
+        return end;
+    const run_cursor place = plait_runs_seek(shared, begin);
+    const int64_t length = shared->runs[place.run].length;
+    return length >= long_run ? min64(end, begin + length - place.offset) : end;
+}
+
+static void transform_by_tiles(transformer *self, const patch *whole)
+{
+    const int inner = self->inner;
+    bool turning = false;
+    int64_t size = size_of(self->to->type);
+    for (int i = 0; i < self->count; i++) {
+        turning |= !runs_along(whole, &self->from[i], inner);
+        size = max64(size, size_of(self->from[i].type));
+    }
+    const int64_t slots = SLOT_VALUE + 1 + (self->count > 1 ? tree_height(self->count) + 1 : 0);
+    const int64_t room =
+        (TILE_COUNT - 1) * self->work->tile_bytes / slots / CACHE_LINE * CACHE_LINE;
+    self->slot_bytes = min64(room, turning ? TURNED_TILE : PLAIN_TILE);
+
+    const int64_t area = self->slot_bytes / size;
+    const int64_t across =
+        turning ? min64(min64(area, TURNED_SIDE), patch_extent(whole, !inner)) : 1;
+    const int64_t length = min64(area / across, patch_extent(whole, inner));
+    const int64_t long_across = max64(LONG_RUN_ACROSS, 2 * CACHE_LINE / size);
+    self->turning = turning;
+    patch *const tile = &self->tile;
+    for (tile->begin[!inner] = whole->begin[!inner]; tile->begin[!inner] < whole->end[!inner];
+         tile->begin[!inner] = tile->end[!inner]) {
+        tile->end[!inner] = tile_end(self, whole, !inner, area / length, long_across);
+        for (tile->begin[inner] = whole->begin[inner]; tile->begin[inner] < whole->end[inner];
+             tile->begin[inner] = tile->end[inner]) {
+            tile->end[inner] =
+                tile_end(self, whole, inner, length, turning ? long_across : LONG_RUN);
+            transform_tile(self);
+        }
+    }
+}
+
+void plait_patch_transform(const workspace *work, const patch *self, int count, const region *from,
+                           const transform *how, const region *to)
+{
+    const int longer = patch_extent(self, ROW) == 1 ? COL : ROW;
+    int inner = inner_axis(self, to, longer);
+    if (!runs_along(self, from, inner) && runs_along(self, to, !inner))
+        inner = !inner;
+    const run_list *const along = self->shared[inner];
+    const bool gathers_first = how->stream && along->gapless[to->by[inner]] &&
+                               !along->gapless[from->by[inner]] &&
+                               has_short_runs(along, size_of(to->type));
+    if (count == 1 && from->type == to->type && !transform_scales(how) &&
+        runs_along(self, from, inner) && !gathers_first)
+        plait_patch_copy(how->stream ? work->kernels->stream : work->kernels->copy, self, inner,
+                         from, to);
+    else
+        transform_by_tiles(&(transformer){work, from, to, count, how, inner, 0, *self, false},
+                           self);
+}

@@ -1,0 +1,27 @@
+/* Drops the repeats from groups of indices, and keeps the order of first appearance. */
+#ifndef PLAIT_DEDUP_H
+#define PLAIT_DEDUP_H
+
+#include "comm/node/shared_file.h"
+
+typedef struct dedup {
+    int64_t *indices;
+    int64_t seen, kept; /* the first `seen` indices have become the first `kept` */
+    int64_t *retreats;  /* for each old position, how far before it its index now stands */
+    int64_t first_repeat;
+    int64_t *table;
+    extent memory;
+} dedup;
+
+/* For `count` indices in all, of which no group has more than `largest` or spans more than
+ * `widest`. Returns false without memory. */
+bool plait_dedup_open(dedup *self, int64_t *indices, int64_t count, int64_t largest,
+                      int64_t widest);
+void plait_dedup_close(dedup *self);
+
+/* Treats the next `count` indices as a group, which lies from `lowest` to lowest + span - 1. */
+void plait_dedup_sift(dedup *self, int64_t count, int64_t lowest, int64_t span);
+/* The same for a group that is known to have no repeats. */
+void plait_dedup_pass(dedup *self, int64_t count);
+
+#endif
