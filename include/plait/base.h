@@ -34,7 +34,14 @@ PLAIT_API const char *plait_last_error(void);
 PLAIT_API plait_status plait_fail(plait_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-typedef enum {
+/* Opaque types lie beyond the enumerators, which C++ allows only with a fixed underlying type. */
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define PLAIT_ANY_INT : int
+#else
+#define PLAIT_ANY_INT
+#endif
+
+typedef enum PLAIT_ANY_INT {
     PLAIT_FLOAT = 101,
     PLAIT_DOUBLE,
     PLAIT_COMPLEX_FLOAT,
@@ -44,9 +51,15 @@ typedef enum {
     PLAIT_BYTE
 } plait_type;
 
+/* A type for elements of 1 to 2^20 bytes that plait knows nothing about, such as half-precision
+ * numbers or structs. They need no alignment, and go through every copy, view, plan and map. They
+ * are not computed with, and convert to no other type. Any other size gives a value that the call
+ * which uses it refuses. */
+PLAIT_API plait_type plait_opaque(int64_t bytes);
+
 /* The bytes in one element, or 0 if type is not a type. */
 PLAIT_API int64_t plait_type_size(plait_type type);
-/* "double", "complex float" and so on. */
+/* "double", "complex float", "opaque" and so on. */
 PLAIT_API const char *plait_type_name(plait_type type);
 
 /* Integer sums and products wrap around. The minimum or maximum with a NaN is a NaN. */

@@ -81,6 +81,24 @@ PLAIT_API plait_status plait_agree(const char *call, int operand_count,
                                    const plait_value *values, plait_status verdict,
                                    bool *taking_part);
 
+/* Sets *left to its combination with *right, which stands for later ranks. */
+typedef void plait_combiner(void *left, const void *right, void *user);
+
+typedef struct plait_partial {
+    void *data; /* this rank's part, and afterwards the result */
+    int bytes;  /* up to 64 */
+    plait_combiner *combine;
+    void *user;
+} plait_partial;
+
+/* plait_agree, with a small reduction in the same messages: a dot product or a norm then takes one
+ * round in all. Every rank of the meshes has a part. They are combined in the order of the ranks,
+ * along a tree that their number fixes, so all get the same bits. A failure leaves data alone. */
+PLAIT_API plait_status plait_agree_and_combine(const char *call, int operand_count,
+                                               const plait_operand *operands, int value_count,
+                                               const plait_value *values, plait_status verdict,
+                                               plait_partial partial, bool *taking_part);
+
 #ifdef __cplusplus
 }
 #endif

@@ -46,7 +46,7 @@ static void visit_entries(const plait_array *a, visitor *visit, void *state)
 /* ---- Filling ---- */
 
 typedef struct constant {
-    _Alignas(LARGEST_ELEMENT) byte bytes[LARGEST_ELEMENT];
+    _Alignas(LARGEST_NUMBER) byte bytes[LARGEST_NUMBER];
     int64_t size;
 } constant;
 
@@ -64,8 +64,8 @@ static void set_constant(const stretch *entries, void *state)
         repeat(&all, value.bytes, sizeof(float));
     else if (value.size == sizeof(double))
         repeat(&all, value.bytes, sizeof(double));
-    else if (value.size == LARGEST_ELEMENT)
-        repeat(&all, value.bytes, LARGEST_ELEMENT);
+    else if (value.size == LARGEST_NUMBER)
+        repeat(&all, value.bytes, LARGEST_NUMBER);
     else
         repeat(&all, value.bytes, 1);
 }
@@ -141,8 +141,9 @@ static bool beats(const candidate *a, const candidate *b)
     return a->entry.col != b->entry.col ? a->entry.col < b->entry.col : a->entry.row < b->entry.row;
 }
 
-static void keep_better(void *record, const void *other)
+static void keep_better(void *record, const void *other, void *unused)
 {
+    (void)unused;
     if (beats(other, record))
         *(candidate *)record = *(const candidate *)other;
 }
@@ -162,7 +163,7 @@ static void search(const stretch *entries, void *state)
             memcpy(&whole, entry, sizeof whole);
         const candidate next = {{entries->row + i, entries->col, value, modulus},
                                 whole < 0 ? -(uint64_t)whole : (uint64_t)whole};
-        keep_better(&self->best, &next);
+        keep_better(&self->best, &next, NULL);
     }
 }
 
@@ -178,15 +179,17 @@ plait_status plait_find_largest(plait_array a, plait_entry *largest)
     const group *const members = &a.dist.mesh->members;
     if (members->me != PLAIT_NONE) {
         plait_status verdict = plait_operand_check("a", &a, false);
-        if (verdict == PLAIT_OK && (!largest || a.type == PLAIT_BYTE))
+        if (verdict == PLAIT_OK && (!largest || kind_of(a.type) == KIND_OPAQUE))
             verdict = plait_fail(PLAIT_ERR_ARGUMENT, "%s",
-                                 largest ? "bytes have no magnitude" : "largest is NULL");
+                                 largest ? "opaque elements and bytes have no magnitude"
+                                         : "largest is NULL");
         TRY(plait_agree_on(members, &(collective_call){__func__, verdict, list_array, &a, 0},
                            NULL));
         visit_entries(&a, search, &self);
         candidate spare;
-        TRY(plait_blame(plait_group_merge(members, keep_better, sizeof spare, &self.best, &spare),
-                        __func__));
+        TRY(plait_blame(
+            plait_group_merge(members, keep_better, sizeof spare, &self.best, &spare, NULL),
+            __func__));
     }
     if (a.conjugated_)
         self.best.entry.value = conj(self.best.entry.value);

@@ -169,7 +169,7 @@ __attribute__((noinline)) static bool write_scaled(plait_assembly *self, const p
     const handling *const how = &self->how;
     if (alpha == 0 || plait_scalar_check("alpha", alpha, how->type) != PLAIT_OK)
         return false;
-    alignas(CACHE_LINE) byte scaled[SMALL_AREA * LARGEST_ELEMENT];
+    alignas(CACHE_LINE) byte scaled[SMALL_AREA * LARGEST_NUMBER];
     if (ld != rows->count) {
         const piece whole = {{{0, rows->count, NULL}, {0, cols->count, NULL}}};
         plait_piece_take(how, &whole, (plait_tile){(void *)values, 1, ld}, scaled);

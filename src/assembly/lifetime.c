@@ -86,7 +86,7 @@ static plait_status create(const plait_array *a, plait_mesh *guests, const group
                            plait_assembly **created)
 {
     TRY(plait_operand_check("a", a, false));
-    if (a->type == PLAIT_BYTE)
+    if (kind_of(a->type) == KIND_OPAQUE)
         return plait_fail(PLAIT_ERR_ARGUMENT, "a has type byte, but bytes cannot be added");
     plait_assembly *const self = malloc(sizeof *self);
     if (!self)

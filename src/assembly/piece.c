@@ -95,7 +95,7 @@ void plait_piece_transform(const handling *how, const piece *self, const factors
     const picks rows = rows_of(how, self, matrix);
     const bool in_place = !rows.indices && rows.step == rows.bytes;
     const arithmetic *const numbers = numbers_of(how->kernels, how->type);
-    alignas(CACHE_LINE) byte gathered[PIECE_SIDE * LARGEST_ELEMENT];
+    alignas(CACHE_LINE) byte gathered[PIECE_SIDE * LARGEST_NUMBER];
     for (int64_t j = 0; j < self->along[COL].count; j++) {
         byte *const column = column_of(how, self, matrix, j);
         byte *const dense = in_place ? column : gathered;

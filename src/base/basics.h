@@ -82,8 +82,22 @@ static inline int64_t gcd64(int64_t a, int64_t b)
 
 static inline uint64_t hash_step(uint64_t hash, int64_t value)
 {
-    const uint64_t mixed = (hash + (uint64_t)value + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    /* The rotation keeps a step from being symmetric in two hashes. */
+    const uint64_t rotated = hash << 27U | hash >> 37U;
+    const uint64_t mixed = (rotated + (uint64_t)value + 1) * UINT64_C(0x9E3779B97F4A7C15);
     return mixed ^ (mixed >> 29U);
+}
+
+/* Any number of operands are combined along one tree. It is perfect, with as many leaves as it can
+ * have, and the first `pairs` leaves each stand for two operands. */
+static inline int tree_height(int operands)
+{
+    return 31 - __builtin_clz((unsigned)operands);
+}
+
+static inline int tree_leaf_owner(int leaf, int pairs)
+{
+    return leaf < pairs ? 2 * leaf : leaf + pairs;
 }
 
 /* PLAIT_OK, or PLAIT_ERR_MPI with MPI's own words as the last error. */

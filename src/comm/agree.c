@@ -1,156 +1,196 @@
 #include "comm/agree.h"
 
-#include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
+#include "comm/mismatch.h"
+
+#include <stdalign.h>
 
 typedef struct call_record {
     uint64_t hash;
     vote votes;
-    bool failed, mismatched;
+    bool failed, mismatched, has_attachment;
+    uint8_t operand_bytes;
+    alignas(max_align_t) byte operand[LARGEST_OPERAND];
 } call_record;
 
-_Static_assert(sizeof(call_record) <= NOTE_BYTES, "a ballot travels as a note");
+_Static_assert(sizeof(call_record) <= CONTROL_BYTES && CONTROL_BYTES <= (int)RECORD_BYTES,
+               "a record travels as a control message, or ahead of an attachment");
 
-static void merge_records(void *record, const void *other)
+typedef struct own_call {
+    uint64_t hash;
+    const plait_partial *reduction; /* or NULL */
+} own_call;
+
+static void merge_records(void *left, const void *right, void *own)
 {
-    call_record *const a = record;
-    const call_record *const b = other;
+    call_record *const a = left;
+    const call_record *const b = right;
+    const plait_partial *const how = ((const own_call *)own)->reduction;
     a->failed |= b->failed;
     a->mismatched |= b->mismatched || a->hash != b->hash;
     a->votes.largest = max64(a->votes.largest, b->votes.largest);
+    a->votes.rounds = max64(a->votes.rounds, b->votes.rounds);
     a->votes.flags |= b->votes.flags;
-    a->votes.orders_differ |=
-        b->votes.orders_differ || a->votes.storage_order != b->votes.storage_order;
+    a->votes.choices_differ |= b->votes.choices_differ || a->votes.choice != b->votes.choice;
+    /* The operands of another call are not for this rank's function, even if they match. */
+    if (how && !a->failed && !a->mismatched && a->hash == ((const own_call *)own)->hash)
+        how->combine(a->operand, b->operand, how->user);
 }
 
-typedef struct complaint {
-    int rank; /* INT_MAX for none */
-    plait_status status;
-    char text[ERROR_LENGTH];
-} complaint;
+/* ---- Among a few ranks ---- */
 
-static void keep_first_complaint(void *record, const void *other)
+static byte *buffer_for(const group *participants, int index, bool incoming)
 {
-    if (((const complaint *)other)->rank < ((complaint *)record)->rank)
-        *(complaint *)record = *(const complaint *)other;
+    return participants->context->network.records + (2L * index + incoming) * EAGER_MESSAGE;
 }
 
-/* Makes the failure of the lowest failing rank everyone's. */
-static plait_status share_failure(const group *participants, plait_status status)
+byte *plait_attachment_room(const group *participants, int index)
 {
-    complaint first = {status == PLAIT_OK ? INT_MAX : participants->context->rank, status, ""};
-    complaint spare;
-    (void)snprintf(first.text, sizeof first.text, "%s", plait_last_error());
-    TRY(plait_group_merge(participants, keep_first_complaint, sizeof first, &first, &spare));
-    return first.rank == INT_MAX ? PLAIT_OK : plait_fail(first.status, "%s", first.text);
+    return buffer_for(participants, index, false) + RECORD_BYTES;
 }
 
-typedef struct value_text {
-    char text[32];
-} value_text;
-
-static value_text show(int64_t value, bool real)
+void plait_attachments_drop(const group *participants, attachments *data)
 {
-    value_text shown;
-    double number = 0;
-    memcpy(&number, &value, sizeof number);
-    if (real)
-        (void)snprintf(shown.text, sizeof shown.text, "%.17g", number);
-    else
-        (void)snprintf(shown.text, sizeof shown.text, "%" PRId64, value);
-    return shown;
+    context *const owner = participants->context;
+    for (int i = 0; i < participants->size; i++) {
+        const int near = neighbour_of(owner, group_rank(participants, i));
+        if (data->received[i].data && near != NOT_A_NEIGHBOUR)
+            plait_buffer_return(&owner->node.channels, near);
+    }
 }
 
-typedef struct layout_text {
-    char text[sizeof(caption) + 48];
-} layout_text;
-
-static layout_text show_layout(const fact *differing, int rank)
+static plait_status send_record(const group *participants, int index, const call_record *own,
+                                const attachments *data, posted **next)
 {
-    layout_text shown = {""};
-    if (differing->layout.text[0])
-        (void)snprintf(shown.text, sizeof shown.text, "; rank %d has the layout '%s'", rank,
-                       differing->layout.text);
-    return shown;
+    context *const owner = participants->context;
+    const int peer = group_rank(participants, index);
+    const int near = neighbour_of(owner, peer);
+    const loan attached = data ? data->sent[index] : (loan){0};
+    const size_t bytes = offsetof(call_record, operand) + own->operand_bytes;
+    if (near != NOT_A_NEIGHBOUR)
+        return plait_control_send(&owner->node.channels, near, TAG_AGREE, own, bytes, attached);
+    call_record *const out = memcpy(buffer_for(participants, index, false), own, sizeof *own);
+    out->has_attachment = attached.data != NULL;
+    TRY(plait_post(owner->comm, true, peer, TAG_AGREE, buffer_for(participants, index, true),
+                   EAGER_MESSAGE, (*next)++));
+    return plait_post(owner->comm, false, peer, TAG_AGREE, out,
+                      attached.data ? RECORD_BYTES + data->bytes_sent[index] : (int)bytes,
+                      (*next)++);
 }
 
-/* One page of the first rank's facts, for the others to compare theirs with. */
-typedef struct standard {
-    char call[64];
-    int64_t values[SIGNATURE_PAGE];
-    bool last;
-} standard;
-
-static plait_status compare(const group *participants, const char *call, const fact *mine,
-                            const standard *theirs)
+static plait_status take_record(const group *participants, int index, call_record *record,
+                                loan *attached)
 {
-    const int me = participants->context->rank;
-    const int first = group_rank(participants, 0);
-    if (strncmp(call, theirs->call, sizeof theirs->call - 1) != 0)
-        return plait_fail(PLAIT_ERR_MISMATCH, "%s: rank %d called %s instead, unlike rank %d",
-                          theirs->call, me, call, first);
-    for (int i = 0; i < SIGNATURE_PAGE && mine[i].name; i++)
-        if (mine[i].value != theirs->values[i])
-            return plait_fail(
-                PLAIT_ERR_MISMATCH,
-                "%s: the ranks disagree about %s%s%s: rank %d has %s, but rank %d has %s%s", call,
-                mine[i].name, mine[i].subject ? " of " : "", mine[i].subject ? mine[i].subject : "",
-                me, show(mine[i].value, mine[i].real).text, first,
-                show(theirs->values[i], mine[i].real).text, show_layout(&mine[i], me).text);
+    context *const owner = participants->context;
+    const int near = neighbour_of(owner, group_rank(participants, index));
+    if (near != NOT_A_NEIGHBOUR)
+        return plait_control_receive(&owner->node.channels, near, TAG_AGREE, record, sizeof *record,
+                                     attached);
+    byte *const in = buffer_for(participants, index, true);
+    memcpy(record, in, sizeof *record);
+    if (attached && record->has_attachment)
+        attached->data = in + RECORD_BYTES;
     return PLAIT_OK;
 }
 
-static plait_status explain_mismatch(const group *participants, const collective_call *proposed)
+static plait_status exchange_records(const group *participants, call_record *record, own_call *call,
+                                     attachments *data)
 {
-    standard first = {.last = false};
-    for (int64_t skipped = 0; !first.last; skipped += SIGNATURE_PAGE) {
-        fact page[SIGNATURE_PAGE] = {{0}};
-        signature facts = {.page = page, .line = -skipped};
-        if (proposed->list)
-            proposed->list(&facts, proposed->arguments);
-        (void)snprintf(first.call, sizeof first.call, "%s", proposed->call);
-        for (int i = 0; i < SIGNATURE_PAGE; i++)
-            first.values[i] = page[i].value;
-        first.last = facts.line <= SIGNATURE_PAGE;
-        TRY(plait_group_broadcast(participants, 0, sizeof first, &first));
-        TRY(share_failure(participants, compare(participants, proposed->call, page, &first)));
+    const int size = participants->size;
+    const call_record own = *record;
+    posted requests[2 * FEW_PARTICIPANTS];
+    posted *end = requests;
+    for (int step = 1; step < size; step++)
+        TRY(send_record(participants, (participants->me + step) % size, &own, data, &end));
+    TRY(plait_wait_or_abandon(&participants->context->waiter, TAG_AGREE, end - requests, requests));
+    for (int i = 0; i < size; i++) {
+        call_record theirs;
+        if (i != participants->me)
+            TRY(take_record(participants, i, &theirs, data ? &data->received[i] : NULL));
+        const call_record *const next = i == participants->me ? &own : &theirs;
+        if (i == 0)
+            *record = *next;
+        else
+            merge_records(record, next, call);
     }
-    return plait_fail(PLAIT_ERR_MISMATCH, "%s: the ranks described different calls", first.call);
+    return PLAIT_OK;
 }
+
+/* ---- The agreement ---- */
 
 static uint64_t hash_of(const collective_call *proposed)
 {
-    signature facts = {.hash = proposed->known_hash};
+    signature fields = {.hash = proposed->known_hash};
     if (proposed->list && !proposed->known_hash)
-        proposed->list(&facts, proposed->arguments);
+        proposed->list(&fields, proposed->arguments);
     uint64_t name = 0;
     for (const char *letter = proposed->call; *letter; letter++)
         name = name * 31 + (byte)*letter;
-    return hash_step(facts.hash, (int64_t)name);
+    return hash_step(fields.hash, (int64_t)name);
+}
+
+static void fill_in(call_record *record, const collective_call *proposed, const vote *votes,
+                    const plait_partial *reduction)
+{
+    memset(record, 0, sizeof *record); /* the padding travels too */
+    record->failed = proposed->verdict != PLAIT_OK;
+    if (record->failed)
+        return;
+    record->hash = hash_of(proposed);
+    if (votes) {
+        record->votes.largest = votes->largest;
+        record->votes.rounds = votes->rounds;
+        record->votes.choice = votes->choice;
+        record->votes.flags = votes->flags;
+    }
+    if (reduction) {
+        record->hash = hash_step(record->hash, reduction->bytes);
+        record->operand_bytes = (uint8_t)reduction->bytes;
+        memcpy(record->operand, reduction->data, (size_t)reduction->bytes);
+    }
+}
+
+static plait_status agree(const group *participants, const collective_call *proposed, vote *votes,
+                          const plait_partial *reduction, attachments *data)
+{
+    call_record all;
+    call_record spare;
+    fill_in(&all, proposed, votes, reduction);
+    own_call own = {all.hash, reduction};
+    TRY(plait_blame(
+        participants->size <= FEW_PARTICIPANTS
+            ? exchange_records(participants, &all, &own, data)
+            : plait_group_merge(participants, merge_records, sizeof all, &all, &spare, &own),
+        proposed->call));
+    if (votes)
+        *votes = all.votes;
+    if (!all.failed && !all.mismatched) {
+        if (reduction)
+            memcpy(reduction->data, all.operand, (size_t)reduction->bytes);
+        return PLAIT_OK;
+    }
+    if (data)
+        plait_attachments_drop(participants, data);
+    if (proposed->verdict != PLAIT_OK)
+        plait_fail(proposed->verdict, "%s: %s (on rank %d)", proposed->call, plait_last_error(),
+                   participants->context->rank);
+    return all.failed ? plait_share_failure(participants, proposed->verdict)
+                      : plait_explain_mismatch(participants, proposed->call, proposed->list,
+                                               proposed->arguments);
 }
 
 plait_status plait_agree_on(const group *participants, const collective_call *proposed, vote *votes)
 {
-    const bool failed = proposed->verdict != PLAIT_OK;
-    call_record mine;
-    call_record spare;
-    memset(&mine, 0, sizeof mine); /* the padding travels too */
-    mine.failed = failed;
-    mine.hash = failed ? 0 : hash_of(proposed);
-    if (votes) {
-        mine.votes.largest = votes->largest;
-        mine.votes.storage_order = votes->storage_order;
-        mine.votes.flags = votes->flags;
-    }
-    TRY(plait_blame(plait_group_merge(participants, merge_records, sizeof mine, &mine, &spare),
-                    proposed->call));
-    if (votes)
-        *votes = mine.votes;
-    if (failed)
-        plait_fail(proposed->verdict, "%s: %s (on rank %d)", proposed->call, plait_last_error(),
-                   participants->context->rank);
-    if (mine.failed)
-        return share_failure(participants, proposed->verdict);
-    return mine.mismatched ? explain_mismatch(participants, proposed) : PLAIT_OK;
+    return agree(participants, proposed, votes, NULL, NULL);
+}
+
+plait_status plait_agree_and_reduce(const group *participants, const collective_call *proposed,
+                                    const plait_partial *reduction)
+{
+    return agree(participants, proposed, NULL, reduction, NULL);
+}
+
+plait_status plait_agree_with_data(const group *participants, const collective_call *proposed,
+                                   vote *votes, attachments *data)
+{
+    return agree(participants, proposed, votes, NULL, data);
 }

@@ -2,70 +2,26 @@
  * The step between preparing a call and carrying it out. The ranks merge one small record, of the
  * same form for every kind of call. Only if it shows trouble do they spend more messages, to give
  * everyone the same account of it.
+ *
+ * A few ranks each send their record straight to all others, and may attach the call's data to it.
+ * The agreement then costs no latency of its own. Since each rank receives exactly one message from
+ * each other, whatever call that one made, a failed call leaves none behind.
  */
 #ifndef PLAIT_AGREE_H
 #define PLAIT_AGREE_H
 
+#include "base/tuning.h"
 #include "comm/group.h"
+#include "comm/signature.h"
 
-#include <string.h>
-
-/* A few words for a message. */
-typedef struct caption {
-    char text[112];
-} caption;
-
-/* A call lists the facts that must be equal on all ranks in a signature. Normally that only hashes
- * them. After a mismatch the call lists them again, and the signature keeps a page of them. */
-typedef struct fact {
-    const char *subject, *name;
-    int64_t value;
-    bool real;      /* value holds the bits of a double */
-    caption layout; /* that the fact is a part of, or empty */
-} fact;
-
-enum { SIGNATURE_PAGE = 64 };
-
-typedef struct signature {
-    uint64_t hash;
-    const char *subject;   /* what the next facts are about, or NULL */
-    const caption *layout; /* that they are a part of, or NULL */
-    fact *page;
-    int64_t line; /* of the next fact on the page; negative while the page is still to come */
-} signature;
-
-static inline void signature_enter(signature *self, const char *name, int64_t value, bool real)
-{
-    self->hash = hash_step(self->hash, value);
-    if (!self->page)
-        return;
-    if (self->line >= 0 && self->line < SIGNATURE_PAGE)
-        self->page[self->line] =
-            (fact){self->subject, name, value, real, self->layout ? *self->layout : (caption){""}};
-    self->line++;
-}
-
-static inline void signature_add(signature *self, const char *name, int64_t value)
-{
-    signature_enter(self, name, value, false);
-}
-
-static inline void signature_add_real(signature *self, const char *name, double value)
-{
-    int64_t bits = 0;
-    if (value != 0) /* -0 equals 0 */
-        memcpy(&bits, &value, sizeof bits);
-    signature_enter(self, name, bits, true);
-}
-
-typedef void lister(signature *facts, const void *arguments);
+#include <plait/move.h>
 
 /* What ranks may differ in, and want to learn about each other. */
 typedef struct vote {
-    int64_t largest;        /* becomes the maximum */
-    uint64_t storage_order; /* orders_differ tells whether it was the same on all */
-    uint32_t flags;         /* become the union */
-    bool orders_differ;
+    int64_t largest, rounds; /* each becomes the maximum */
+    uint64_t choice;         /* choices_differ tells whether it was the same on all */
+    uint32_t flags;          /* become the union */
+    bool choices_differ;
 } vote;
 
 typedef struct collective_call {
@@ -73,13 +29,37 @@ typedef struct collective_call {
     plait_status verdict; /* this rank's; if not PLAIT_OK, the last error gives the reason */
     lister *list;         /* may be NULL; only called if the verdict is PLAIT_OK */
     const void *arguments;
-    uint64_t
-        known_hash; /* what `list` would give an empty signature, if the caller knows; else 0 */
+    uint64_t known_hash; /* of what `list` would give, if the caller knows it; else 0 */
 } collective_call;
 
 /* Collective over the group. Returns the same status, and sets the same last error, on all.
  * `votes` may be NULL. */
 plait_status plait_agree_on(const group *participants, const collective_call *proposed,
                             vote *votes);
+
+/* ---- Data that travels with the record ---- */
+
+enum { LARGEST_OPERAND = 64, RECORD_BYTES = 2 * CACHE_LINE };
+enum { LARGEST_ATTACHMENT = EAGER_MESSAGE - RECORD_BYTES };
+
+/* With a small allreduce, unless `reduction` is NULL. */
+plait_status plait_agree_and_reduce(const group *participants, const collective_call *proposed,
+                                    const plait_partial *reduction);
+
+/* By index in a group of at most FEW_PARTICIPANTS. Data for a neighbour lies in the shared buffer
+ * that was claimed last, and data for others at plait_attachment_room. */
+typedef struct attachments {
+    loan sent[FEW_PARTICIPANTS], received[FEW_PARTICIPANTS];
+    int32_t bytes_sent[FEW_PARTICIPANTS];
+} attachments;
+
+byte *plait_attachment_room(const group *participants, int index);
+
+/* On success, what was received lasts until the next agreement, and the caller must return what it
+ * has borrowed from neighbours. */
+plait_status plait_agree_with_data(const group *participants, const collective_call *proposed,
+                                   vote *votes, attachments *data);
+/* Returns all that was borrowed, unread. */
+void plait_attachments_drop(const group *participants, attachments *data);
 
 #endif

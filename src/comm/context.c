@@ -19,8 +19,11 @@ static void free_handles(context *self)
 {
     while (self->comms)
         plait_comm_drop(self, self->comms);
-    if (self->comm != MPI_COMM_NULL)
+    plait_progress_stop(&self->network.progress);
+    /* Messages of an aborted communicator may be under way, and could reach its successor. */
+    if (self->comm != MPI_COMM_NULL && !self->waiter.aborted)
         MPI_Comm_free(&self->comm);
+    self->comm = MPI_COMM_NULL;
 }
 
 static void destroy(context *self)
@@ -37,6 +40,7 @@ static void destroy(context *self)
         self->free_engine(self->engine);
     free_handles(self);
     plait_node_leave(&self->node);
+    plait_network_close(&self->network);
     free(self->localities);
     free(self->union_ranks);
     free(self);
@@ -147,7 +151,8 @@ static plait_status create(const char *call, MPI_Comm user_comm, context **creat
     file_address *const addresses = calloc((size_t)size, sizeof *addresses);
     settings wanted;
     const plait_status verdict = plait_settings_read(&wanted);
-    plait_status status = settle(comm, self && addresses, &wanted);
+    plait_status status =
+        settle(comm, self && addresses && plait_network_open(&self->network, size), &wanted);
     if (!self) {
         free(addresses);
         MPI_Comm_free(&comm);
@@ -157,6 +162,8 @@ static plait_status create(const char *call, MPI_Comm user_comm, context **creat
     if (status == PLAIT_OK)
         status = plait_context_find_neighbours(self, addresses);
     free(addresses);
+    if (status == PLAIT_OK)
+        status = plait_network_measure(self);
     if (status == PLAIT_OK && !wanted.unprofiled)
         status = plait_profile_join(self);
     if (plait_blame(status, call) == PLAIT_OK)
@@ -205,6 +212,7 @@ plait_status plait_context_acquire(const char *call, MPI_Comm comm, context **ac
     TRY(plait_mpi_status(MPI_Comm_get_attr(comm, context_key, acquired, &found)));
     if (!found)
         TRY(create(call, comm, acquired));
+    TRY(plait_blame(plait_context_check(*acquired), call));
     plait_context_retain(*acquired);
     return PLAIT_OK;
 }
@@ -212,7 +220,7 @@ plait_status plait_context_acquire(const char *call, MPI_Comm comm, context **ac
 plait_status plait_context_check(const context *self)
 {
     return self->comm == MPI_COMM_NULL ? plait_fail(PLAIT_ERR_MPI, "MPI has been finalized")
-                                       : PLAIT_OK;
+                                       : plait_check_not_aborted(&self->waiter);
 }
 
 /* ---- What it hands out ---- */

@@ -6,6 +6,7 @@
 #define PLAIT_CONTEXT_H
 
 #include "base/settings.h"
+#include "comm/network.h"
 #include "comm/node/node.h"
 
 #include <plait/mesh.h>
@@ -41,8 +42,10 @@ typedef struct context {
 
     locality *localities;
     int machine_ranks;
+    int cores; /* that this rank has to itself; at least 1 */
+    network network;
     node node;
-    int64_t slot_bytes;       /* of every node's slots; 0 if no ranks share memory */
+    int64_t shared_bytes;     /* of each shared buffer, on every node; 0 if no ranks share memory */
     const char *why_unshared; /* NULL if some do */
 
     plait_mesh *meshes; /* the living ones */
@@ -66,7 +69,7 @@ plait_status plait_context_acquire(const char *call, MPI_Comm comm, context **ac
 void plait_context_retain(context *self);
 void plait_context_release(context *self);
 
-/* Fails locally once MPI has been finalized. */
+/* Fails locally once MPI has been finalized, or the communicator aborted. */
 plait_status plait_context_check(const context *self);
 
 /* Collective over `ranks`, which become the new communicator's in this order. NULL stands for all.

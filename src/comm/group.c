@@ -1,5 +1,7 @@
 #include "comm/group.h"
 
+#include <string.h>
+
 group plait_group_of(context *owner, int size, const int *ranks)
 {
     group made = {owner, size, PLAIT_NONE, ranks, true};
@@ -26,49 +28,66 @@ static int rank_ahead(const group *self, int64_t steps)
     return group_rank(self, (int)(index < self->size ? index : index - self->size));
 }
 
-static plait_status pass_on(context *owner, int to, int from, size_t bytes, const void *out,
-                            void *in)
+/* Sends `out` to a rank of the group and receives `in` from it; either may be NULL. */
+static plait_status swap(const group *self, int index, size_t bytes, void *out, void *in)
 {
-    const bool fits = bytes <= NOTE_BYTES;
-    const int near_to = fits ? neighbour_of(owner, to) : NOT_A_NEIGHBOUR;
-    const int near_from = fits ? neighbour_of(owner, from) : NOT_A_NEIGHBOUR;
-    MPI_Request requests[2];
+    context *const owner = self->context;
+    const int peer = group_rank(self, index);
+    const int near = bytes <= CONTROL_BYTES ? neighbour_of(owner, peer) : NOT_A_NEIGHBOUR;
+    if (near != NOT_A_NEIGHBOUR) {
+        channels *const shared = &owner->node.channels;
+        if (out)
+            TRY(plait_control_send(shared, near, TAG_AGREE, out, bytes, (loan){0}));
+        return in ? plait_control_receive(shared, near, TAG_AGREE, in, bytes, NULL) : PLAIT_OK;
+    }
+    posted requests[2];
     int count = 0;
-    if (near_from == NOT_A_NEIGHBOUR)
-        TRY(plait_mpi_status(
-            MPI_Irecv(in, (int)bytes, MPI_BYTE, from, TAG_AGREE, owner->comm, &requests[count++])));
-    if (near_to == NOT_A_NEIGHBOUR)
-        TRY(plait_mpi_status(
-            MPI_Isend(out, (int)bytes, MPI_BYTE, to, TAG_AGREE, owner->comm, &requests[count++])));
-    else
-        TRY(plait_note_send(&owner->node, near_to, out, bytes));
-    if (near_from != NOT_A_NEIGHBOUR)
-        TRY(plait_note_receive(&owner->node, near_from, in, bytes));
-    return count ? plait_wait_requests(&owner->waiter, count, requests) : PLAIT_OK;
+    if (in)
+        TRY(plait_post(owner->comm, true, peer, TAG_AGREE, in, (int)bytes, &requests[count++]));
+    if (out)
+        TRY(plait_post(owner->comm, false, peer, TAG_AGREE, out, (int)bytes, &requests[count++]));
+    return plait_wait_or_abandon(&owner->waiter, TAG_AGREE, count, requests);
 }
 
+/* Recursive doubling. Ranks beyond a power of two hand their record over first, and get the result
+ * last. */
 plait_status plait_group_merge(const group *self, merger *merge, size_t bytes, void *record,
-                               void *spare)
+                               void *spare, void *user)
 {
-    for (int64_t distance = 1; distance < self->size; distance *= 2) {
-        TRY(pass_on(self->context, rank_ahead(self, distance),
-                    rank_ahead(self, self->size - distance), bytes, record, spare));
-        merge(record, spare);
+    const int leaves = 1 << tree_height(self->size);
+    const int pairs = self->size - leaves;
+    const int me = self->me;
+    const bool paired = me < 2 * pairs;
+    if (paired && me % 2 == 1) {
+        TRY(swap(self, me - 1, bytes, record, NULL));
+        return swap(self, me - 1, bytes, NULL, record);
     }
-    return PLAIT_OK;
+    if (paired) {
+        TRY(swap(self, me + 1, bytes, NULL, spare));
+        merge(record, spare, user);
+    }
+    const unsigned leaf = (unsigned)(paired ? me / 2 : me - pairs);
+    for (unsigned bit = 1; bit < (unsigned)leaves; bit *= 2) {
+        const int other = tree_leaf_owner((int)(leaf ^ bit), pairs);
+        TRY(swap(self, other, bytes, record, spare));
+        if (other > me) {
+            merge(record, spare, user);
+        } else {
+            merge(spare, record, user);
+            memcpy(record, spare, bytes);
+        }
+    }
+    return paired ? swap(self, me + 1, bytes, record, NULL) : PLAIT_OK;
 }
 
 static plait_status relay(context *owner, bool sending, int peer, int64_t bytes, byte *data)
 {
     const int64_t most = 1024L * MIB;
     for (int64_t done = 0; done < bytes; done += most) {
-        const int count = (int)min64(most, bytes - done);
-        MPI_Request request = MPI_REQUEST_NULL;
-        TRY(plait_mpi_status(
-            sending
-                ? MPI_Isend(data + done, count, MPI_BYTE, peer, TAG_AGREE, owner->comm, &request)
-                : MPI_Irecv(data + done, count, MPI_BYTE, peer, TAG_AGREE, owner->comm, &request)));
-        TRY(plait_wait_requests(&owner->waiter, 1, &request));
+        posted request;
+        TRY(plait_post(owner->comm, !sending, peer, TAG_AGREE, data + done,
+                       (int)min64(most, bytes - done), &request));
+        TRY(plait_wait_or_abandon(&owner->waiter, TAG_AGREE, 1, &request));
     }
     return PLAIT_OK;
 }

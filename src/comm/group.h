@@ -15,13 +15,14 @@ static inline int group_rank(const group *self, int index)
 /* The inverse, for a rank of the group. */
 int plait_group_index(const group *self, int rank);
 
-/* Must be commutative and associative, and merging a record twice must change nothing. */
-typedef void merger(void *record, const void *other);
+/* Merges into `left` the record of later ranks. */
+typedef void merger(void *left, const void *right, void *user);
 
-/* Collective. Merges the records of all into everyone's, in log2(size) steps. `spare` is room for
- * one more record. Records that fit a note travel through shared memory where they can. */
+/* Collective. Merges the records of all into everyone's, along one tree, in about log2(size) steps.
+ * `spare` is room for one more record. Short records travel through shared memory where they can.
+ */
 plait_status plait_group_merge(const group *self, merger *merge, size_t bytes, void *record,
-                               void *spare);
+                               void *spare, void *user);
 
 /* Collective. `root` is an index into the group. */
 plait_status plait_group_broadcast(const group *self, int root, int64_t bytes, void *data);

@@ -1,10 +1,8 @@
 /* Finding out which ranks share memory. If any rank cannot, all use MPI instead. */
+#include "base/tuning.h"
 #include "comm/context.h"
 
 #include <unistd.h>
-
-/* Between nodes, rounds are larger so that messages are too, and the slots must hold them. */
-enum { SLOT_BYTES_ONE_NODE = 1536 * KIB, SLOT_BYTES_SEVERAL_NODES = 3 * MIB };
 
 static plait_status gather_all(context *self, void *records, size_t bytes)
 {
@@ -56,7 +54,7 @@ static plait_status connect_node(context *self, int node_size, file_address *add
 {
     *connected = node_size == 1 ||
                  plait_node_open(&self->node, node_size, self->localities[self->rank].neighbour,
-                                 self->slot_bytes, &self->waiter);
+                                 self->shared_bytes, &self->waiter);
     addresses[self->rank] = self->node.file.address;
     TRY(true_on_all(self, connected));
     if (!*connected)
@@ -74,7 +72,7 @@ static void part_ways(context *self, const char *why)
     for (int rank = 0; rank < self->size; rank++)
         self->localities[rank] =
             (locality){.machine = self->localities[rank].machine, .node = rank};
-    self->slot_bytes = 0;
+    self->shared_bytes = 0;
     self->why_unshared = why;
 }
 
@@ -84,13 +82,16 @@ plait_status plait_context_find_neighbours(context *self, file_address *addresse
     TRY(gather_all(self, self->localities, sizeof *self->localities));
     self->waiter.crowded = self->machine_ranks > sysconf(_SC_NPROCESSORS_ONLN);
 
+    self->cores = (int)max64(1, sysconf(_SC_NPROCESSORS_ONLN) / self->machine_ranks);
+
     int node_size = 0;
     bool any_neighbours = false;
     for (int rank = 0; rank < self->size; rank++) {
         node_size += neighbour_of(self, rank) != NOT_A_NEIGHBOUR;
         any_neighbours |= self->localities[rank].neighbour > 0;
     }
-    self->slot_bytes = node_size == self->size ? SLOT_BYTES_ONE_NODE : SLOT_BYTES_SEVERAL_NODES;
+    self->shared_bytes =
+        node_size == self->size ? SHARED_BUFFER_ONE_NODE : SHARED_BUFFER_SEVERAL_NODES;
 
     bool connected = false;
     if (any_neighbours)

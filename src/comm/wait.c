@@ -1,9 +1,84 @@
 #include "comm/wait.h"
 
+#include "base/tuning.h"
+
 #include <sched.h>
 
-/* A peer that has a core of its own usually answers within these many looks. */
-enum { EAGER_LOOKS = 400, UNTIMED_LOOKS = 16 };
+/* In seconds: the first wait before a rank looks for messages of another plan, which then doubles,
+ * and how long a send may take after its receiver has moved on. */
+#define FIRST_SUSPICION 0.02
+#define LONGEST_SUSPICION 1.0
+#define SEND_GRACE 2.0
+
+/* ---- Tags ---- */
+
+int64_t plait_tags_first_free(const waiter *self)
+{
+    return self->newest ? (int64_t)self->newest->run + TAGS_PER_PLAN : TAG_FIRST_PLAN;
+}
+
+void plait_tags_take(waiter *self, int first, plan_tags *taken)
+{
+    *taken = (plan_tags){.run = first, .older = self->newest};
+    if (taken->older)
+        taken->older->newer = taken;
+    self->newest = taken;
+}
+
+void plait_tags_release(waiter *self, plan_tags *taken)
+{
+    if (taken->run == 0)
+        return;
+    if (taken->older)
+        taken->older->newer = taken->newer;
+    *(taken->newer ? &taken->newer->older : &self->newest) = taken->older;
+}
+
+/* ---- Aborting ---- */
+
+plait_status plait_check_not_aborted(const waiter *self)
+{
+    if (!self->aborted)
+        return PLAIT_OK;
+    return plait_fail(PLAIT_ERR_MISMATCH,
+                      "a message of a different plan arrived: the ranks ran their plans and calls "
+                      "in different orders, so this communicator's meshes, maps and plans can now "
+                      "only be freed");
+}
+
+plait_status plait_abort(waiter *self)
+{
+    int size = 0;
+    MPI_Comm_size(self->comm, &size);
+    for (int rank = 0; rank < size && !self->aborted; rank++) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        if (MPI_Isend(NULL, 0, MPI_BYTE, rank, TAG_ABORT, self->comm, &request) == MPI_SUCCESS)
+            MPI_Request_free(&request);
+    }
+    self->aborted = true;
+    return plait_check_not_aborted(self);
+}
+
+void plait_abandon_posted(int64_t count, posted *messages)
+{
+    for (posted *each = messages; each < messages + count; each++)
+        if (each->request != MPI_REQUEST_NULL && each->receiving)
+            MPI_Cancel(&each->request);
+    const double deadline = MPI_Wtime() + SEND_GRACE / 4;
+    for (posted *each = messages; each < messages + count; each++) {
+        int done = false;
+        while (MPI_Test(&each->request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done &&
+               MPI_Wtime() < deadline)
+            sched_yield();
+        /* MPI does not allow the request of a collective to be freed. */
+        if (each->request != MPI_REQUEST_NULL && each->peer != MPI_PROC_NULL)
+            MPI_Request_free(&each->request);
+    }
+}
+
+/* ---- The loop ---- */
+
+typedef plait_status condition(void *subject, bool *is_done);
 
 static void relax(void)
 {
@@ -14,23 +89,36 @@ static void relax(void)
 #endif
 }
 
-static inline plait_status wait_loop(waiter *self, condition *done, void *subject)
+static bool has_arrived(const waiter *self, int from, int tag)
+{
+    int found = false;
+    MPI_Iprobe(from, tag, self->comm, &found, MPI_STATUS_IGNORE);
+    return found;
+}
+
+/* `suspect`, unless NULL, is called now and then during a long wait. */
+static inline plait_status wait_loop(waiter *self, condition *done, void *subject,
+                                     plait_status (*suspect)(waiter *, void *subject))
 {
     double since = 0;
-    for (int64_t looks = self->crowded ? EAGER_LOOKS : 0;; looks++) {
+    double patience = FIRST_SUSPICION;
+    for (int64_t polls = self->crowded ? SPINNING_POLLS : 0;; polls++) {
         bool is_done = false;
         TRY(done(subject, &is_done));
         if (is_done)
             break;
-        if (since == 0 && looks >= UNTIMED_LOOKS)
+        if (since == 0 && polls >= UNTIMED_POLLS)
             since = MPI_Wtime();
-        if (looks < EAGER_LOOKS) {
+        if (polls < SPINNING_POLLS) {
             relax();
             continue;
         }
-        int found = 0;
-        TRY(plait_mpi_status(
-            MPI_Iprobe(MPI_ANY_SOURCE, TAG_UNUSED, self->comm, &found, MPI_STATUS_IGNORE)));
+        self->aborted |= has_arrived(self, MPI_ANY_SOURCE, TAG_ABORT);
+        TRY(plait_check_not_aborted(self));
+        if (suspect && self->newest && MPI_Wtime() - since > patience) {
+            patience += patience < LONGEST_SUSPICION ? patience : LONGEST_SUSPICION;
+            TRY(suspect(self, subject));
+        }
         sched_yield();
     }
     if (since != 0)
@@ -38,29 +126,104 @@ static inline plait_status wait_loop(waiter *self, condition *done, void *subjec
     return PLAIT_OK;
 }
 
-plait_status plait_wait_until(waiter *self, condition *done, void *subject)
+/* ---- What can be waited for ---- */
+
+typedef struct posted_list {
+    int tag;
+    posted *next, *end;
+    double overtaken_at; /* when the receiver of the next send was seen to have moved on, or 0 */
+} posted_list;
+
+/* One at a time, so that a poll costs the same however many are left. */
+static plait_status posted_done(void *subject, bool *is_done)
 {
-    return wait_loop(self, done, subject);
+    posted_list *const left = subject;
+    for (; left->next < left->end; left->next++, left->overtaken_at = 0) {
+        int done = false;
+        TRY(plait_mpi_status(MPI_Test(&left->next->request, &done, MPI_STATUS_IGNORE)));
+        if (!done)
+            return PLAIT_OK;
+    }
+    *is_done = true;
+    return PLAIT_OK;
 }
 
-typedef struct request_list {
-    int count;
-    MPI_Request *requests;
-} request_list;
-
-/* One at a time, so that a look costs the same however many are left. */
-static plait_status requests_done(void *subject, bool *is_done)
+static bool sent_another_call(const waiter *self, int peer, int own_tag)
 {
-    request_list *const left = subject;
-    for (int done = true; done && left->count > 0; left->count -= done, left->requests += done)
-        TRY(plait_mpi_status(MPI_Test(left->requests, &done, MPI_STATUS_IGNORE)));
-    *is_done = left->count == 0;
+    if (own_tag >= TAG_FIRST_PLAN && has_arrived(self, peer, TAG_AGREE))
+        return true;
+    for (const plan_tags *each = self->newest; each; each = each->older)
+        if (each->run != own_tag && has_arrived(self, peer, each->run))
+            return true;
+    return false;
+}
+
+/* Messages between two ranks are matched in order. So if a peer has rightly moved on to another
+ * call, what it sent for this one has been matched and cannot be cancelled, and what it received
+ * is about to complete. */
+static plait_status suspect_another_call(waiter *self, void *subject)
+{
+    posted_list *const left = subject;
+    for (posted *each = left->next; each < left->end; each++) {
+        if (each->peer == MPI_PROC_NULL || each->request == MPI_REQUEST_NULL ||
+            (each > left->next && (!each->receiving || each->peer == each[-1].peer)) ||
+            !sent_another_call(self, each->peer, left->tag))
+            continue;
+        int mistaken = false;
+        if (each->receiving) {
+            MPI_Status status;
+            MPI_Cancel(&each->request);
+            TRY(plait_mpi_status(MPI_Wait(&each->request, &status)));
+            MPI_Test_cancelled(&status, &mistaken);
+        } else if (left->overtaken_at == 0) {
+            left->overtaken_at = MPI_Wtime();
+        } else {
+            mistaken = MPI_Wtime() - left->overtaken_at > SEND_GRACE;
+        }
+        if (mistaken)
+            return plait_abort(self);
+    }
+    return PLAIT_OK;
+}
+
+plait_status plait_post(MPI_Comm comm, bool receiving, int peer, int tag, void *data, int bytes,
+                        posted *message)
+{
+    *message = (posted){MPI_REQUEST_NULL, peer, receiving};
+    return plait_mpi_status(
+        receiving ? MPI_Irecv(data, bytes, MPI_BYTE, peer, tag, comm, &message->request)
+                  : MPI_Isend(data, bytes, MPI_BYTE, peer, tag, comm, &message->request));
+}
+
+plait_status plait_wait_posted(waiter *self, int tag, int64_t count, posted *messages)
+{
+    if (count == 0)
+        return PLAIT_OK;
+    return wait_loop(self, posted_done, &(posted_list){tag, messages, messages + count, 0},
+                     suspect_another_call);
+}
+
+plait_status plait_wait_or_abandon(waiter *self, int tag, int64_t count, posted *messages)
+{
+    const plait_status status = plait_wait_posted(self, tag, count, messages);
+    if (status != PLAIT_OK)
+        plait_abandon_posted(count, messages);
+    return status;
+}
+
+static plait_status request_done(void *request, bool *is_done)
+{
+    int done = false;
+    TRY(plait_mpi_status(MPI_Test(request, &done, MPI_STATUS_IGNORE)));
+    *is_done = done;
     return PLAIT_OK;
 }
 
 plait_status plait_wait_requests(waiter *self, int count, MPI_Request *requests)
 {
-    return wait_loop(self, requests_done, &(request_list){count, requests});
+    for (int i = 0; i < count; i++)
+        TRY(wait_loop(self, request_done, &requests[i], NULL));
+    return PLAIT_OK;
 }
 
 typedef struct goal {
@@ -77,5 +240,5 @@ static plait_status goal_reached(void *subject, bool *is_done)
 
 plait_status plait_wait_counter(waiter *self, const _Atomic uint64_t *counter, uint64_t value)
 {
-    return wait_loop(self, goal_reached, &(goal){counter, value});
+    return wait_loop(self, goal_reached, &(goal){counter, value}, NULL);
 }

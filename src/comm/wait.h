@@ -1,4 +1,11 @@
-/* The one way to wait: look, let MPI make progress, and give up the CPU if it takes long. */
+/*
+ * The one way to wait: poll, let MPI make progress, and give up the CPU if it takes long.
+ *
+ * Plans run without an agreement, so ranks that run them in different orders would wait for ever.
+ * Each plan's messages therefore have a tag of their own, and a rank that has waited for a while
+ * looks whether its peer has sent one with another tag. If so, it aborts the communicator: every
+ * wait on it then fails, on all ranks.
+ */
 #ifndef PLAIT_WAIT_H
 #define PLAIT_WAIT_H
 
@@ -7,21 +14,53 @@
 #include <stdatomic.h>
 
 /* The tags on plait's own communicator. Plans take theirs from TAG_FIRST_PLAN up. */
-enum { TAG_UNUSED, TAG_AGREE, TAG_RUN, TAG_NEW_COMM, TAG_SPARSE, TAG_FIRST_PLAN = 16 };
+enum { TAG_ABORT, TAG_AGREE, TAG_RUN, TAG_NEW_COMM, TAG_SPARSE, TAG_FIRST_PLAN = 16 };
+
+/* The tags of a living plan: `run` for its blocking runs, and the next when it is started. */
+typedef struct plan_tags {
+    int run; /* 0 if the plan has none */
+    struct plan_tags *older, *newer;
+} plan_tags;
+
+enum { TAGS_PER_PLAN = 2 };
 
 typedef struct waiter {
-    MPI_Comm comm;  /* probed, so that the user's messages move too */
-    bool crowded;   /* more ranks than cores: never spin */
-    double seconds; /* spent waiting so far */
+    MPI_Comm comm;     /* probed, so that the user's messages move too */
+    bool crowded;      /* there are more ranks than cores, so it never spins */
+    bool aborted;      /* some ranks have run different plans */
+    double seconds;    /* spent waiting so far */
+    plan_tags *newest; /* has the highest tags that are in use */
 } waiter;
 
-/* Waits until done(subject) sets *is_done. */
-typedef plait_status condition(void *subject, bool *is_done);
-plait_status plait_wait_until(waiter *self, condition *done, void *subject);
+/* The lowest tag above all that are in use on this rank. */
+int64_t plait_tags_first_free(const waiter *self);
+void plait_tags_take(waiter *self, int first, plan_tags *taken);
+void plait_tags_release(waiter *self, plan_tags *taken);
 
+/* A send or a receive that is under way. */
+typedef struct posted {
+    MPI_Request request;
+    int peer; /* in the waiter's communicator; MPI_PROC_NULL for a collective or another one */
+    bool receiving;
+} posted;
+
+plait_status plait_post(MPI_Comm comm, bool receiving, int peer, int tag, void *data, int bytes,
+                        posted *message);
+plait_status plait_wait_posted(waiter *self, int tag, int64_t count, posted *messages);
+/* After a failure: cancels the receives, and gives the sends a moment before it lets go of them. */
+void plait_abandon_posted(int64_t count, posted *messages);
+/* Both, for a caller that has nothing else under way. */
+plait_status plait_wait_or_abandon(waiter *self, int tag, int64_t count, posted *messages);
+
+/* For collectives. */
 plait_status plait_wait_requests(waiter *self, int count, MPI_Request *requests);
 
 /* Waits until a counter in shared memory reaches `value`, with acquire ordering. */
 plait_status plait_wait_counter(waiter *self, const _Atomic uint64_t *counter, uint64_t value);
+
+/* Tells all ranks that a message of the wrong plan has arrived here, and fails. */
+plait_status plait_abort(waiter *self);
+/* Fails if that has happened, as far as this rank has heard. */
+plait_status plait_check_not_aborted(const waiter *self);
 
 #endif

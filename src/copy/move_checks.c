@@ -5,34 +5,6 @@
 #include <complex.h>
 #include <inttypes.h>
 
-static plait_status check_types(plait_type from, plait_type to)
-{
-    const bool mixes_bytes = (from == PLAIT_BYTE) != (to == PLAIT_BYTE);
-    if (!mixes_bytes && kind_of(from) <= kind_of(to))
-        return PLAIT_OK;
-    return plait_fail(PLAIT_ERR_ARGUMENT, "src has type %s and dst has type %s, but %s",
-                      plait_type_name(from), plait_type_name(to),
-                      mixes_bytes                     ? "bytes and numbers do not convert"
-                      : kind_of(from) == KIND_COMPLEX ? "complex numbers do not become real"
-                                                      : "fractions do not become integers");
-}
-
-static plait_status check_arithmetic(const plait_move *move)
-{
-    const plait_type type = move->dst.type;
-    if (move->op < PLAIT_REPLACE || move->op > PLAIT_MAX)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "op is %d, which is not a plait_op", move->op);
-    if (move->op == PLAIT_REPLACE && move->alpha == 1 && move->beta == 0)
-        return PLAIT_OK;
-    if (type == PLAIT_BYTE)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "bytes can be copied, but not scaled or combined");
-    if (kind_of(type) == KIND_COMPLEX && (move->op == PLAIT_MIN || move->op == PLAIT_MAX))
-        return plait_fail(PLAIT_ERR_ARGUMENT, "op is %s, but complex numbers have no order",
-                          move->op == PLAIT_MIN ? "PLAIT_MIN" : "PLAIT_MAX");
-    TRY(plait_scalar_check("alpha", move->alpha, type));
-    return plait_scalar_check("beta", move->beta, type);
-}
-
 static plait_status check_move(const plait_move *move)
 {
     const plait_dist *const src = &move->src.dist;
@@ -45,8 +17,8 @@ static plait_status check_move(const plait_move *move)
                           " x %" PRId64 "; the layouts are '%s' and '%s'",
                           src->rows, src->cols, dst->rows, dst->cols, plait_dist_caption(src).text,
                           plait_dist_caption(dst).text);
-    TRY(check_types(move->src.type, move->dst.type));
-    return check_arithmetic(move);
+    TRY(plait_conversion_check(move->src.type, move->dst.type));
+    return plait_arithmetic_check(move->op, move->alpha, move->beta, move->dst.type);
 }
 
 plait_status plait_moves_check(int count, const plait_move *moves)

@@ -127,7 +127,7 @@ static collective_kind collective_for(const move_plan *self, const terms *given)
     const plait_dist *const dst = &move->dst.dist;
     const int64_t round_bytes = plait_round_bytes(given);
     const int64_t longest = min64(
-        3 * round_bytes, capped_product(capped_product(dst->rows, dst->cols), LARGEST_ELEMENT));
+        3 * round_bytes, capped_product(capped_product(dst->rows, dst->cols), LARGEST_NUMBER));
     if (!kind || given->one_node || given->options.message_limit < longest)
         return NO_COLLECTIVE;
     const plait_array *const whole = kind == GATHER ? &move->dst : &move->src;

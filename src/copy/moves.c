@@ -114,12 +114,12 @@ static plait_status agree_on_plan(call *self, plait_status verdict, bool lasting
             verdict = plan_locally(self, lasting, order, plan);
         const bool lacks_lines = verdict == PLAIT_OK && needs_lines(*plan) &&
                                  !target_mesh(*plan)->scope_comms[(*plan)->lines_needed].exists;
-        *votes = (vote){
-            .largest = plait_plan_free_tag(owner), .storage_order = order, .flags = lacks_lines};
+        *votes =
+            (vote){.largest = plait_plan_free_tag(owner), .choice = order, .flags = lacks_lines};
         TRY(plait_agree_on(&self->participants,
                            &(collective_call){self->name, verdict, list_call, self, facts.hash},
                            votes));
-        if (!votes->orders_differ)
+        if (!votes->choices_differ)
             break;
         put_away(self, lasting, plan);
     }

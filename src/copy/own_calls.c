@@ -44,27 +44,55 @@ static void list_arguments(signature *facts, const void *listed)
                            given->values[i].value);
 }
 
-plait_status plait_agree(const char *call, int operand_count, const plait_operand *operands,
-                         int value_count, const plait_value *values, plait_status verdict,
-                         bool *taking_part)
+static plait_status check_partial(const plait_partial *given)
 {
-    call = or_else(call, __func__);
+    if (given &&
+        (!given->data || !given->combine || given->bytes < 1 || given->bytes > LARGEST_OPERAND))
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "partial needs data, a function, and from 1 to %d bytes, not %d",
+                          LARGEST_OPERAND, given->bytes);
+    return PLAIT_OK;
+}
+
+static plait_status agree(const char *call, const arguments *given, plait_status verdict,
+                          const plait_partial *partial, bool *taking_part)
+{
     if (taking_part)
         *taking_part = false;
-    if (operand_count < 1 || operand_count > MOST_OPERANDS || !operands)
+    if (given->operand_count < 1 || given->operand_count > MOST_OPERANDS || !given->operands)
         return plait_fail(PLAIT_ERR_ARGUMENT, "%s: operands must list from 1 to %d arrays", call,
                           MOST_OPERANDS);
     group participants;
-    TRY(plait_blame(plait_mesh_union(operand_count, mesh_of_operand, operands, &participants),
-                    call));
+    TRY(plait_blame(
+        plait_mesh_union(given->operand_count, mesh_of_operand, given->operands, &participants),
+        call));
     if (participants.me == PLAIT_NONE)
         return PLAIT_OK;
     if (taking_part)
         *taking_part = true;
     /* A faulty operand is the cause of whatever the caller found wrong with it. */
-    const arguments given = {operand_count, value_count, operands, values};
-    const plait_status own = check(&given);
-    return plait_agree_on(
-        &participants,
-        &(collective_call){call, own != PLAIT_OK ? own : verdict, list_arguments, &given, 0}, NULL);
+    plait_status own = check(given);
+    if (own == PLAIT_OK)
+        own = verdict != PLAIT_OK ? verdict : check_partial(partial);
+    return plait_agree_and_reduce(&participants,
+                                  &(collective_call){call, own, list_arguments, given, 0}, partial);
+}
+
+plait_status plait_agree(const char *call, int operand_count, const plait_operand *operands,
+                         int value_count, const plait_value *values, plait_status verdict,
+                         bool *taking_part)
+{
+    return agree(or_else(call, __func__),
+                 &(arguments){operand_count, value_count, operands, values}, verdict, NULL,
+                 taking_part);
+}
+
+plait_status plait_agree_and_combine(const char *call, int operand_count,
+                                     const plait_operand *operands, int value_count,
+                                     const plait_value *values, plait_status verdict,
+                                     plait_partial partial, bool *taking_part)
+{
+    return agree(or_else(call, __func__),
+                 &(arguments){operand_count, value_count, operands, values}, verdict, &partial,
+                 taking_part);
 }

@@ -325,7 +325,7 @@ piece_stage *plait_plan_phases(const planner *with, int count, phase *phases)
         each->first_round = made->stage.rounds - fits;
         made->stage.rounds = each->first_round + each->rounds;
         room = (fits ? room : with->round_bytes) -
-               round_up(min64(load, with->round_bytes), LARGEST_ELEMENT);
+               round_up(min64(load, with->round_bytes), LARGEST_NUMBER);
 
         if (one_each && load >= DIRECT_FROM)
             allow_direct(&made->stage, each, self.ends);

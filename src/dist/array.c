@@ -9,8 +9,7 @@ static plait_array with_fault(plait_array a, const char *format, int64_t value, 
 plait_array plait_array_blank(plait_dist dist, plait_type type)
 {
     if (dist_is_sound(&dist) && !is_type(type))
-        dist = faulty_dist(dist.mesh,
-                           (plait_fault){"type is %lld, which is not a plait_type", type, 0});
+        dist = faulty_dist(dist.mesh, (plait_fault){plait_type_fault(type), type, 0});
     return (plait_array){.dist = dist,
                          .type = type,
                          .row_stride = 1,

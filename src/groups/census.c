@@ -8,8 +8,9 @@ plait_status plait_members_agree(const plait_mesh *mesh, const collective_call *
                                           : plait_agree_on(&mesh->members, proposed, NULL);
 }
 
-static void keep_largest(void *record, const void *other)
+static void keep_largest(void *record, const void *other, void *unused)
 {
+    (void)unused;
     census *const a = record;
     const census *const b = other;
     for (int64_t i = 0; i < a->count; i++)
@@ -28,9 +29,9 @@ plait_status plait_census_take(const plait_mesh *mesh, collective_call proposed,
         mine->count = count;
         for (int64_t i = 0; i < count; i++)
             mine->values[i] = i == slot ? value : INT64_MIN;
-        status = plait_blame(
-            plait_group_merge(&mesh->members, keep_largest, bytes, mine, (byte *)mine + bytes),
-            proposed.call);
+        status = plait_blame(plait_group_merge(&mesh->members, keep_largest, bytes, mine,
+                                               (byte *)mine + bytes, NULL),
+                             proposed.call);
     }
     if (status == PLAIT_OK)
         *taken = mine;

@@ -8,7 +8,7 @@ static plait_status check_op(plait_op op, plait_type type)
 {
     if (op < PLAIT_REPLACE || op > PLAIT_MAX)
         return plait_fail(PLAIT_ERR_ARGUMENT, "op is %d, which is not a plait_op", op);
-    if (kind_of(type) == KIND_BYTE && op != PLAIT_REPLACE)
+    if (kind_of(type) == KIND_OPAQUE && op != PLAIT_REPLACE)
         return plait_fail(PLAIT_ERR_ARGUMENT, "bytes cannot be combined; op must be PLAIT_REPLACE");
     if (kind_of(type) == KIND_COMPLEX && (op == PLAIT_MIN || op == PLAIT_MAX))
         return plait_fail(PLAIT_ERR_ARGUMENT, "complex numbers have no minimum or maximum");

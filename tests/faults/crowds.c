@@ -1,5 +1,6 @@
 /* The random program of world.h under random delays, on far more ranks than cores, and in threads.
  * The linker puts a delay before each step of the protocol between neighbours. */
+#include "comm/node/channel.h"
 #include "faults/world.h"
 #include "oracle/seeds.h"
 
@@ -22,39 +23,34 @@ static void dawdle(void)
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
-plait_status __real_plait_note_send(void *node, int to, const void *note, size_t bytes);
-plait_status __wrap_plait_note_send(void *node, int to, const void *note, size_t bytes);
-plait_status __real_plait_slot_lend(void *node, int to, const void *data, bool streamed);
-plait_status __wrap_plait_slot_lend(void *node, int to, const void *data, bool streamed);
-plait_status __real_plait_wait_counter(void *waiter, const void *counter, uint64_t value);
-plait_status __wrap_plait_wait_counter(void *waiter, const void *counter, uint64_t value);
-void __real_plait_note_take(void *node, int from);
-void __wrap_plait_note_take(void *node, int from);
+plait_status __real_plait_control_send(channels *self, int to, int tag, const void *message,
+                                       size_t bytes, loan lent);
+plait_status __wrap_plait_control_send(channels *self, int to, int tag, const void *message,
+                                       size_t bytes, loan lent);
+plait_status __real_plait_wait_counter(void *patience, const void *counter, uint64_t value);
+plait_status __wrap_plait_wait_counter(void *patience, const void *counter, uint64_t value);
+void __real_plait_buffer_return(channels *self, int from);
+void __wrap_plait_buffer_return(channels *self, int from);
 
-plait_status __wrap_plait_note_send(void *node, int to, const void *note, size_t bytes)
+plait_status __wrap_plait_control_send(channels *self, int to, int tag, const void *message,
+                                       size_t bytes, loan lent)
 {
     dawdle();
-    return __real_plait_note_send(node, to, note, bytes);
-}
-
-plait_status __wrap_plait_slot_lend(void *node, int to, const void *data, bool streamed)
-{
-    dawdle();
-    return __real_plait_slot_lend(node, to, data, streamed);
+    return __real_plait_control_send(self, to, tag, message, bytes, lent);
 }
 
 /* Here it comes between hearing of data and reading it. */
-plait_status __wrap_plait_wait_counter(void *waiter, const void *counter, uint64_t value)
+plait_status __wrap_plait_wait_counter(void *patience, const void *counter, uint64_t value)
 {
-    const plait_status status = __real_plait_wait_counter(waiter, counter, value);
+    const plait_status status = __real_plait_wait_counter(patience, counter, value);
     dawdle();
     return status;
 }
 
-void __wrap_plait_note_take(void *node, int from)
+void __wrap_plait_buffer_return(channels *self, int from)
 {
     dawdle();
-    __real_plait_note_take(node, from);
+    __real_plait_buffer_return(self, from);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
@@ -68,7 +64,9 @@ static void neighbours_dawdle(MPI_Comm comm)
 {
     delays = 0;
     for_seeds(comm, 1, live, NULL);
-    expect(delays > 0);
+    int on_all = delays; /* a rank may happen to have few dealings with its neighbours */
+    MPI_Allreduce(MPI_IN_PLACE, &on_all, 1, MPI_INT, MPI_SUM, comm);
+    expect(on_all > size_of(comm));
 }
 
 typedef struct worker {

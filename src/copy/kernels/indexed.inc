@@ -98,7 +98,7 @@ ALWAYS_INLINE void fetch(const treatment how, const picks *side, const byte *sta
     prefetch(start, 1);
     if (!streamed)
         prefetch(beyond(start, CACHE_LINE), min64(bytes, RUN_HEAD) - CACHE_LINE);
-    if (!how.fixed || bytes > LARGEST_ELEMENT)
+    if (!how.fixed || bytes > LARGEST_NUMBER)
         prefetch(beyond(start, bytes - 1), 1);
 }
 

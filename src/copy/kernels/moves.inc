@@ -244,7 +244,7 @@ ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int cou
                 move_bytes(from, to, bytes);
                 continue;
             }
-            if (bytes <= LARGEST_ELEMENT && part->count > 1) {
+            if (bytes <= LARGEST_NUMBER && part->count > 1) {
                 if (part->from_step <= CACHE_LINE)
                     prefetch(beyond(from, from_ahead),
                              min64(part->count * part->from_step, PREFETCH_BELOW));

@@ -151,7 +151,7 @@ static bool is_one_stretch(const walker *along)
  * or 0 if the stretches are too long or too many. */
 static int list_combs(const walker *along, const lines *job, int64_t teeth, segment *combs)
 {
-    const int64_t longest = is_one_stretch(along) ? CACHE_LINE : LARGEST_ELEMENT;
+    const int64_t longest = is_one_stretch(along) ? CACHE_LINE : LARGEST_NUMBER;
     int count = 0;
     for (const segment *part = along->out; part < along->out + along->count; part++) {
         if (part->bytes > longest || count + part->count > min64(MOST_COMBS, teeth))

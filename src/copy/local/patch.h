@@ -42,12 +42,6 @@ typedef struct transform {
     bool stream; /* the target is too large to stay in the cache */
 } transform;
 
-/* The height of the largest perfect tree with at most `count` leaves. */
-static inline int tree_height(int count)
-{
-    return 31 - __builtin_clz((unsigned)count);
-}
-
 static inline transform plain_transform(plait_op op)
 {
     return (transform){op, {1, 0, false}, false};

@@ -63,8 +63,8 @@ static void scatter(const byte *from, byte *to, const int64_t *offsets, int64_t 
         scatter_sized(from, to, offsets, count, sizeof(double));
     else if (size == sizeof(float))
         scatter_sized(from, to, offsets, count, sizeof(float));
-    else if (size == LARGEST_ELEMENT)
-        scatter_sized(from, to, offsets, count, LARGEST_ELEMENT);
+    else if (size == LARGEST_NUMBER)
+        scatter_sized(from, to, offsets, count, LARGEST_NUMBER);
     else
         scatter_sized(from, to, offsets, count, 1);
 }

@@ -63,7 +63,7 @@ static plait_plan_info info_of(const plait_plan *plan)
                 info.messages += way == SENT ? sum.messages : 0;
             }
         info.bytes_kept += stages[s]->bytes_kept;
-        slots = max64(slots, NODE_SLOTS * stages[s]->slot_bytes);
+        slots = max64(slots, SHARED_BUFFERS * stages[s]->slot_bytes);
     }
     info.scratch = shared + plan->temporary_bytes + plan->buffer_bytes + slots;
     info.started_scratch = shared + (plan->single ? plait_stage_started_buffer(plan->single) : 0);

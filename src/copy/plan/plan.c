@@ -34,7 +34,7 @@ bool plait_plan_add_stage(plait_plan *self, stage *added)
 terms plait_terms_of(const group *participants)
 {
     const context *const owner = participants->context;
-    return (terms){owner->options, participants->size, participants->one_node, owner->slot_bytes};
+    return (terms){owner->options, participants->size, participants->one_node, owner->shared_bytes};
 }
 
 int64_t plait_round_bytes(const terms *given)

@@ -29,8 +29,9 @@ static plait_status post(stage *self, execution *at, direction way, flow *with, 
 static plait_status prepare(stage *self, execution *at, direction way, int64_t round, bool in_place,
                             bool posting, byte **free_space)
 {
-    const bool far = way == SENT && round == ALL_ROUNDS && self->slot_bytes >= READ_IN_PLACE_FROM &&
-                     plait_node_is_far(&at->context->node, *free_space, self->slot_bytes);
+    const bool far =
+        way == SENT && round == ALL_ROUNDS && self->slot_bytes >= READ_IN_PLACE_FROM &&
+        plait_readers_are_far(&at->context->node.channels, *free_space, self->slot_bytes);
     for (int i = 0; i < self->flow_count[way]; i++) {
         flow *const each = &self->flows[way][i];
         if (each->path != BY_MPI)

@@ -7,7 +7,7 @@
  */
 #include "copy/run/stage.h"
 
-_Static_assert(sizeof(exposure) <= NOTE_BYTES, "an exposure travels as a note");
+_Static_assert(sizeof(exposure) <= CONTROL_BYTES, "an exposure travels as a note");
 
 /* A smaller message does not make up for the wait until it has reached memory. */
 enum { STREAM_FROM = 512 };
@@ -34,7 +34,8 @@ static path choose_path(const stage *self, bool source_shared, bool target_share
 static plait_status consider(stage *self, node *here, direction way, flow *each, bool own_shared)
 {
     exposure theirs;
-    TRY(plait_note_receive(here, each->neighbour, &theirs, sizeof theirs));
+    TRY(plait_control_receive(&here->channels, each->neighbour, TAG_RUN, &theirs, sizeof theirs,
+                              NULL));
     each->path = way == SENT ? choose_path(self, own_shared, theirs.bytes > 0)
                              : choose_path(self, theirs.bytes > 0, own_shared);
     if (each->path == BY_SLOT || copying_end(each->path) != way)
@@ -57,8 +58,10 @@ static plait_status confirm(stage *self, node *here)
                 if (each->path != direct)
                     continue;
                 bool mapped = each->remote.data != NULL;
-                TRY(listening ? plait_note_receive(here, each->neighbour, &mapped, sizeof mapped)
-                              : plait_note_send(here, each->neighbour, &mapped, sizeof mapped));
+                TRY(listening ? plait_control_receive(&here->channels, each->neighbour, TAG_RUN,
+                                                      &mapped, sizeof mapped, NULL)
+                              : plait_control_send(&here->channels, each->neighbour, TAG_RUN,
+                                                   &mapped, sizeof mapped, (loan){0}));
                 if (!mapped)
                     each->path = BY_SLOT;
             }
@@ -78,7 +81,8 @@ plait_status plait_node_begin(stage *self, execution *at)
             flow *const each = &self->flows[way][i];
             each->path = each->neighbour == NOT_A_NEIGHBOUR ? BY_MPI : BY_SLOT;
             if (may_be_direct && each->path == BY_SLOT)
-                TRY(plait_note_send(here, each->neighbour, &own[way], sizeof own[way]));
+                TRY(plait_control_send(&here->channels, each->neighbour, TAG_RUN, &own[way],
+                                       sizeof own[way], (loan){0}));
         }
     }
     if (!may_be_direct)
@@ -109,13 +113,14 @@ plait_status plait_node_launch(stage *self, execution *at, int64_t round)
             continue;
         }
         if (!free_space) {
-            TRY(plait_slot_claim(here, self->slot_bytes, &free_space));
+            TRY(plait_buffer_claim(&here->channels, self->slot_bytes, &free_space));
             far = self->slot_bytes >= STREAM_FROM &&
-                  plait_node_is_far(here, free_space, self->slot_bytes);
+                  plait_readers_are_far(&here->channels, free_space, self->slot_bytes);
         }
         next->goes_far = far && next->bytes >= STREAM_FROM;
         plait_flow_pack(self, at, i, round, &free_space);
-        TRY(plait_slot_lend(here, each->neighbour, next->data, next->goes_far));
+        TRY(plait_control_send(&here->channels, each->neighbour, TAG_RUN, NULL, 0,
+                               (loan){next->data, next->goes_far}));
     }
     return PLAIT_OK;
 }
@@ -130,7 +135,11 @@ plait_status plait_node_collect(stage *self, execution *at, int64_t round)
         next->in_place = each->path == PUSHED;
         if (each->path != BY_SLOT || next->bytes == 0)
             continue;
-        TRY(plait_slot_borrow(&at->context->node, each->neighbour, &next->data, &next->goes_far));
+        loan got = {0};
+        TRY(plait_control_receive(&at->context->node.channels, each->neighbour, TAG_RUN, NULL, 0,
+                                  &got));
+        next->data = got.data;
+        next->goes_far = got.streamed;
         if (next->goes_far && next->bytes <= SWEPT_UP_TO)
             prefetch(next->data, next->bytes);
     }
@@ -142,7 +151,7 @@ void plait_node_give_back(stage *self, execution *at, int64_t round)
     for (int i = 0; i < self->flow_count[RECEIVED]; i++) {
         flow *const each = &self->flows[RECEIVED][i];
         if (each->path == BY_SLOT && message_of(each, round)->bytes > 0)
-            plait_note_take(&at->context->node, each->neighbour);
+            plait_buffer_return(&at->context->node.channels, each->neighbour);
     }
 }
 

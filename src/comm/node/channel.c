@@ -1,0 +1,177 @@
+#include "comm/node/channel.h"
+
+#include "base/tuning.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { CHANNEL_DEPTH = 8, PAGE = 4 * KIB, NO_LOAN = -1 };
+
+_Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "a lock would not be shared between processes");
+
+/* A short message touches only the first of its two cache lines. */
+typedef struct control_message {
+    alignas(2 * CACHE_LINE) _Atomic uint64_t number; /* counts from 1 */
+    int32_t tag;
+    int32_t loan; /* twice its offset in the sender's memory, plus 1 if streamed; or NO_LOAN */
+    byte text[CONTROL_BYTES];
+} control_message;
+
+/* A rank's memory starts with its buffers, then a counter for each neighbour, then their messages.
+ * The counters stand apart, so that writing messages does not prefetch them. */
+typedef struct counter {
+    alignas(2 * CACHE_LINE) _Atomic uint64_t acknowledged;
+} counter;
+
+typedef struct queue {
+    counter *counter;
+    control_message *messages; /* CHANNEL_DEPTH of them */
+} queue;
+
+typedef struct channel {
+    byte *memory; /* the neighbour's */
+    queue out, in;
+    uint64_t sent, received;
+    bool borrowing;                /* so nothing is acknowledged for now */
+    uint64_t acknowledged;         /* of `out`, to spare most looks at the peer's cache line */
+    uint64_t lent[SHARED_BUFFERS]; /* the last message about each buffer */
+} channel;
+
+int64_t plait_channels_bytes(int size, int64_t buffer_bytes)
+{
+    return SHARED_BUFFERS * buffer_bytes +
+           size * (int64_t)(sizeof(counter) + CHANNEL_DEPTH * sizeof(control_message));
+}
+
+bool plait_channels_open(channels *self, int size, int me, int64_t buffer_bytes, waiter *patience)
+{
+    *self = (channels){size, me, calloc((size_t)size, sizeof(channel)), patience,
+                       .buffer_bytes = buffer_bytes};
+    return self->with != NULL;
+}
+
+static queue queue_of(const channels *self, int receiver, int sender)
+{
+    counter *const counters =
+        (void *)(self->with[receiver].memory + SHARED_BUFFERS * self->buffer_bytes);
+    control_message *const messages = (void *)(counters + self->size);
+    return (queue){counters + sender, messages + sender * CHANNEL_DEPTH};
+}
+
+void plait_channels_connect(channels *self, int who, byte *memory)
+{
+    channel *const other = &self->with[who];
+    other->memory = memory;
+    other->out = queue_of(self, who, self->me);
+    other->in = queue_of(self, self->me, who);
+}
+
+void plait_channels_close(channels *self)
+{
+    free(self->with);
+    *self = (channels){0};
+}
+
+/* ---- Control messages ---- */
+
+static plait_status wait_until_acknowledged(channels *self, channel *other, uint64_t number)
+{
+    if (other->acknowledged >= number)
+        return PLAIT_OK;
+    const _Atomic uint64_t *const shared = &other->out.counter->acknowledged;
+    TRY(plait_wait_counter(self->waiter, shared, number));
+    other->acknowledged = atomic_load_explicit(shared, memory_order_acquire);
+    return PLAIT_OK;
+}
+
+plait_status plait_control_send(channels *self, int to, int tag, const void *message, size_t bytes,
+                                loan lent)
+{
+    channel *const other = &self->with[to];
+    if (other->sent >= CHANNEL_DEPTH)
+        TRY(wait_until_acknowledged(self, other, other->sent - CHANNEL_DEPTH + 1));
+    control_message *const next = &other->out.messages[other->sent++ % CHANNEL_DEPTH];
+    next->tag = tag;
+    next->loan = NO_LOAN;
+    if (lent.data) {
+        next->loan = (int32_t)(2 * (lent.data - self->with[self->me].memory) + lent.streamed);
+        other->lent[self->claimed] = other->sent;
+    }
+    if (bytes > 0)
+        memcpy(next->text, message, bytes);
+    atomic_store_explicit(&next->number, other->sent, memory_order_release);
+    return PLAIT_OK;
+}
+
+plait_status plait_control_receive(channels *self, int from, int tag, void *message, size_t bytes,
+                                   loan *borrowed)
+{
+    channel *const other = &self->with[from];
+    const control_message *const next = &other->in.messages[other->received % CHANNEL_DEPTH];
+    TRY(plait_wait_counter(self->waiter, &next->number, ++other->received));
+    if (next->tag != tag)
+        return plait_abort(self->waiter);
+    if (bytes > 0)
+        memcpy(message, next->text, bytes);
+    if (borrowed && next->loan != NO_LOAN) {
+        *borrowed = (loan){other->memory + next->loan / 2, next->loan % 2};
+        other->borrowing = true;
+    }
+    if (!other->borrowing)
+        plait_buffer_return(self, from);
+    return PLAIT_OK;
+}
+
+/* ---- Shared buffers ---- */
+
+void plait_buffer_return(channels *self, int from)
+{
+    channel *const other = &self->with[from];
+    other->borrowing = false;
+    atomic_store_explicit(&other->in.counter->acknowledged, other->received, memory_order_release);
+}
+
+/* Cache lines that a reader still has in its own cache are slow to take back. So claims move on
+ * through the buffer, and come back when those have sunk to the cache that both share. */
+plait_status plait_buffer_claim(channels *self, int64_t bytes, byte **room)
+{
+    self->claimed = (self->claimed + 1) % SHARED_BUFFERS;
+    for (channel *each = self->with; each < self->with + self->size; each++)
+        TRY(wait_until_acknowledged(self, each, each->lent[self->claimed]));
+    int64_t *const used = &self->used[self->claimed];
+    const int64_t start = bytes >= PAGE && *used + bytes <= SHARED_RING ? *used : 0;
+    *used = round_up(start + bytes, PAGE);
+    *room = self->with[self->me].memory + self->claimed * self->buffer_bytes + start;
+    return PLAIT_OK;
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000L + now.tv_nsec;
+}
+
+static int64_t time_a_write(void *line)
+{
+    const int64_t start = nanoseconds();
+    atomic_exchange((_Atomic int64_t *)line, start);
+    return nanoseconds() - start;
+}
+
+/* Prefetching does not reach the first cache line of a page. Another one brings the page into the
+ * TLB beforehand, and a second write shows what the timing itself costs. */
+bool plait_readers_are_far(channels *self, byte *room, int64_t bytes)
+{
+    if (++self->questions % FAR_TIMED_EVERY == 0) {
+        if (bytes >= 2L * PAGE)
+            room += -(uintptr_t)room % PAGE;
+        time_a_write(room + min64(bytes, PAGE) / 2 / CACHE_LINE * CACHE_LINE);
+        const int64_t taking = time_a_write(room);
+        const bool slow = taking - time_a_write(room) >= FAR_NANOSECONDS;
+        self->distance = (int)clamp64(self->distance + (slow ? 1 : -1), 0, FAR_SAMPLES);
+    }
+    return self->distance > FAR_SAMPLES / 2;
+}
