@@ -20,6 +20,7 @@
 #include <plait/move.h>
 #include <plait/notation.h>
 #include <plait/plan.h>
+#include <plait/spectral.h>
 #include <plait/version.h>
 
 #endif

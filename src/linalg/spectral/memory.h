@@ -1,0 +1,24 @@
+/* Memory for lists that are not arrays. */
+#ifndef PLAIT_SPECTRAL_MEMORY_H
+#define PLAIT_SPECTRAL_MEMORY_H
+
+#include "linalg/job/job.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Collective. Zeroed memory for free(), or NULL on all ranks if the job has failed. */
+static inline void *plait_allocate_lists(plait_job *job, int64_t count, size_t size)
+{
+    void *memory = calloc((size_t)count, size);
+    const plait_status verdict =
+        memory ? PLAIT_OK
+               : plait_fail(PLAIT_ERR_MEMORY, "there is no memory for %" PRId64 " bytes of lists",
+                            count * (int64_t)size);
+    if (plait_job_agree(job, verdict))
+        return memory;
+    free(memory);
+    return NULL;
+}
+
+#endif
