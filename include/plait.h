@@ -14,6 +14,7 @@
 #include <plait/dist.h>
 #include <plait/exchange.h>
 #include <plait/groups.h>
+#include <plait/io.h>
 #include <plait/linalg.h>
 #include <plait/map.h>
 #include <plait/mesh.h>
