@@ -1,6 +1,7 @@
 #!/bin/sh
-# Usage: run.sh shared|mpi|tcp PROGRAM [OPTION...]
-# Runs one benchmark with shared memory, with MPI alone, or with MPI over TCP on loopback.
+# Usage: run.sh shared|mpi|tcp|hosts-2gbit|hosts-10gbit PROGRAM [OPTION...]
+# Runs one benchmark with shared memory, with MPI alone, with MPI over TCP on loopback, or with
+# each rank on a host of its own (see tests/support/hosts), whose link has that rate.
 # RANKS (2) and MPIRUN (mpirun) choose how. More ranks than cores give meaningless times.
 set -eu
 setting=$1
@@ -8,14 +9,25 @@ shift
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
+ranks=${RANKS:-2}
+# shellcheck disable=SC2086 # MPIRUN may hold options
+set -- ${MPIRUN:-mpirun} -np "$ranks" "$@" --setting="$setting"
+
 case $setting in
 shared) ;;
 mpi) export PLAIT_SHARED_MEMORY=0 ;;
 tcp) export PLAIT_SHARED_MEMORY=0 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo ;;
+hosts-2gbit | hosts-10gbit)
+    hosts=$(dirname "$0")/../tests/support/hosts
+    if ! reason=$(MPIEXEC=$1 "$hosts" --check); then
+        echo "Skipped $setting: $reason"
+        exit
+    fi
+    set -- "$hosts" --rate="${setting#hosts-}" "$(yes 1 | head -n "$ranks" | paste -s -d , -)" "$@"
+    ;;
 *)
-    echo "run.sh: the setting is shared, mpi or tcp, not '$setting'" >&2
+    echo "run.sh: the setting is shared, mpi, tcp, hosts-2gbit or hosts-10gbit, not '$setting'" >&2
     exit 2
     ;;
 esac
-# shellcheck disable=SC2086 # MPIRUN may hold options
-exec ${MPIRUN:-mpirun} -np "${RANKS:-2}" "$@" --setting="$setting"
+exec "$@"
