@@ -78,7 +78,7 @@ PLAIT_API plait_status plait_to_standard_form(plait_pencil pencil, plait_array a
 /* The k = min(m, n) singular values of an m x n matrix, descending. a is only read. */
 PLAIT_API plait_status plait_singular_values(plait_array a, double *values);
 /* The same, with the orthonormal columns of u, m x k, and rows of vh, k x n. To leave a factor out,
- * pass an empty view in its place, such as plait_cols(u, 0, 0). */
+ * pass an empty view in its place, such as plait_cols(a, 0, 0). */
 PLAIT_API plait_status plait_svd(plait_array a, double *values, plait_array u, plait_array vh);
 
 #ifdef __cplusplus

@@ -3,6 +3,8 @@
 #include "spectral/classes.h"
 
 #include <fenv.h>
+#include <float.h>
+#include <malloc.h>
 #include <math.h>
 
 enum { MOST_VALUES = 400, UNWANTED_EXCEPTIONS = FE_OVERFLOW | FE_INVALID | FE_DIVBYZERO };
@@ -138,8 +140,7 @@ static void svd_of(trial *t, matrix_class which, int64_t m, int64_t n)
         expect_quiet(
             plait_svd(input, with_factors.values, left->array, plait_rows(right->array, 0, 0)));
         expect_unchanged(t, right, filled(k, n, 1));
-        expect_quiet(
-            plait_svd(input, with_factors.values, plait_cols(left->array, 0, 0), right->array));
+        expect_quiet(plait_svd(input, with_factors.values, plait_cols(input, 0, 0), right->array));
     } else {
         expect_quiet(plait_svd(input, with_factors.values, left->array, right->array));
     }
@@ -163,12 +164,15 @@ static void svd(trial *t)
     svd_of(t, which, m, one_in(&t->random, 3) ? m : any_order(t));
 }
 
-/* L, from what plait_cholesky has left in one triangle. */
-static matrix factor_in(trial *t, operand *b, band half)
+/* One triangle of `given` has become the Cholesky factor of b * 2^exponent. */
+static void expect_factor(trial *t, operand *given, band half, matrix b, int exponent)
 {
-    return half.highest == 0 ? contents(t, b) : adjoint(contents(t, b));
+    const matrix stored = shifted(contents(t, given), -exponent / 2);
+    const matrix l = half.highest == 0 ? stored : adjoint(stored);
+    expect_small(t, sum(1, product(l, adjoint(l)), -1, b), b.rows, one_norm(b));
 }
 
+/* a and b may be scaled to the ends of the range, in a way that keeps their values. */
 static void generalised_eigenproblem(trial *t)
 {
     const int64_t n = any_order(t);
@@ -176,17 +180,19 @@ static void generalised_eigenproblem(trial *t)
     const double condition = one_in(&t->random, 2) ? 2 : 50;
     const matrix a = of_class(t, any_class(t), n, n, true);
     const matrix b = conditioned_matrix(&t->random, t->type, n, n, condition, true);
+    const int exponent = (pick(&t->random, 3) - 1) * (t->epsilon > DBL_EPSILON ? 100 : 980);
     const band half = any_triangle(t);
-    const plait_array input = hermitian_source(t, a);
-    operand *first_b = target(t, b, half), *second_b = target(t, b, half);
+    const plait_array input =
+        hermitian_source(t, shifted(a, pencil == PLAIT_AZ_BZ ? exponent : -exponent));
+    operand *first_b = target(t, shifted(b, exponent), half);
+    operand *second_b = target(t, shifted(b, exponent), half);
     outcome all = {0}, some = {0};
     int64_t failed_at = 0;
 
     expect_quiet(plait_generalised_eigenvalues(pencil, input, first_b->array, plait_spectrum_all(),
                                                all.values, &all.found, &failed_at));
     expect_equal(failed_at, -1);
-    const matrix factor = factor_in(t, first_b, half);
-    expect_small(t, sum(1, product(factor, adjoint(factor)), -1, b), n, one_norm(b));
+    expect_factor(t, first_b, half, b, exponent);
     matrix expected = values_of(t, &all, 0, false);
     expect_equal(expected.rows, n);
     const plait_spectrum range = any_range(t, &expected, 0);
@@ -194,12 +200,14 @@ static void generalised_eigenproblem(trial *t)
     operand *vectors = target(t, filled(n, expected.rows + 1, 1), WHOLE);
     expect_quiet(plait_generalised_eigenvectors(pencil, input, second_b->array, range, some.values,
                                                 vectors->array, &some.found, NULL));
-    expect_small(t, sum(1, factor_in(t, second_b, half), -1, factor), n, condition);
+    expect_factor(t, second_b, half, b, exponent);
     const matrix values = values_of(t, &some, 0, false);
     if (!expect_equal(values.rows, expected.rows))
         return;
     expect_small(t, sum(1, values, -1, expected), n, one_norm(a) * condition);
-    const matrix z = vectors_in(t, vectors, values.rows), bz = product(b, z);
+    const matrix z = shifted(vectors_in(t, vectors, values.rows),
+                             pencil == PLAIT_BAZ_Z ? -exponent / 2 : exponent / 2);
+    const matrix bz = product(b, z);
     const double scale = one_norm(a) * one_norm(z);
     if (pencil == PLAIT_AZ_BZ)
         expect_small(t, sum(1, product(a, z), -1, product(bz, values)), n, scale * condition);
@@ -282,6 +290,10 @@ static void singular_values(MPI_Comm comm)
 
 int main(int argc, char **argv)
 {
+#ifdef M_PERTURB
+    /* Fresh memory is full of NaNs, so that a read of it shows. */
+    mallopt(M_PERTURB, 0x100);
+#endif
     const test tests[] = {
         TEST(eigenproblems, USUAL_RANKS, default_settings),
         TEST(eigenproblems, RANKS(2), every_kernel_set),

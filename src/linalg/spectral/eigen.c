@@ -68,7 +68,7 @@ static void solve(plait_job *job, eigenproblem *p)
     const int exponent = plait_normalise(plait_lower(t.matrix, 0), load(job, p, t.matrix));
 
     /* A = Q T Q^H, and T = S diag(values) S^T */
-    plait_tree tree = plait_tree_shape(p->a.dist.mesh, false, n);
+    plait_tree tree = plait_tree_shape(p->a, false, n);
     plait_job part = plait_job_on_first_mesh(job);
     if (part.inside) {
         plait_tridiagonalise(&part, &t);

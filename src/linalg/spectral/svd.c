@@ -25,7 +25,7 @@ static void decompose(plait_job *job, const decomposition *d, plait_condensed *b
     const int64_t m = b->matrix.dist.rows, n = b->matrix.dist.cols;
 
     /* A = Q B P^H, and B = X diag(values) Y^T */
-    plait_tree tree = plait_tree_shape(d->a.dist.mesh, true, n);
+    plait_tree tree = plait_tree_shape(d->a, true, n);
     plait_job part = plait_job_on_first_mesh(job);
     if (part.inside) {
         plait_bidiagonalise(&part, b);
@@ -118,10 +118,13 @@ plait_status plait_singular_values(plait_array a, double *values)
 static void check_factor(plait_job *job, const char *name, plait_array factor, int64_t rows,
                          int64_t cols)
 {
+    if (!has_entries(factor)) {
+        plait_job_reads(job, name, factor);
+        return;
+    }
     plait_job_writes(job, name, factor);
     plait_job_require_whole(job, name, factor);
-    if (has_entries(factor))
-        plait_job_require_shape(job, name, factor, rows, cols);
+    plait_job_require_shape(job, name, factor, rows, cols);
 }
 
 plait_status plait_svd(plait_array a, double *values, plait_array u, plait_array vh)

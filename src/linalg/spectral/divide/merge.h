@@ -60,9 +60,10 @@ void plait_deflate(plait_merge *merge, plait_coupling coupling, plait_outline ou
 
 /* ---- secular.c ------------------------------------------------------------------------- */
 
-/* Root j of 1 + sum weights / (poles - x), for positive weights. False if it does not converge. */
-bool plait_secular_root(const plait_spectral_kernels *kernels, plait_poles poles, int j,
-                        plait_point *root);
+/* Some roots of 1 + sum weights / (poles - x), for positive weights, each at its own index of the
+ * lists. False if one does not converge. */
+bool plait_secular_roots(const plait_spectral_kernels *kernels, plait_poles poles,
+                         plait_span wanted, double *origins, double *offsets);
 /* The |z_i| for which the merge's roots, as computed, are exact. Vectors made from these are
  * orthogonal however close the roots are. */
 double plait_exact_weight(const plait_spectral_kernels *kernels, const plait_merge *merge, int i);

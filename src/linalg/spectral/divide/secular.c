@@ -22,79 +22,105 @@ static double model_root(double constant, double near, double far, double gap)
     return sum > 0 ? 2 * near * gap / (sum + root) : (sum - root) / (2 * constant);
 }
 
-/* A root's interval, as seen from the nearer pole: mirrored if that is the upper one. */
-typedef struct interval {
-    plait_poles near, far; /* the poles on this side of the root, and on the other */
-    double origin, sign;
-    double gap; /* to the first far pole, if there is any */
-} interval;
+/* The search for root j, as seen from the nearer pole: mirrored if that is the upper one. */
+typedef struct search {
+    int j, iterations;
+    bool from_above, in_middle;
+    double gap;             /* to the other pole, or 0 for the last root */
+    double lower, x, upper; /* distances from the nearer pole */
+} search;
 
-/* The model is no more than the square of a relative step from the truth, so after a step this
- * small it is right to the last bit. */
-static bool has_settled(double from, double to)
+static search start_search(plait_poles poles, int j)
 {
-    return fabs(to - from) <= 0x1p-27 * to;
+    search s = {.j = j, .in_middle = j + 1 < poles.count};
+    if (s.in_middle) {
+        s.gap = plait_gap(poles.squared, poles.at[j], poles.at[j + 1]);
+        s.x = s.gap / 2;
+        /* Rounding may put a root in the very middle on the wrong side. */
+        s.upper = 0.75 * s.gap;
+    } else {
+        for (int i = 0; i <= j; i++)
+            s.upper += poles.weights[i];
+        s.x = s.upper;
+    }
+    return s;
 }
 
-/* Improves x, the distance of the root from the origin, which is at most `upper`. */
-static bool iterate(const plait_spectral_kernels *kernels, const interval *in, double upper,
-                    double *x)
+static plait_point point_of(plait_poles poles, const search *s)
 {
-    double lower = 0;
-    for (int i = 0; i < MOST_ITERATIONS; i++) {
-        if (*x <= lower || *x > upper)
-            *x = (lower + upper) / 2;
-        const plait_point point = {in->origin, in->sign * *x};
-        const plait_secular_sums near = kernels->secular_sums(in->near, point);
-        const plait_secular_sums far = kernels->secular_sums(in->far, point);
-        const double value = in->sign * (1 + near.value + far.value);
-        if (fabs(value) <= 2 * DBL_EPSILON * (1 + fabs(near.value) + fabs(far.value)))
-            return true;
-        *(value < 0 ? &lower : &upper) = *x;
+    return (plait_point){poles.at[s->j + s->from_above], s->from_above ? -s->x : s->x};
+}
 
-        const double beyond = in->gap - *x, last = *x;
-        const double constant = value + last * near.slope - beyond * far.slope;
-        const double near_weight = last * last * near.slope;
-        if (in->far.count > 0)
-            *x = model_root(constant, near_weight, beyond * beyond * far.slope, in->gap);
+/* The value in the middle tells which pole is nearer. A first guess takes the others as constant.
+ */
+static void leave_middle(plait_poles poles, search *s, double value)
+{
+    s->in_middle = false;
+    s->from_above = value < 0;
+    const double near = poles.weights[s->j + s->from_above];
+    const double far = poles.weights[s->j + !s->from_above];
+    s->x = model_root(fabs(value) + (near - far) / s->x, near, far, s->gap);
+}
+
+/* Takes the sample at x. Returns whether x is the root now. */
+static bool advance(plait_poles poles, search *s, const plait_samples *samples, int lane)
+{
+    const double below = samples->values[0][lane], above = samples->values[1][lane];
+    const double value = s->from_above ? -(1 + below + above) : 1 + below + above;
+    const double last = s->x, beyond = s->gap - last;
+    if (fabs(value) <= 2 * DBL_EPSILON * (1 - below + above))
+        return true;
+    if (s->in_middle) {
+        leave_middle(poles, s, value);
+    } else {
+        *(value < 0 ? &s->lower : &s->upper) = last;
+        if (s->upper - s->lower <= 2 * DBL_EPSILON * s->upper)
+            return true;
+        const double near = last * samples->slopes[s->from_above][lane];
+        const double far = beyond * samples->slopes[!s->from_above][lane];
+        const double constant = value + near - far;
+        if (s->gap > 0)
+            s->x = model_root(constant, last * near, beyond * far, s->gap);
         else
-            *x = constant > 0 ? near_weight / constant : 0;
-        if (has_settled(last, *x))
+            s->x = constant > 0 ? last * near / constant : 0;
+        /* The model errs by the square of a relative step, so after this one by less than a bit. */
+        if (fabs(s->x - last) <= 0x1p-27 * last)
             return true;
-        if (upper - lower <= 2 * DBL_EPSILON * upper) {
-            *x = last;
-            return true;
-        }
     }
-    *x = upper;
+    if (s->x <= s->lower || s->x > s->upper)
+        s->x = (s->lower + s->upper) / 2;
     return false;
 }
 
-bool plait_secular_root(const plait_spectral_kernels *kernels, plait_poles poles, int j,
-                        plait_point *root)
+/* Several searches run side by side. Each that ends makes room for the next. */
+bool plait_secular_roots(const plait_spectral_kernels *kernels, plait_poles poles,
+                         plait_span wanted, double *origins, double *offsets)
 {
-    interval in = {some_of(poles, 0, j + 1), some_of(poles, j + 1, poles.count), poles.at[j], 1, 0};
-    double upper = 0, x = 0;
-    if (in.far.count == 0) {
-        for (int i = 0; i <= j; i++)
-            upper += poles.weights[i];
-        x = upper;
-    } else {
-        /* The middle tells which pole is nearer. A first guess takes the others as constant. */
-        in.gap = plait_gap(poles.squared, poles.at[j], poles.at[j + 1]);
-        upper = in.gap / 2;
-        const double middle =
-            1 + kernels->secular_sums(poles, (plait_point){in.origin, upper}).value;
-        if (middle < 0)
-            in = (interval){in.far, in.near, poles.at[j + 1], -1, in.gap};
-        const double near = poles.weights[middle < 0 ? j + 1 : j];
-        const double far = poles.weights[middle < 0 ? j : j + 1];
-        x = model_root(fabs(middle) + (near - far) / upper, near, far, in.gap);
-        /* Rounding may have put a root in the very middle on the wrong side. */
-        upper *= 1.5;
+    search searches[PLAIT_SAMPLES];
+    plait_samples samples;
+    bool converged = true;
+    int active = 0;
+    for (int next = (int)wanted.first; active > 0 || next < wanted.end;) {
+        while (active < PLAIT_SAMPLES && next < wanted.end)
+            searches[active++] = start_search(poles, next++);
+        for (int lane = 0; lane < PLAIT_SAMPLES; lane++) {
+            const plait_point x = point_of(poles, &searches[lane < active ? lane : 0]);
+            samples.origins[lane] = x.origin;
+            samples.offsets[lane] = x.offset;
+        }
+        kernels->sample(&poles, &samples);
+        for (int lane = active - 1; lane >= 0; lane--) {
+            search *s = &searches[lane];
+            const bool found = advance(poles, s, &samples, lane);
+            if (!found && ++s->iterations < MOST_ITERATIONS)
+                continue;
+            converged &= found;
+            const plait_point root = point_of(poles, s);
+            origins[s->j] = root.origin;
+            offsets[s->j] = root.offset;
+            *s = searches[--active];
+        }
     }
-    const bool converged = iterate(kernels, &in, upper, &x);
-    *root = (plait_point){in.origin, in.sign * x};
     return converged;
 }
 

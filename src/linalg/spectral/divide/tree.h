@@ -18,6 +18,7 @@
 typedef struct plait_tree {
     plait_mesh *mesh;
     bool singular;       /* the matrix is bidiagonal */
+    bool single;         /* the vectors are floats */
     int64_t order;       /* n, or for a bidiagonal matrix n + 1 */
     int64_t slab;        /* the ranks take this many rows each, in turn, until none is left */
     plait_span own_rows; /* the caller's slab */
@@ -27,8 +28,11 @@ typedef struct plait_tree {
     plait_merge *merges;
 } plait_tree;
 
-/* Local. A tree for a matrix of order n. Ranks outside the mesh never know more of it. */
-plait_tree plait_tree_shape(plait_mesh *mesh, bool singular, int64_t n);
+/* A matrix whose rows the ranks take in slabs. */
+plait_dist plait_in_slabs(plait_mesh *mesh, int64_t rows, int64_t cols);
+
+/* Local. A tree of order n with the mesh and precision of a. Ranks outside that know no more. */
+plait_tree plait_tree_shape(plait_array a, bool singular, int64_t n);
 /* Collective over the tree's mesh. Finds the values of a normalised matrix. The last of the n
  * entries of off_diagonal is 0. Close the tree even if the job fails. */
 void plait_tree_solve(plait_job *job, const double *diagonal, const double *off_diagonal,

@@ -34,6 +34,12 @@ static int64_t slab_length(const plait_mesh *mesh, int64_t count)
     return (count + plait_mesh_size(mesh) - 1) / plait_mesh_size(mesh);
 }
 
+plait_dist plait_in_slabs(plait_mesh *mesh, int64_t rows, int64_t cols)
+{
+    const plait_axis slabs = plait_cyclic(PLAIT_OVER_ALL, rows, slab_length(mesh, rows), 0);
+    return plait_layout(mesh, slabs, plait_whole(cols), PLAIT_ALL, PLAIT_ALL);
+}
+
 static plait_span own_slab(const plait_mesh *mesh, int64_t count)
 {
     const plait_position here = plait_mesh_position(mesh);
@@ -48,10 +54,9 @@ static plait_span own_slab(const plait_mesh *mesh, int64_t count)
 static void gather_slabs(plait_parcel *parcel, plait_mesh *mesh, double *lists, int64_t length,
                          int count, int64_t apart)
 {
-    const plait_axis slabs = plait_cyclic(PLAIT_OVER_ALL, length, slab_length(mesh, length), 0);
-    const plait_dist dealt = plait_layout(mesh, slabs, plait_whole(count), PLAIT_ALL, PLAIT_ALL);
     plait_parcel_add(parcel,
-                     plait_wrap(dealt, PLAIT_DOUBLE, lists + own_slab(mesh, length).first, apart),
+                     plait_wrap(plait_in_slabs(mesh, length, count), PLAIT_DOUBLE,
+                                lists + own_slab(mesh, length).first, apart),
                      plait_wrap(plait_everywhere(mesh, length, count), PLAIT_DOUBLE, lists, apart));
 }
 
@@ -83,12 +88,7 @@ static void find_roots(solver *s, plait_merge *merge, plait_span mine)
     for (int i = 0; i < merge->pole_count; i++)
         squares[i] = merge->weights[i] * merge->weights[i];
     const plait_poles poles = {merge->pole_count, merge->poles, squares, merge->singular};
-    for (int j = (int)mine.first; j < mine.end; j++) {
-        plait_point root;
-        s->converged &= plait_secular_root(s->kernels, poles, j, &root);
-        merge->origins[j] = root.origin;
-        merge->offsets[j] = root.offset;
-    }
+    s->converged &= plait_secular_roots(s->kernels, poles, mine, merge->origins, merge->offsets);
 }
 
 static void outline_roots(solver *s, plait_merge *merge, plait_span mine)
@@ -241,11 +241,13 @@ static bool allocate(solver *s)
     return true;
 }
 
-plait_tree plait_tree_shape(plait_mesh *mesh, bool singular, int64_t n)
+plait_tree plait_tree_shape(plait_array a, bool singular, int64_t n)
 {
+    plait_mesh *mesh = a.dist.mesh;
     const int64_t order = n + singular;
     return (plait_tree){.mesh = mesh,
                         .singular = singular,
+                        .single = a.type == PLAIT_FLOAT || a.type == PLAIT_COMPLEX_FLOAT,
                         .order = order,
                         .slab = slab_length(mesh, order),
                         .own_rows = own_slab(mesh, order)};
@@ -254,13 +256,12 @@ plait_tree plait_tree_shape(plait_mesh *mesh, bool singular, int64_t n)
 void plait_tree_solve(plait_job *job, const double *diagonal, const double *off_diagonal,
                       plait_tree *tree)
 {
-    const bool single = job->type == PLAIT_FLOAT || job->type == PLAIT_COMPLEX_FLOAT;
     solver s = {.job = job,
                 .tree = tree,
                 .kernels = plait_spectral_kernels_select(),
                 .diagonal = diagonal,
                 .off_diagonal = off_diagonal,
-                .epsilon = single ? FLT_EPSILON / 4 : DBL_EPSILON,
+                .epsilon = tree->single ? FLT_EPSILON / 4 : DBL_EPSILON,
                 .converged = true};
     if (!allocate(&s))
         return;

@@ -7,13 +7,14 @@
 
 enum {
     PLAIT_COLUMN_GROUP = 4, /* neighbouring columns that a rank holds, and a kernel takes at once */
-    PLAIT_PADDING = 16      /* the elements in the longest SIMD vector */
+    PLAIT_PADDING = 16,     /* the elements in the longest SIMD vector */
+    PLAIT_SAMPLES = 8
 };
 
 /* Some groups of columns of a lower triangle. Its order is padded with zeros to a multiple of
  * PLAIT_PADDING, and as many entries above the diagonal are zeros too. */
 typedef struct plait_column_groups {
-    const void *data; /* row 0 of the first column */
+    void *data; /* row 0 of the first column */
     int64_t ld, order;
     int64_t count, first, period; /* group g starts at column first + g * period */
     bool backward;                /* the order in which to read them */
@@ -38,9 +39,12 @@ static inline double plait_gap(bool squared, double from, double to)
     return (to - from) * (squared ? to + from : 1);
 }
 
-typedef struct plait_secular_sums {
-    double value, slope;
-} plait_secular_sums;
+/* Several points at once, one in each SIMD lane. For each: the sums of weights / (poles - x) over
+ * the poles below it and over those above, and their derivatives. */
+typedef struct plait_samples {
+    double origins[PLAIT_SAMPLES], offsets[PLAIT_SAMPLES];
+    double values[2][PLAIT_SAMPLES], slopes[2][PLAIT_SAMPLES];
+} plait_samples;
 
 /* For the vector t = weights / (poles - x): |t|^2, |at * t|^2, and its products with two rows. */
 typedef struct plait_vector_sums {
@@ -51,9 +55,11 @@ typedef struct plait_spectral_kernels {
     /* y += H * x, where H is Hermitian and has only these columns in its lower triangle. It reads
      * each entry once. Indexed by type - PLAIT_FLOAT. */
     void (*hemv[4])(const plait_column_groups *a, const void *x, void *y);
+    /* H -= v * w^T + w * v^T, and then the same, still in one pass. For real types only. */
+    void (*syr2_symv[2])(const plait_column_groups *a, const void *v, const void *w, const void *x,
+                         void *y);
 
-    /* The sum of weights / (poles - x), and its derivative. */
-    plait_secular_sums (*secular_sums)(plait_poles poles, plait_point x);
+    void (*sample)(const plait_poles *poles, plait_samples *samples);
     /* The product over j of (root j - pole) / (others.at[j] - pole). */
     double (*root_ratios)(plait_poles others, const double *origins, const double *offsets,
                           double pole);

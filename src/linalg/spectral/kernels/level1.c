@@ -31,12 +31,14 @@ plait_scalar plait_column_dot(plait_dense x, plait_dense y)
                         : dot_double(reals_in(x), x.routines->is_complex, left, right);
 }
 
-void plait_column_add(plait_scalar alpha, plait_dense x, plait_scalar beta, plait_dense y)
+void plait_column_combine(plait_scalar alpha, plait_dense x, plait_scalar beta, plait_dense y,
+                          plait_dense z)
 {
+    const void *left = x.data, *right = y.data;
     if (is_single(x))
-        add_float(reals_in(x), alpha, (const void *)x.data, beta, (void *)y.data);
+        combine_float(reals_in(x), alpha, left, beta, right, (void *)z.data);
     else
-        add_double(reals_in(x), alpha, (const void *)x.data, beta, (void *)y.data);
+        combine_double(reals_in(x), alpha, left, beta, right, (void *)z.data);
 }
 
 double plait_column_largest(plait_dense x)

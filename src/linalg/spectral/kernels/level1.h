@@ -7,8 +7,9 @@
 
 /* x^H y */
 plait_scalar plait_column_dot(plait_dense x, plait_dense y);
-/* y = alpha * x + beta * y, where y is finite. The two may be the same column. */
-void plait_column_add(plait_scalar alpha, plait_dense x, plait_scalar beta, plait_dense y);
+/* z = alpha * x + beta * y. Any of them may be the same column. */
+void plait_column_combine(plait_scalar alpha, plait_dense x, plait_scalar beta, plait_dense y,
+                          plait_dense z);
 /* The largest real or imaginary part, without its sign. A NaN counts as infinite. */
 double plait_column_largest(plait_dense x);
 /* (x, y) = (c x + s y, c y - s x), for real columns. */

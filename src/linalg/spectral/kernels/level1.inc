@@ -28,22 +28,23 @@ static plait_scalar NAME(dot)(int64_t count, bool is_complex, const REAL *x, con
     return plait_complex(creal(straight) + cimag(straight), creal(crossed) - cimag(crossed));
 }
 
-static void NAME(add)(int64_t count, plait_scalar alpha, const REAL *x, plait_scalar beta, REAL *y)
+static void NAME(combine)(int64_t count, plait_scalar alpha, const REAL *x, plait_scalar beta,
+                          const REAL *y, REAL *z)
 {
     const REAL a = (REAL)creal(alpha), a_imaginary = (REAL)cimag(alpha);
     const REAL b = (REAL)creal(beta), b_imaginary = (REAL)cimag(beta);
     if (a_imaginary == 0 && b_imaginary == 0) {
 #pragma omp simd
         for (int64_t i = 0; i < count; i++)
-            y[i] = a * x[i] + b * y[i];
+            z[i] = a * x[i] + b * y[i];
         return;
     }
 #pragma omp simd
     for (int64_t i = 0; i < count; i += 2) {
         const REAL re = (a * x[i] + b * y[i]) - (a_imaginary * x[i + 1] + b_imaginary * y[i + 1]);
         const REAL im = (a * x[i + 1] + b * y[i + 1]) + (a_imaginary * x[i] + b_imaginary * y[i]);
-        y[i] = re;
-        y[i + 1] = im;
+        z[i] = re;
+        z[i + 1] = im;
     }
 }
 

@@ -15,18 +15,32 @@ static inline double gap_to(gaps g, double to)
     return (to - g.from) * (g.slope * to + g.constant);
 }
 
-static plait_secular_sums secular_sums(plait_poles poles, plait_point x)
+static void sample(const plait_poles *poles, plait_samples *s)
 {
-    const gaps g = gaps_from(poles.squared, x.origin);
-    double value = 0, slope = 0;
-#pragma omp simd reduction(+ : value, slope)
-    for (int64_t i = 0; i < poles.count; i++) {
-        const double inverse = 1 / (gap_to(g, poles.at[i]) - x.offset);
-        const double term = poles.weights[i] * inverse;
-        value += term;
-        slope += term * inverse;
+    typedef int64_t bits __attribute__((vector_size(VECTOR_BYTES)));
+    const double slope = poles->squared;
+    for (int lane = 0; lane < PLAIT_SAMPLES; lane += VECTOR_BYTES / (int)sizeof(double)) {
+        const vector_double origin = *(const vector_double *)(s->origins + lane);
+        const vector_double offset = *(const vector_double *)(s->offsets + lane);
+        const vector_double constant = slope * origin + (1 - slope);
+        vector_double values[2] = {{0}}, slopes[2] = {{0}};
+        for (int64_t i = 0; i < poles->count; i++) {
+            const double at = poles->at[i];
+            const vector_double distance = (at - origin) * (slope * at + constant) - offset;
+            const vector_double inverse = 1 / distance, term = poles->weights[i] * inverse;
+            const bits is_below = distance < 0;
+            const vector_double below = (vector_double)((bits)term & is_below);
+            const vector_double above = (vector_double)((bits)term & ~is_below);
+            values[0] += below;
+            values[1] += above;
+            slopes[0] += below * inverse;
+            slopes[1] += above * inverse;
+        }
+        for (int side = 0; side < 2; side++) {
+            *(vector_double *)(s->values[side] + lane) = values[side];
+            *(vector_double *)(s->slopes[side] + lane) = slopes[side];
+        }
     }
-    return (plait_secular_sums){value, slope};
 }
 
 static double root_ratios(plait_poles others, const double *origins, const double *offsets,

@@ -13,7 +13,8 @@
 
 const plait_spectral_kernels KERNEL_SET = {
     .hemv = {real_hemv_float, real_hemv_double, complex_hemv_float, complex_hemv_double},
-    .secular_sums = secular_sums,
+    .syr2_symv = {syr2_symv_float, syr2_symv_double},
+    .sample = sample,
     .root_ratios = root_ratios,
     .vector_sums = vector_sums,
     .secular_vector = {secular_vector_float, secular_vector_double},

@@ -59,7 +59,8 @@ static void sweep(plait_reduction *r, int64_t k, plait_scalar tau, plait_dense u
         const int64_t count = plait_least(width, a.cols - j);
         plait_dense_multiply(tau, plait_dense_adjoint(plait_dense_cols(a, j, count)), u, 1,
                              plait_dense_rows(y, j, count));
-        plait_column_add(-1, plait_dense_rows(y, j, count), 1, plait_dense_rows(row, j, count));
+        const plait_dense part = plait_dense_rows(row, j, count);
+        plait_column_combine(1, part, -1, plait_dense_rows(y, j, count), part);
         const int64_t skip = j == 0 && plait_holds_column(r, k + 1);
         plait_dense_multiply(1, plait_dense_cols(a, j + skip, count - skip),
                              plait_dense_rows(row, j + skip, count - skip), 1, product);
@@ -77,15 +78,12 @@ static void finish_terms(plait_reduction *r, int64_t k, int64_t width)
                          from_column(r, r->beside_cols, k + 2), 0, factors);
     plait_dense_multiply(-1, left, factors, 1, plait_segment(r->terms, PRODUCT, k + 1, m));
 
-    const plait_dense next = plait_segment(r->terms, NEXT_COLUMN, k + 1, m);
+    const plait_dense next = plait_offer_column(r, k + 1, NEXT_COLUMN);
     if (plait_holds_column(r, k + 1)) {
         const int64_t local = plait_columns_before(r, k + 1);
         for (int64_t j = 0; j < width; j++)
             plait_dense_set(factors, j, 0, conj(plait_dense_get(right, local, j)));
-        plait_dense_copy(plait_segment(r->a, local, k + 1, m), next);
         plait_dense_multiply(-1, left, factors, 1, next);
-    } else {
-        plait_dense_scale(0, next);
     }
     plait_copy_groups(r, PLAIT_PLACE, k + 1, plait_dense_cols(r->terms, ROW, 1), r->beside_cols);
 }
@@ -96,8 +94,7 @@ static void step(plait_reduction *r, int64_t k, int64_t done, plait_condensed *b
 
     /* (I - tau u u^H)^H column = beta e1 */
     const plait_dense u = plait_segment(r->left, 2 * done, k, m);
-    plait_dense_copy(plait_segment(r->column, 0, k, m), u);
-    const plait_householder left = plait_make_reflector(u);
+    const plait_householder left = plait_make_reflector(plait_segment(r->column, 0, k, m), u);
     b->diagonal[k] = left.beta;
     b->left_tau[k] = left.tau;
     if (plait_holds_column(r, k))
@@ -105,7 +102,7 @@ static void step(plait_reduction *r, int64_t k, int64_t done, plait_condensed *b
     if (k == n - 1)
         return;
 
-    /* y = tau A^H u. Then, with A - u y^H for A: row = a12^H, product = A22 row, column = A22 e1 */
+    /* y = tau A^H u. Then, with A - u y^H for A: row = a12^H, product = A22 row, next = A22 e1 */
     const plait_dense y = from_column(r, plait_dense_cols(r->right, 2 * done, 1), k + 1);
     const plait_dense own_row = from_column(r, r->beside_cols, k + 1);
     start_from_panel(r, k, done, left.tau, y, own_row);
@@ -114,7 +111,8 @@ static void step(plait_reduction *r, int64_t k, int64_t done, plait_condensed *b
     plait_sum_terms(r, k + 1);
 
     /* (I - tau v v^H)^H row = beta e1 */
-    const plait_householder right = plait_make_reflector(plait_segment(r->sums, ROW, k + 1, n));
+    const plait_dense row = plait_segment(r->sums, ROW, k + 1, n);
+    const plait_householder right = plait_make_reflector(row, row);
     const plait_dense v = plait_dense_cols(r->right, 2 * done + 1, 1);
     b->off_diagonal[k] = right.beta;
     b->right_tau[k] = right.tau;
@@ -122,13 +120,12 @@ static void step(plait_reduction *r, int64_t k, int64_t done, plait_condensed *b
     plait_dense_copy(from_column(r, v, k + 1),
                      plait_dense_transposed(plait_dense_rows(trailing(r, k), 0, 1)));
 
-    /* x = tau A22 v = tau (column + scale * product), and column = (A22 - x v^H) e1 */
+    /* x = tau A22 v = tau (next + scale * product), and column = (A22 - x v^H) e1 */
     const plait_dense x = plait_segment(r->left, 2 * done + 1, k + 1, m);
-    const plait_dense column = plait_segment(r->column, 0, k + 1, m);
-    plait_dense_copy(plait_segment(r->sums, NEXT_COLUMN, k + 1, m), column);
-    plait_dense_copy(plait_segment(r->sums, PRODUCT, k + 1, m), x);
-    plait_column_add(right.tau, column, right.tau * right.scale, x);
-    plait_column_add(-1, x, 1, column);
+    const plait_dense next = plait_segment(r->sums, NEXT_COLUMN, k + 1, m);
+    plait_column_combine(right.tau, next, right.tau * right.scale,
+                         plait_segment(r->sums, PRODUCT, k + 1, m), x);
+    plait_column_combine(1, next, -1, x, plait_segment(r->column, 0, k + 1, m));
 }
 
 /* A -= LEFT RIGHT^H, from row k down and right of column k */

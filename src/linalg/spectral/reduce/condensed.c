@@ -1,20 +1,16 @@
 #include "linalg/spectral/reduce/condensed.h"
 
-#include "linalg/spectral/kernels/kernels.h"
 #include "linalg/spectral/memory.h"
 
 #include <stdlib.h>
 
-static int64_t padded_length(int64_t length)
-{
-    return (length + PLAIT_PADDING - 1) / PLAIT_PADDING * PLAIT_PADDING;
-}
-
 bool plait_condensed_open(plait_job *job, int64_t m, int64_t n, plait_condensed *condensed)
 {
-    const plait_axis cols = plait_cyclic(PLAIT_OVER_ALL, padded_length(n), PLAIT_COLUMN_GROUP, 0);
-    const plait_dist dist = plait_layout(job->operands[0].array.dist.mesh,
-                                         plait_whole(padded_length(m)), cols, PLAIT_ALL, PLAIT_ALL);
+    const plait_axis cols =
+        plait_cyclic(PLAIT_OVER_ALL, plait_padded_length(n), PLAIT_COLUMN_GROUP, 0);
+    const plait_dist dist =
+        plait_layout(job->operands[0].array.dist.mesh, plait_whole(plait_padded_length(m)), cols,
+                     PLAIT_ALL, PLAIT_ALL);
     *condensed = (plait_condensed){.space = plait_workspace_for(job)};
     plait_reserve(&condensed->space, dist, &condensed->padded);
     if (!plait_workspace_open(&condensed->space))

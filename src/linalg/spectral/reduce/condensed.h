@@ -9,6 +9,7 @@
 #define PLAIT_SPECTRAL_CONDENSED_H
 
 #include "linalg/factor/factor.h"
+#include "linalg/spectral/kernels/kernels.h"
 
 typedef struct plait_condensed {
     plait_array matrix; /* a view of `padded`: first the input, and then the reflectors' vectors */
@@ -19,6 +20,11 @@ typedef struct plait_condensed {
     plait_scalar *qr_tau; /* for a QR factorisation that comes first */
     plait_workspace space;
 } plait_condensed;
+
+static inline int64_t plait_padded_length(int64_t length)
+{
+    return (length + PLAIT_PADDING - 1) / PLAIT_PADDING * PLAIT_PADDING;
+}
 
 /* ---- condensed.c ----------------------------------------------------------------------- */
 
@@ -40,7 +46,7 @@ double plait_check_finite(plait_job *job, const char *name, plait_array a);
  * overflow and none that matters can underflow. Returns the exponent. */
 int plait_normalise(plait_array a, double largest);
 
-/* ---- tridiagonal.c and bidiagonal.c: collective over the matrix's mesh alone ----------- */
+/* ---- phases.c and bidiagonal.c: collective over the matrix's mesh alone ---------------- */
 
 /* Q^H A Q = T, from the lower triangle of a normalised A. The vectors of Q are left below the
  * diagonal, and its factors in left_tau. */

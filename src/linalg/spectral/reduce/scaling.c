@@ -32,8 +32,8 @@ int plait_normalise(plait_array a, double largest)
     const plait_stairs stairs = plait_stairs_of(a);
     for (int64_t j = 0; j < stairs.share.cols; j++) {
         const plait_dense column = plait_stairs_column(&stairs, j);
-        plait_column_add(0, column, halves[0], column);
-        plait_column_add(0, column, halves[1], column);
+        plait_column_combine(halves[0], column, 0, column, column);
+        plait_column_combine(halves[1], column, 0, column, column);
     }
     return exponent;
 }

@@ -17,6 +17,7 @@ bool plait_reduction_open(plait_job *job, const plait_condensed *condensed, int 
     const plait_dist dist = condensed->padded.dist;
     const plait_position here = plait_mesh_position(dist.mesh);
     const int64_t m = condensed->matrix.dist.rows, n = condensed->matrix.dist.cols;
+    const int parts = plait_parts_along(dist, PLAIT_COLS);
     /* A wide panel makes a fast update, but slows each step. */
     const int64_t width = plait_job_width(job, n < 1500 ? 16 : 32, n);
     *r = (plait_reduction){
@@ -25,12 +26,13 @@ bool plait_reduction_open(plait_job *job, const plait_condensed *condensed, int 
         .rows = m,
         .cols = n,
         .width = width,
-        .part = here.row + plait_mesh_rows(dist.mesh) * here.col,
-        .parts = plait_mesh_size(dist.mesh),
+        .part = parts > 1 ? here.row + plait_mesh_rows(dist.mesh) * here.col : 0,
+        .parts = parts,
         .arrays.a = condensed->padded,
         .space = plait_workspace_for(job),
     };
-    plait_reserve(&r->space, plait_everywhere(dist.mesh, dist.rows, 2 * width), &r->arrays.left);
+    plait_reserve(&r->space, plait_everywhere(dist.mesh, dist.rows, 2 * plait_greatest(width, 2)),
+                  &r->arrays.left);
     plait_reserve(&r->space, plait_beside(dist, PLAIT_COLS, 2 * width), &r->arrays.right);
     plait_reserve(&r->space, plait_everywhere(dist.mesh, dist.rows, 1), &r->arrays.column);
     plait_reserve(&r->space, plait_everywhere(dist.mesh, dist.rows, vectors), &r->arrays.terms);
@@ -44,7 +46,7 @@ bool plait_reduction_open(plait_job *job, const plait_condensed *condensed, int 
     r->right = cleared(r->arrays.right);
     r->column = cleared(r->arrays.column);
     r->terms = cleared(r->arrays.terms);
-    r->sums = cleared(r->arrays.sums);
+    r->sums = parts > 1 ? cleared(r->arrays.sums) : r->terms;
     r->beside_cols = cleared(r->arrays.beside_cols);
     r->beside_panel = cleared(r->arrays.beside_panel);
     plait_job_copy(job, plait_cols(condensed->matrix, 0, 1), plait_rows(r->arrays.column, 0, m));
@@ -61,6 +63,8 @@ void plait_reduction_close(plait_reduction *r)
 void plait_sum_terms(plait_reduction *r, int64_t first)
 {
     const int64_t count = r->rows - first;
+    if (r->parts == 1)
+        return;
     if (plait_job_ok(r->job) && (!r->sum || first - r->sum_from > 64 + count / 8)) {
         plait_plan_free(r->sum);
         r->sum_from = first;
@@ -72,7 +76,7 @@ void plait_sum_terms(plait_reduction *r, int64_t first)
         plait_job_record(r->job, plait_run(r->sum));
 }
 
-plait_householder plait_make_reflector(plait_dense x)
+plait_householder plait_make_reflector(plait_dense x, plait_dense v)
 {
     const plait_dense rest = plait_dense_rows(x, 1, x.rows - 1);
     const plait_scalar alpha = plait_dense_get(x, 0, 0);
@@ -86,9 +90,19 @@ plait_householder plait_make_reflector(plait_dense x)
         const double gap = re - h.beta, square = gap * gap + im * im;
         h.scale = plait_complex(gap / square, -im / square);
     }
-    plait_column_add(0, rest, h.scale, rest);
-    plait_dense_set(x, 0, 0, 1);
+    plait_column_combine(h.scale, x, 0, x, v);
+    plait_dense_set(v, 0, 0, 1);
     return h;
+}
+
+plait_dense plait_offer_column(const plait_reduction *r, int64_t k, int64_t vector)
+{
+    const plait_dense term = plait_segment(r->terms, vector, k, r->rows);
+    if (plait_holds_column(r, k))
+        plait_dense_copy(plait_segment(r->a, plait_columns_before(r, k), k, r->rows), term);
+    else
+        plait_dense_scale(0, term);
+    return term;
 }
 
 plait_column_groups plait_groups_from(const plait_reduction *r, int64_t first)

@@ -12,7 +12,7 @@ typedef struct plait_reduction {
     const plait_spectral_kernels *kernels;
     int64_t rows, cols; /* without the padding */
     int64_t width;      /* the steps in a panel; each adds two columns to LEFT and RIGHT */
-    int part, parts;    /* the caller's place among the ranks, and their number */
+    int part, parts;    /* the caller's place among the ranks that hold columns, and their number */
 
     /* The caller's shares. */
     plait_dense a;      /* with the padding */
@@ -45,14 +45,18 @@ typedef struct plait_householder {
     plait_scalar tau, scale;
 } plait_householder;
 
-/* Replaces x, a part of a normalised matrix, with v. */
-plait_householder plait_make_reflector(plait_dense x);
+/* x is part of a normalised matrix. v may be x itself. */
+plait_householder plait_make_reflector(plait_dense x, plait_dense v);
 
 /* Rows [first, end) of a column. */
 static inline plait_dense plait_segment(plait_dense a, int64_t col, int64_t first, int64_t end)
 {
     return plait_dense_view(a, first, col, end - first, 1);
 }
+
+/* Collective. The first `count` steps of plait_tridiagonalise, which leave the rest of the matrix
+ * up to date. From `cached_order` down, they do without panels. */
+void plait_reduce_columns(plait_job *job, plait_condensed *t, int64_t count, int64_t cached_order);
 
 /* ---- The caller's columns -------------------------------------------------------------- */
 
@@ -69,6 +73,9 @@ static inline int64_t plait_columns_before(const plait_reduction *r, int64_t col
     return col / period * PLAIT_COLUMN_GROUP +
            plait_greatest(0, plait_least(in_last, PLAIT_COLUMN_GROUP));
 }
+
+/* Makes a column of `terms` the caller's term of column k of A, from row k down. Returns that. */
+plait_dense plait_offer_column(const plait_reduction *r, int64_t k, int64_t vector);
 
 /* The groups of them that reach column `first` or beyond. */
 plait_column_groups plait_groups_from(const plait_reduction *r, int64_t first);
