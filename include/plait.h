@@ -17,6 +17,7 @@
 #include <plait/io.h>
 #include <plait/linalg.h>
 #include <plait/map.h>
+#include <plait/memory.h>
 #include <plait/mesh.h>
 #include <plait/move.h>
 #include <plait/notation.h>

@@ -69,7 +69,7 @@ static plait_status allocate(plait_array *a)
     plait_mesh_retain(mesh);
     a->storage_ = storage;
     a->owning_ = true;
-    storage->memory = plait_context_allocate(mesh->context, lay_out(a, mesh->here, NULL, NULL));
+    storage->memory = plait_node_allocate(&mesh->context->node, lay_out(a, mesh->here, NULL, NULL));
     if (!storage->memory.data)
         return plait_no_memory("the array");
     if (a->dist.tiling_) {
@@ -122,7 +122,7 @@ void plait_array_free(plait_array *array)
     if (!array || !array->owning_)
         return;
     plait_mesh *const mesh = array->dist.mesh;
-    plait_context_free(mesh->context, &array->storage_->memory);
+    plait_node_free(&mesh->context->node, &array->storage_->memory);
     free(array->storage_);
     /* While others keep the mesh alive, a call with this array can still fail on all ranks. */
     const plait_fault freed = {"it has been freed", 0, 0};

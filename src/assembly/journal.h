@@ -2,7 +2,7 @@
 #ifndef PLAIT_JOURNAL_H
 #define PLAIT_JOURNAL_H
 
-#include "comm/node/shared_file.h"
+#include "base/extent.h"
 
 typedef struct journal {
     extent room;

@@ -2,9 +2,18 @@
 #ifndef PLAIT_FREE_MEMORY_H
 #define PLAIT_FREE_MEMORY_H
 
-#include "comm/node/shared_file.h"
+#include "base/cgroups.h"
+#include "base/extent.h"
 
-/* The bytes that this machine can still provide, within the limits of a container or batch job. */
+/* The bytes that are still free on the machine, and then within the caller's control group on each
+ * level. A process that has k levels in common with the caller draws on the first k + 1 of them. */
+typedef struct memory_limits {
+    int64_t free[1 + CGROUP_LEVELS];
+} memory_limits;
+
+memory_limits plait_memory_limits(void);
+
+/* The least of those. */
 int64_t plait_memory_available(void);
 
 /* Whether there are so many. Small needs are granted unasked, since asking would take longer. */

@@ -50,4 +50,23 @@ enum {
     FAR_SAMPLES = 4
 };
 
+/* ---- Allocating: bench/copies on plait's own arrays ---- */
+
+enum {
+    /* From this size on, private memory comes straight from the system, which zeroes it lazily. */
+    MAPPED_FROM = MIB,
+    /* Asking the system what is free takes longer than allocating a smaller share or buffer. */
+    SHARE_CHECKED_FROM = 16 * MIB,
+    BUFFER_CHECKED_FROM = 64 * MIB,
+    /* Below this size, a trip through the shared buffers costs less than reaching into an array. */
+    SHARED_FROM = 32 * KIB,
+    /* Allocations that are too small for a huge page share a segment of at most this size. */
+    LARGEST_SHARED_BLOCK = MIB,
+    SHARED_SEGMENT = 8 * MIB,
+    /* Between moves, so many of the neighbours' segments stay mapped: 16 arrays on 256 ranks. */
+    KEPT_MAPPINGS = 4096,
+    /* They may take one part in so many of what `ulimit -v` allows. */
+    KEPT_ADDRESS_SHARE = 8
+};
+
 #endif

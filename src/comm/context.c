@@ -1,17 +1,39 @@
 #include "comm/context.h"
 
+#include "comm/agree.h"
+#include "comm/neighbours.h"
 #include "comm/profile.h"
-#include "mesh/options.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
-/* Below this size, a trip through the slots costs less than mapping an array. */
-enum { SHARED_FROM = 32 * KIB };
+const plait_options plait_default_options = {.scratch_limit = 32L * MIB,
+                                             .message_limit = 1024L * MIB};
 
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static context *registry; /* the contexts that still have MPI handles */
 static int context_key = MPI_KEYVAL_INVALID;
+static int key_users; /* the attributes, the calls that may set one, and MPI_Finalize */
+static bool finalize_is_watched, finalizing;
+
+static void lock_registry(void)
+{
+    pthread_mutex_lock(&registry_lock);
+}
+
+static void unlock_registry(void)
+{
+    pthread_mutex_unlock(&registry_lock);
+}
+
+/* Whether MPI_Init has been called. A program that uses MPI's sessions need not call it, and then
+ * has neither MPI_COMM_WORLD nor MPI_Finalize. */
+static bool world_exists(void)
+{
+    int started = false;
+    MPI_Initialized(&started);
+    return started;
+}
 
 /* ---- The end of a context ---- */
 
@@ -26,15 +48,29 @@ static void free_handles(context *self)
     self->comm = MPI_COMM_NULL;
 }
 
+/* The child of a fork is no rank, and must neither call MPI nor write to the channels. So its
+ * contexts end as at MPI_Finalize, but without touching their handles and threads. */
+static void disown_in_child(void)
+{
+    for (; registry; registry = registry->next) {
+        for (; registry->comms; registry->comms = registry->comms->next)
+            registry->comms->exists = false;
+        registry->network.progress = (progress_thread){0};
+        registry->comm = MPI_COMM_NULL;
+        registry->forked = true;
+    }
+    unlock_registry();
+}
+
 static void destroy(context *self)
 {
-    pthread_mutex_lock(&registry_lock);
+    lock_registry();
     context **place = &registry;
     while (*place && *place != self)
         place = &(*place)->next;
     if (*place)
         *place = self->next;
-    pthread_mutex_unlock(&registry_lock);
+    unlock_registry();
 
     if (self->engine)
         self->free_engine(self->engine);
@@ -57,10 +93,24 @@ void plait_context_release(context *self)
         destroy(self);
 }
 
+/* The key does not outlive MPI's last session, so it is freed as soon as nothing needs it. */
+static void release_key(void)
+{
+    lock_registry();
+    int unused = --key_users == 0 ? context_key : MPI_KEYVAL_INVALID;
+    if (key_users == 0)
+        context_key = MPI_KEYVAL_INVALID;
+    unlock_registry();
+    if (unused != MPI_KEYVAL_INVALID)
+        MPI_Comm_free_keyval(&unused);
+}
+
 static int on_comm_free(MPI_Comm comm, int key, void *attribute, void *unused)
 {
     (void)comm, (void)key, (void)unused;
+    plait_profile_leave(attribute);
     plait_context_release(attribute);
+    release_key();
     return MPI_SUCCESS;
 }
 
@@ -68,34 +118,60 @@ static int on_comm_free(MPI_Comm comm, int key, void *attribute, void *unused)
 static int on_finalize(MPI_Comm comm, int key, void *attribute, void *unused)
 {
     (void)comm, (void)key, (void)attribute, (void)unused;
+    finalizing = true;
     plait_profiles_finish();
     void *of_world = NULL;
     int found = false;
     MPI_Comm_get_attr(MPI_COMM_WORLD, context_key, &of_world, &found);
     if (found)
         MPI_Comm_delete_attr(MPI_COMM_WORLD, context_key);
-    for (; registry; registry = registry->next)
+    for (; registry; registry = registry->next) {
         free_handles(registry);
-    return MPI_Comm_free_keyval(&context_key);
+        registry->profile = NULL;
+    }
+    key_users = 1; /* the attributes that are left no longer need it */
+    release_key();
+    return MPI_SUCCESS;
 }
 
 /* ---- Its start ---- */
 
-static void make_keys(void)
+static void watch_forks(void)
 {
+    pthread_atfork(lock_registry, unlock_registry, disown_in_child);
+}
+
+static void retain_key(void)
+{
+    lock_registry();
+    if (key_users++ == 0)
+        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &context_key, NULL);
+    const bool first = !finalize_is_watched && world_exists();
+    finalize_is_watched |= first;
+    key_users += first;
+    unlock_registry();
+    if (!first)
+        return;
     int finalize_key = MPI_KEYVAL_INVALID;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &context_key, NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &finalize_key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, NULL);
     MPI_Comm_free_keyval(&finalize_key);
 }
 
-static int tag_limit(void)
+static int tag_limit(MPI_Comm comm)
 {
     int *limit = NULL;
     int found = false;
-    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &limit, &found);
+    MPI_Comm_get_attr(world_exists() ? MPI_COMM_WORLD : comm, MPI_TAG_UB, &limit, &found);
     return found ? *limit : INT16_MAX;
+}
+
+static int ranks_outside(const context *self)
+{
+    int size = 0;
+    if (world_exists())
+        MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return (int)max64(0, size - self->size);
 }
 
 static context *new_context(MPI_Comm comm, int size)
@@ -111,11 +187,11 @@ static context *new_context(MPI_Comm comm, int size)
     }
     *self = (context){.comm = comm,
                       .size = size,
-                      .tag_limit = tag_limit(),
+                      .tag_limit = tag_limit(comm),
                       .options = plait_default_options,
                       .waiter = {.comm = comm, .crowded = true},
                       .localities = localities,
-                      .node = {.size = 1, .file.address.descriptor = -1},
+                      .node = {.size = 1},
                       .union_ranks = union_ranks,
                       .users = 1};
     MPI_Comm_rank(comm, &self->rank);
@@ -137,62 +213,85 @@ static plait_status settle(MPI_Comm comm, bool allocated, settings *wanted)
     return least.allocated ? PLAIT_OK : plait_no_memory("the communicator's state on some rank");
 }
 
+/* Collective over comm. Once there is a context, it owns comm, even if this fails. */
+static plait_status set_up(MPI_Comm comm, settings wanted, context **made)
+{
+    int size = 0;
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    MPI_Comm_size(comm, &size);
+    neighbour_search search;
+    plait_status status = plait_neighbours_prepare(comm, &search);
+    context *const self = *made = new_context(comm, size);
+    const bool allocated =
+        self && search.allotments && search.others && plait_network_open(&self->network, size);
+    if (status == PLAIT_OK)
+        status = settle(comm, allocated, &wanted);
+    if (status == PLAIT_OK && self) {
+        self->settings = wanted;
+        status = plait_neighbours_find(self, &search, ranks_outside(self));
+    }
+    plait_neighbours_finish(&search);
+    TRY(status);
+    TRY(plait_network_measure(self));
+    return wanted.unprofiled ? PLAIT_OK : plait_profile_join(self, world_exists());
+}
+
 static plait_status create(const char *call, MPI_Comm user_comm, context **created)
 {
+    const profile_mark start = {MPI_Wtime(), 0};
     MPI_Comm comm = MPI_COMM_NULL;
-    int size = 0;
     /* MPI_Comm_dup would run the user's attribute callbacks, and pass on hints such as that
      * messages may overtake each other. */
     TRY(plait_blame(plait_mpi_status(MPI_Comm_split(user_comm, 0, 0, &comm)), call));
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    MPI_Comm_size(comm, &size);
-
-    context *const self = new_context(comm, size);
-    file_address *const addresses = calloc((size_t)size, sizeof *addresses);
+    context *self = NULL;
     settings wanted;
     const plait_status verdict = plait_settings_read(&wanted);
-    plait_status status =
-        settle(comm, self && addresses && plait_network_open(&self->network, size), &wanted);
+    plait_status status = plait_blame(set_up(comm, wanted, &self), call);
     if (!self) {
-        free(addresses);
         MPI_Comm_free(&comm);
-        return plait_blame(status, call);
+        return status;
     }
-    self->settings = wanted;
     if (status == PLAIT_OK)
-        status = plait_context_find_neighbours(self, addresses);
-    free(addresses);
-    if (status == PLAIT_OK)
-        status = plait_network_measure(self);
-    if (status == PLAIT_OK && !wanted.unprofiled)
-        status = plait_profile_join(self);
-    if (plait_blame(status, call) == PLAIT_OK)
         status = plait_agree_on(&self->everyone,
                                 &(collective_call){.call = call, .verdict = verdict}, NULL);
     if (status == PLAIT_OK)
         status = plait_mpi_status(MPI_Comm_set_attr(user_comm, context_key, self));
     if (status != PLAIT_OK) {
+        plait_profile_leave(self);
         destroy(self);
         return status;
     }
+    if (self->profile)
+        plait_profile_add(self, "set-up", start, 1, 0);
 
-    pthread_mutex_lock(&registry_lock);
+    lock_registry();
+    key_users++;
     self->next = registry;
     registry = self;
-    pthread_mutex_unlock(&registry_lock);
+    unlock_registry();
     *created = self;
     return PLAIT_OK;
 }
 
+static bool may_be_of_a_session(MPI_Comm comm)
+{
+#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
+    return comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF && comm != MPI_COMM_NULL;
+#else
+    (void)comm;
+    return false;
+#endif
+}
+
 static plait_status check_comm(MPI_Comm comm)
 {
-    int started = false;
     int finished = false;
     int is_inter = false;
-    MPI_Initialized(&started);
     MPI_Finalized(&finished);
-    if (!started || finished)
+    if (finished || !(world_exists() || may_be_of_a_session(comm)))
         return plait_fail(PLAIT_ERR_MPI, "MPI is not running");
+    if (finalizing)
+        return plait_fail(PLAIT_ERR_MPI, "MPI is being finalized");
     if (comm == MPI_COMM_NULL)
         return plait_fail(PLAIT_ERR_ARGUMENT, "comm is MPI_COMM_NULL");
     TRY(plait_mpi_status(MPI_Comm_test_inter(comm, &is_inter)));
@@ -201,17 +300,22 @@ static plait_status check_comm(MPI_Comm comm)
     return PLAIT_OK;
 }
 
+static plait_status find_or_create(const char *call, MPI_Comm comm, context **acquired)
+{
+    int found = false;
+    TRY(plait_mpi_status(MPI_Comm_get_attr(comm, context_key, acquired, &found)));
+    return found ? PLAIT_OK : create(call, comm, acquired);
+}
+
 plait_status plait_context_acquire(const char *call, MPI_Comm comm, context **acquired)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     TRY(plait_blame(check_comm(comm), call));
-    pthread_once(&once, make_keys);
-    if (context_key == MPI_KEYVAL_INVALID)
-        return plait_fail(PLAIT_ERR_MPI, "%s: MPI is being finalized", call);
-    int found = false;
-    TRY(plait_mpi_status(MPI_Comm_get_attr(comm, context_key, acquired, &found)));
-    if (!found)
-        TRY(create(call, comm, acquired));
+    pthread_once(&once, watch_forks);
+    retain_key();
+    const plait_status status = find_or_create(call, comm, acquired);
+    release_key();
+    TRY(status);
     TRY(plait_blame(plait_context_check(*acquired), call));
     plait_context_retain(*acquired);
     return PLAIT_OK;
@@ -219,8 +323,11 @@ plait_status plait_context_acquire(const char *call, MPI_Comm comm, context **ac
 
 plait_status plait_context_check(const context *self)
 {
-    return self->comm == MPI_COMM_NULL ? plait_fail(PLAIT_ERR_MPI, "MPI has been finalized")
-                                       : plait_check_not_aborted(&self->waiter);
+    if (self->comm != MPI_COMM_NULL)
+        return plait_check_not_aborted(&self->waiter);
+    return plait_fail(PLAIT_ERR_MPI, "%s",
+                      self->forked ? "this process was made by fork, and is not a rank"
+                                   : "MPI has been finalized");
 }
 
 /* ---- What it hands out ---- */
@@ -260,16 +367,4 @@ void plait_comm_drop(context *self, owned_comm *owned)
     *place = owned->next;
     MPI_Comm_free(&owned->comm);
     owned->exists = false;
-}
-
-extent plait_context_allocate(context *self, int64_t bytes)
-{
-    const bool share = self->node.size > 1 && bytes >= SHARED_FROM;
-    const extent shared = share ? plait_file_grow(&self->node.file, bytes) : (extent){0};
-    return shared.data ? shared : plait_extent_private(bytes);
-}
-
-void plait_context_free(context *self, extent *memory)
-{
-    plait_file_discard(&self->node.file, memory);
 }

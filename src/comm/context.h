@@ -23,6 +23,8 @@ typedef struct group {
 /* Where a rank runs: the lowest rank on its machine, and in its node, and its number there. */
 typedef struct locality {
     int machine, node, neighbour;
+    int common_limits; /* how many of the caller's memory_limits it draws on; 0 on another machine
+                        */
 } locality;
 
 /* A communicator that plait made. It is freed at MPI_Finalize at the latest. */
@@ -34,11 +36,13 @@ typedef struct owned_comm {
 
 typedef struct context {
     MPI_Comm comm; /* a duplicate of the user's; MPI_COMM_NULL after MPI_Finalize */
+    bool forked;   /* this process is a child of the rank, and comm is MPI_COMM_NULL */
     int rank, size, tag_limit;
     settings settings;
     plait_options options;
     waiter waiter;
     struct profile *profile; /* NULL without PLAIT_PROFILE */
+    bool profile_lasts;      /* until MPI_Finalize */
 
     locality *localities;
     int machine_ranks;
@@ -64,6 +68,8 @@ typedef struct context {
     struct context *next;
 } context;
 
+extern const plait_options plait_default_options;
+
 /* Collective over comm. Finds or makes its context, and counts the caller as a user. */
 plait_status plait_context_acquire(const char *call, MPI_Comm comm, context **acquired);
 void plait_context_retain(context *self);
@@ -84,12 +90,5 @@ static inline int neighbour_of(const context *self, int rank)
     const locality *const other = &self->localities[rank];
     return other->node == self->localities[self->rank].node ? other->neighbour : NOT_A_NEIGHBOUR;
 }
-
-/* Memory that neighbours can reach if it is large and there are any, and else private memory. */
-extent plait_context_allocate(context *self, int64_t bytes);
-void plait_context_free(context *self, extent *memory);
-
-/* Collective. Finds out who shares memory with whom. In neighbours.c. */
-plait_status plait_context_find_neighbours(context *self, file_address *addresses);
 
 #endif

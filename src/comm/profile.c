@@ -1,7 +1,8 @@
 /*
  * Contexts come and go at different times on different ranks, and some ranks never use plait. So
  * a profile has a communicator of its own, which lasts until MPI_Finalize, and the contexts within
- * its ranks share it. A program that starts with all its ranks gets one table.
+ * its ranks share it. A program that starts with all its ranks gets one table. Under MPI's sessions
+ * there is no MPI_Finalize, so each communicator has a profile, which ends when that is freed.
  */
 #include "comm/profile.h"
 
@@ -92,10 +93,10 @@ static void append(profile *added)
 }
 
 /* Threads may be making profiles just now, so the ranks make sure that all have found one. */
-static plait_status join(context *owner, profile **spare)
+static plait_status join(context *owner, bool lasting, profile **spare)
 {
     pthread_mutex_lock(&lock);
-    profile *known = profiles;
+    profile *known = lasting ? profiles : NULL;
     while (known && !covers(known, owner->comm))
         known = known->next;
     pthread_mutex_unlock(&lock);
@@ -116,16 +117,18 @@ static plait_status join(context *owner, profile **spare)
     TRY(plait_mpi_status(MPI_Comm_dup(owner->comm, &fresh->comm)));
     fresh->rank = owner->rank;
     fresh->size = owner->size;
-    append(fresh);
+    if (lasting)
+        append(fresh);
     owner->profile = fresh;
     *spare = NULL;
     return PLAIT_OK;
 }
 
-plait_status plait_profile_join(context *owner)
+plait_status plait_profile_join(context *owner, bool lasting)
 {
+    owner->profile_lasts = lasting;
     profile *spare = calloc(1, sizeof *spare);
-    const plait_status status = join(owner, &spare);
+    const plait_status status = join(owner, lasting, &spare);
     free(spare);
     return status;
 }
@@ -185,9 +188,9 @@ static void print(profile *self)
                       row->total_wait / row->ranks, row->most_wait, row->most_waiting_rank);
 }
 
-void plait_profiles_finish(void)
+static void finish(profile *list)
 {
-    if (!profiles)
+    if (!list)
         return;
     MPI_Datatype type = MPI_DATATYPE_NULL;
     MPI_Op merge = MPI_OP_NULL;
@@ -195,13 +198,13 @@ void plait_profiles_finish(void)
     MPI_Type_commit(&type);
     MPI_Op_create(merge_accounts, true, &merge);
     /* All at once, since ranks with threads may have made them in different orders. */
-    for (profile *each = profiles; each; each = each->next)
+    for (profile *each = list; each; each = each->next)
         if (MPI_Ireduce(&each->own, &each->merged, 1, type, merge, 0, each->comm, &each->merging) !=
             MPI_SUCCESS)
             each->merging = MPI_REQUEST_NULL;
-    while (profiles) {
-        profile *const first = profiles;
-        profiles = first->next;
+    while (list) {
+        profile *const first = list;
+        list = first->next;
         waiter patience = {.comm = first->comm, .crowded = true};
         if (plait_wait_requests(&patience, 1, &first->merging) == PLAIT_OK && first->rank == 0)
             print(first);
@@ -210,4 +213,18 @@ void plait_profiles_finish(void)
     }
     MPI_Op_free(&merge);
     MPI_Type_free(&type);
+}
+
+void plait_profiles_finish(void)
+{
+    finish(profiles);
+    profiles = NULL;
+}
+
+void plait_profile_leave(context *owner)
+{
+    if (owner->profile && !owner->profile_lasts) {
+        finish(owner->profile);
+        owner->profile = NULL;
+    }
 }

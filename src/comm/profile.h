@@ -4,9 +4,12 @@
 
 #include "comm/context.h"
 
-/* Collective. Gives the context a profile: that of an earlier one with all its ranks, or a new. */
-plait_status plait_profile_join(context *owner);
-/* Collective over the ranks of all profiles. Prints and frees them, inside MPI_Finalize. */
+/* Collective. Gives the context a profile: a new one, or if it is to last until MPI_Finalize, that
+ * of an earlier context with all its ranks. */
+plait_status plait_profile_join(context *owner, bool lasting);
+/* Collective. Prints and frees the context's profile, unless that lasts. */
+void plait_profile_leave(context *owner);
+/* Collective over the ranks of all lasting profiles. Prints and frees them. */
 void plait_profiles_finish(void);
 
 /* The clocks at the start of some work. */

@@ -2,7 +2,7 @@
 #ifndef PLAIT_DEDUP_H
 #define PLAIT_DEDUP_H
 
-#include "comm/node/shared_file.h"
+#include "base/extent.h"
 
 typedef struct dedup {
     int64_t *indices;

@@ -7,9 +7,6 @@
 
 enum { LEAST_SCRATCH = 64 * KIB };
 
-const plait_options plait_default_options = {.scratch_limit = 32L * MIB,
-                                             .message_limit = 1024L * MIB};
-
 plait_options plait_get_options(const plait_mesh *mesh)
 {
     return mesh && mesh->context ? mesh->context->options : plait_default_options;

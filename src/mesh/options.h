@@ -4,8 +4,6 @@
 
 #include "comm/agree.h"
 
-extern const plait_options plait_default_options;
-
 /* A lister for a plait_options. */
 void plait_options_list(signature *facts, const void *options);
 

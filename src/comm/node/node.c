@@ -1,15 +1,205 @@
+/*
+ * Mapping a neighbour's segment costs a page fault for each page, so mappings are kept for later
+ * moves. They hold no memory of their own, but they do use up the process's addresses and its count
+ * of mappings. So they go when their segment does, and when there are too many.
+ */
 #include "comm/node/node.h"
+
+#include "base/tuning.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
-enum { KEPT_MAPPINGS = 32 };
+typedef struct mapping {
+    extent mapped;
+    int64_t stage; /* in which it was last reached */
+} mapping;
 
 struct neighbour {
     file_address address;
-    extent head;                    /* of its file: its channels and buffers */
-    extent mappings[KEPT_MAPPINGS]; /* the latest first */
+    extent head;       /* of its file: its channels and buffers, and then its release log */
+    mapping *mappings; /* by increasing offset */
+    int count, room;
+    int64_t releases_seen;
 };
+
+static int64_t log_offset(const node *self)
+{
+    return round_up(plait_channels_bytes(self->size, self->channels.buffer_bytes), 2 * CACHE_LINE);
+}
+
+static int64_t head_bytes(const node *self)
+{
+    return log_offset(self) + (int64_t)sizeof(release_log);
+}
+
+static release_log *log_of(const node *self, int who)
+{
+    return (void *)(self->neighbours[who].head.data + log_offset(self));
+}
+
+/* ---- Forgetting mappings ---- */
+
+/* How many of the neighbour's mappings start before `offset`. */
+static int mappings_before(const neighbour *other, int64_t offset)
+{
+    int low = 0;
+    for (int high = other->count; low < high;) {
+        const int middle = low + (high - low) / 2;
+        if (other->mappings[middle].mapped.offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Unmaps those of the mappings [first, end) that were last reached before `stage`. */
+static void unmap_range(node *self, neighbour *other, int first, int end, int64_t stage)
+{
+    int kept = first;
+    for (int i = first; i < other->count; i++) {
+        mapping *const each = &other->mappings[i];
+        if (i >= end || each->stage >= stage) {
+            other->mappings[kept++] = *each;
+            continue;
+        }
+        self->mappings--;
+        self->mapped_bytes -= each->mapped.bytes;
+        plait_file_unmap(&each->mapped);
+    }
+    other->count = kept;
+}
+
+static void unmap_older(node *self, int64_t stage)
+{
+    for (int who = 0; self->mappings > 0 && who < self->size; who++)
+        unmap_range(self, &self->neighbours[who], 0, self->neighbours[who].count, stage);
+}
+
+static void unmap_released(node *self, int who)
+{
+    neighbour *const other = &self->neighbours[who];
+    const release_log *const log = log_of(self, who);
+    const int64_t first = other->releases_seen;
+    const int64_t end = log->count;
+    if (first == end)
+        return;
+    other->releases_seen = end;
+    for (int64_t i = max64(first, end - LOGGED_RELEASES); i < end; i++) {
+        const int64_t offset = log->offsets[i % LOGGED_RELEASES];
+        unmap_range(self, other, mappings_before(other, offset), mappings_before(other, offset + 1),
+                    self->stage);
+    }
+    /* The ring has gone round, so any of the segments may be gone. */
+    if (log->count - first >= LOGGED_RELEASES)
+        unmap_range(self, other, 0, other->count, self->stage);
+}
+
+/* What `ulimit -v` allows, or INT64_MAX. */
+static int64_t address_limit(void)
+{
+    struct rlimit limit;
+    const bool limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < INT64_MAX;
+    return limited ? (int64_t)limit.rlim_cur : INT64_MAX;
+}
+
+static bool keeps_too_much(const node *self)
+{
+    return self->mappings > KEPT_MAPPINGS || self->mapped_bytes > self->most_mapped_bytes;
+}
+
+void plait_node_release_reached(node *self)
+{
+    const int64_t ended = self->stage++;
+    if (self->mappings == 0)
+        return;
+    const int who = (int)((uint32_t)ended % (uint32_t)self->size);
+    if (self->neighbours[who].count > 0)
+        unmap_released(self, who);
+    if (keeps_too_much(self))
+        unmap_older(self, ended);
+    if (keeps_too_much(self))
+        unmap_older(self, self->stage);
+}
+
+/* ---- Reaching ---- */
+
+static bool make_room(neighbour *other)
+{
+    if (other->count < other->room)
+        return true;
+    const int room = 2 * other->room + 4;
+    mapping *const larger = malloc((size_t)room * sizeof *larger);
+    if (!larger)
+        return false;
+    if (other->count > 0)
+        memcpy(larger, other->mappings, (size_t)other->count * sizeof *larger);
+    free(other->mappings);
+    other->mappings = larger;
+    other->room = room;
+    return true;
+}
+
+static mapping *map_segment(node *self, int who, shared_address where)
+{
+    neighbour *const other = &self->neighbours[who];
+    unmap_released(self, who);
+    const extent mapped =
+        make_room(other) ? plait_file_map(other->address, where.offset, where.bytes) : (extent){0};
+    if (!mapped.data)
+        return NULL;
+    self->mappings++;
+    self->mapped_bytes += mapped.bytes;
+    self->most_mapped_bytes = address_limit() / KEPT_ADDRESS_SHARE;
+    const int index = mappings_before(other, where.offset);
+    mapping *const added = &other->mappings[index];
+    memmove(added + 1, added, (size_t)(other->count++ - index) * sizeof *added);
+    added->mapped = mapped;
+    return added;
+}
+
+byte *plait_node_reach(node *self, int who, shared_address where)
+{
+    if (where.bytes == 0)
+        return NULL;
+    const neighbour *const other = &self->neighbours[who];
+    const int index = mappings_before(other, where.offset);
+    const bool known = index < other->count && other->mappings[index].mapped.offset == where.offset;
+    mapping *const found = known ? &other->mappings[index] : map_segment(self, who, where);
+    if (!found)
+        return NULL;
+    found->stage = self->stage;
+    return found->mapped.data + where.start;
+}
+
+/* ---- The rank's own memory ---- */
+
+extent plait_node_allocate(node *self, int64_t bytes)
+{
+    const bool share = self->size > 1 && bytes >= SHARED_FROM;
+    const extent shared = share ? plait_heap_allocate(&self->heap, bytes) : (extent){0};
+    return shared.data ? shared : plait_extent_private(bytes);
+}
+
+/* Neighbours free their shares of an array at about the same time, but may not have yet. Where
+ * addresses are scarce, the program must not have to wait for them. */
+void plait_node_free(node *self, extent *memory)
+{
+    if (memory->data && memory->offset >= 0)
+        plait_heap_free(&self->heap, *memory);
+    else
+        plait_extent_release(memory);
+    *memory = (extent){0};
+    if (self->mappings > 0 && address_limit() < INT64_MAX)
+        unmap_older(self, self->stage);
+    for (int who = 0; self->mappings > 0 && who < self->size; who++)
+        if (self->neighbours[who].count > 0)
+            unmap_released(self, who);
+}
+
+/* ---- Joining and leaving ---- */
 
 static bool connect(node *self, int who, extent head)
 {
@@ -19,20 +209,17 @@ static bool connect(node *self, int who, extent head)
     return head.data != NULL;
 }
 
-static int64_t head_bytes(const node *self)
+bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, page_placement placement,
+                     waiter *patience)
 {
-    return plait_channels_bytes(self->size, self->channels.buffer_bytes);
-}
-
-bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, waiter *patience)
-{
-    *self = (node){.size = size, .me = me};
-    if (!plait_file_open(&self->file))
+    *self = (node){.size = size, .me = me, .neighbours = calloc((size_t)size, sizeof(neighbour))};
+    shared_file *const file = &self->heap.file;
+    if (!self->neighbours || !plait_heap_open(&self->heap, placement) ||
+        !plait_channels_open(&self->channels, size, me, buffer_bytes, patience) ||
+        !connect(self, me, plait_file_grow(file, head_bytes(self))))
         return false;
-    self->neighbours = calloc((size_t)size, sizeof *self->neighbours);
-    return self->neighbours &&
-           plait_channels_open(&self->channels, size, me, buffer_bytes, patience) &&
-           connect(self, me, plait_file_grow(&self->file, head_bytes(self)));
+    self->heap.log = log_of(self, me);
+    return !file->must_reserve || plait_file_reserve(file, self->neighbours[me].head);
 }
 
 bool plait_node_meet(node *self, int who, file_address address)
@@ -44,31 +231,15 @@ bool plait_node_meet(node *self, int who, file_address address)
 /* Neighbours may still be reading the buffers; their own mappings keep those alive. */
 void plait_node_leave(node *self)
 {
-    for (int who = 0; self->neighbours && who < self->size; who++) {
-        plait_extent_release(&self->neighbours[who].head);
-        for (int i = 0; i < KEPT_MAPPINGS; i++)
-            plait_extent_release(&self->neighbours[who].mappings[i]);
+    if (self->neighbours) {
+        unmap_older(self, INT64_MAX);
+        for (int who = 0; who < self->size; who++) {
+            plait_file_unmap(&self->neighbours[who].head);
+            free(self->neighbours[who].mappings);
+        }
+        free(self->neighbours);
+        plait_channels_close(&self->channels);
+        plait_heap_close(&self->heap);
     }
-    free(self->neighbours);
-    plait_channels_close(&self->channels);
-    plait_file_close(&self->file);
-    *self = (node){.size = 1, .file = self->file};
-}
-
-byte *plait_node_reach(node *self, int who, int64_t offset, int64_t bytes)
-{
-    extent *const kept = self->neighbours[who].mappings;
-    int i = 0;
-    while (i < KEPT_MAPPINGS - 1 && kept[i].data && kept[i].offset != offset)
-        i++;
-    if (!kept[i].data || kept[i].offset != offset) {
-        plait_extent_release(&kept[i]);
-        kept[i] = plait_file_map(self->neighbours[who].address, offset, bytes);
-    }
-    const extent found = kept[i];
-    if (found.data) {
-        memmove(kept + 1, kept, (size_t)i * sizeof *kept);
-        kept[0] = found;
-    }
-    return found.data;
+    *self = (node){.size = 1};
 }

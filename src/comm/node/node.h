@@ -1,29 +1,46 @@
 /* The ranks that share memory with this one: its neighbours. It talks to them through channels,
- * and may reach into their large arrays. */
+ * and may reach into what they have allocated from their shared heaps. */
 #ifndef PLAIT_NODE_H
 #define PLAIT_NODE_H
 
 #include "comm/node/channel.h"
-#include "comm/node/shared_file.h"
+#include "comm/node/shared_heap.h"
 
 enum { NOT_A_NEIGHBOUR = -1 };
 
 typedef struct neighbour neighbour;
 
 typedef struct node {
-    int size, me; /* size is 1 without shared memory */
-    neighbour *neighbours;
-    shared_file file;
+    int size, me;          /* size is 1 without shared memory */
+    neighbour *neighbours; /* NULL without shared memory */
+    shared_heap heap;
     channels channels;
+    int64_t stage;                  /* counts the calls of plait_node_release_reached */
+    int64_t mappings, mapped_bytes; /* of the neighbours' segments */
+    int64_t most_mapped_bytes;      /* that stay mapped between stages */
 } node;
 
 /* Setting up takes two local steps, between which the ranks exchange their file's addresses. If
  * a step fails on any rank, all must leave. */
-bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, waiter *patience);
+bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, page_placement placement,
+                     waiter *patience);
 bool plait_node_meet(node *self, int who, file_address address);
 void plait_node_leave(node *self);
 
-/* Maps an extent of a neighbour's file, or returns NULL. The latest few stay mapped. */
-byte *plait_node_reach(node *self, int who, int64_t offset, int64_t bytes);
+/* Zeroed memory that neighbours can reach if it is large and there are any, and else private
+ * memory. On failure, data is NULL. */
+extent plait_node_allocate(node *self, int64_t bytes);
+void plait_node_free(node *self, extent *memory);
+
+/* Where neighbours find data of this rank. It has no bytes unless the data is in shared memory. */
+static inline shared_address plait_node_find(const node *self, const void *data)
+{
+    return self->heap.count > 0 ? plait_heap_find(&self->heap, data) : (shared_address){0};
+}
+
+/* The address, in this process, of what a neighbour has found; or NULL if it cannot be mapped. It
+ * is valid until the next plait_node_release_reached, which ends a stage. */
+byte *plait_node_reach(node *self, int who, shared_address where);
+void plait_node_release_reached(node *self);
 
 #endif

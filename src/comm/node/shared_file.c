@@ -1,18 +1,28 @@
 #include "comm/node/shared_file.h"
 
+#ifdef __linux__
+
+#include "base/system_files.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/mman.h>
+#include <linux/falloc.h>
+#include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-/* Private memory of this size or more comes straight from the system. */
-enum { LARGE_BYTES = MIB };
+/* The kernel may be newer than the C library's headers. An older one refuses the advice. */
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
+
+/* Linux allows a process 65,530 mappings by default, and the program needs its part of them. */
+enum { MOST_MAPPINGS = 24000 };
+static _Atomic int mappings;
 
 /* A huge page must be aligned both in the file and in memory. */
 static int64_t alignment_for(int64_t bytes)
@@ -25,10 +35,12 @@ static extent map_part(int descriptor, int64_t offset, int64_t bytes)
     const int64_t page = sysconf(_SC_PAGESIZE);
     const int64_t size = round_up(bytes, page);
     const int64_t slack = alignment_for(size) - page;
-    byte *const room =
-        mmap(NULL, (size_t)(size + slack), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    byte *const room = mappings < MOST_MAPPINGS ? mmap(NULL, (size_t)(size + slack), PROT_NONE,
+                                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                                : MAP_FAILED;
     if (room == MAP_FAILED)
         return (extent){0};
+    mappings++;
     const int64_t before = (int64_t)(-(uintptr_t)room % (uintptr_t)(slack + page));
     if (before > 0)
         munmap(room, (size_t)before);
@@ -37,40 +49,57 @@ static extent map_part(int descriptor, int64_t offset, int64_t bytes)
     extent part = {room + before, offset, size};
     if (mmap(part.data, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor,
              offset) == MAP_FAILED)
-        plait_extent_release(&part);
+        plait_file_unmap(&part);
     return part;
 }
 
-/* Huge pages are ten times quicker to get, and spare the TLB. Linux seldom gives them to a shared
- * file unasked, but on request it widens a small page into one. */
-static void ask_for_huge_pages(int descriptor, extent part)
+void plait_file_unmap(extent *part)
 {
-#ifdef MADV_COLLAPSE
-    for (int64_t at = 0; at + HUGE_PAGE <= part.bytes; at += HUGE_PAGE)
-        if (posix_fallocate(descriptor, part.offset + at + HUGE_PAGE - 1, 1) != 0 ||
-            madvise(part.data + at, HUGE_PAGE, MADV_COLLAPSE) != 0)
-            return;
+    if (part->data) {
+        munmap(part->data, (size_t)part->bytes);
+        mappings--;
+    }
+    *part = (extent){0};
+}
+
+/* ---- The rank's own file ---- */
+
+static int create_nameless_file(void)
+{
+#if defined(MFD_CLOEXEC)
+    return memfd_create("plait", MFD_CLOEXEC);
+#elif defined(SYS_memfd_create) /* before glibc 2.27 */
+    enum { CLOSE_ON_EXEC = 1 };
+    return (int)syscall(SYS_memfd_create, "plait", CLOSE_ON_EXEC);
 #else
-    (void)descriptor, (void)part;
+    return -1;
 #endif
+}
+
+static int descriptor_of(const shared_file *file)
+{
+    return (int)file->address.descriptor;
 }
 
 bool plait_file_open(shared_file *file)
 {
-    *file = (shared_file){.address.descriptor = memfd_create("plait", MFD_CLOEXEC)};
-    struct stat facts;
-    if (file->address.descriptor < 0 || fstat((int)file->address.descriptor, &facts) != 0)
+    enum { NEVER_OVERCOMMIT = 2 };
+    *file = (shared_file){.address.descriptor = create_nameless_file()};
+    struct stat status;
+    if (descriptor_of(file) < 0 || fstat(descriptor_of(file), &status) != 0)
         return false;
     file->address.process = getpid();
-    file->address.device = (int64_t)facts.st_dev;
-    file->address.inode = (int64_t)facts.st_ino;
+    file->address.device = (int64_t)status.st_dev;
+    file->address.inode = (int64_t)status.st_ino;
+    file->must_reserve =
+        plait_system_figure("/proc/sys/vm", "overcommit_memory", "", 0) == NEVER_OVERCOMMIT;
     return true;
 }
 
 void plait_file_close(shared_file *file)
 {
-    if (file->address.descriptor >= 0)
-        close((int)file->address.descriptor);
+    if (descriptor_of(file) >= 0)
+        close(descriptor_of(file));
     file->address.descriptor = -1;
 }
 
@@ -81,34 +110,62 @@ static bool within_file_limit(int64_t size)
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)size <= limit.rlim_cur;
 }
 
+/* A child that was made without fork's handlers still has the descriptor. */
+static bool is_own(const shared_file *file)
+{
+    return descriptor_of(file) >= 0 && file->address.process == getpid();
+}
+
 extent plait_file_grow(shared_file *file, int64_t bytes)
 {
-    const int descriptor = (int)file->address.descriptor;
     const int64_t size = round_up(bytes, sysconf(_SC_PAGESIZE));
     const int64_t offset = round_up(file->end, alignment_for(size));
-    if (descriptor < 0 || !within_file_limit(offset + size))
+    if (!is_own(file) || !within_file_limit(offset + size))
         return (extent){0};
-    extent part = map_part(descriptor, offset, size);
-    if (!part.data)
-        return part;
-    file->end = offset + size;
-    ask_for_huge_pages(descriptor, part);
-    if (posix_fallocate(descriptor, part.offset, size) != 0)
-        plait_file_discard(file, &part);
+    extent part = map_part(descriptor_of(file), offset, size);
+    if (part.data && ftruncate(descriptor_of(file), offset + size) == 0)
+        file->end = offset + size;
+    else
+        plait_file_unmap(&part);
     return part;
 }
 
-void plait_file_discard(const shared_file *file, extent *part)
+bool plait_file_reserve(const shared_file *file, extent part)
 {
-    if (part->data && part->offset >= 0)
-        (void)fallocate((int)file->address.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                        part->offset, part->bytes);
-    plait_extent_release(part);
+    return posix_fallocate(descriptor_of(file), part.offset, part.bytes) == 0;
 }
 
-static bool is_file(const struct stat *facts, file_address address)
+/* Huge pages are ten times quicker to get, and spare the TLB. Linux seldom gives them to a shared
+ * file unasked, but on request it widens small pages into one, on the NUMA node that has the most
+ * of them. */
+void plait_file_use_huge_pages(const shared_file *file, extent part)
 {
-    return (int64_t)facts->st_dev == address.device && (int64_t)facts->st_ino == address.inode;
+    for (int64_t at = 0; at + HUGE_PAGE <= part.bytes; at += HUGE_PAGE)
+        if (posix_fallocate(descriptor_of(file), part.offset + at + HUGE_PAGE - 1, 1) != 0 ||
+            madvise(part.data + at, HUGE_PAGE, MADV_COLLAPSE) != 0)
+            return;
+}
+
+bool plait_file_discard(const shared_file *file, extent part)
+{
+    return is_own(file) &&
+           fallocate(descriptor_of(file), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, part.offset,
+                     part.bytes) == 0;
+}
+
+void plait_file_make_private(const shared_file *file, extent part)
+{
+    if (mmap(part.data, (size_t)part.bytes, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, descriptor_of(file),
+             part.offset) == MAP_FAILED)
+        mprotect(part.data, (size_t)part.bytes, PROT_READ);
+}
+
+/* ---- A peer's file ---- */
+
+static bool is_file(const struct stat *status, file_address address)
+{
+    return (int64_t)status->st_dev == address.device && (int64_t)status->st_ino == address.inode;
 }
 
 extent plait_file_map(file_address address, int64_t offset, int64_t bytes)
@@ -117,8 +174,8 @@ extent plait_file_map(file_address address, int64_t offset, int64_t bytes)
     (void)snprintf(path, sizeof path, "/proc/%" PRId64 "/fd/%" PRId64, address.process,
                    address.descriptor);
     /* In another PID namespace the path may name a stranger's file, which must not be opened. */
-    struct stat facts;
-    if (stat(path, &facts) != 0 || !is_file(&facts, address))
+    struct stat status;
+    if (stat(path, &status) != 0 || !is_file(&status, address))
         return (extent){0};
     const int descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (descriptor < 0)
@@ -128,45 +185,56 @@ extent plait_file_map(file_address address, int64_t offset, int64_t bytes)
     return part;
 }
 
-extent plait_extent_private(int64_t bytes)
+#else /* Without a file, nothing is ever mapped. */
+
+bool plait_file_open(shared_file *file)
 {
-    if (bytes < LARGE_BYTES) {
-        const size_t size = (size_t)round_up(max64(bytes, 1), CACHE_LINE);
-        void *const data = aligned_alloc(CACHE_LINE, size);
-        return data ? (extent){memset(data, 0, size), -1, bytes} : (extent){0};
-    }
-    void *const data = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (data == MAP_FAILED)
-        return (extent){0};
-    (void)madvise(data, (size_t)bytes, MADV_HUGEPAGE);
-    return (extent){data, -1, bytes};
+    *file = (shared_file){.address.descriptor = -1};
+    return false;
 }
 
-bool plait_extent_grow(extent *part, int64_t bytes)
+void plait_file_close(shared_file *file)
 {
-    extent grown = {NULL, -1, bytes};
-    if (part->bytes >= LARGE_BYTES) {
-        grown.data = mremap(part->data, (size_t)part->bytes, (size_t)bytes, MREMAP_MAYMOVE);
-        if (grown.data == MAP_FAILED)
-            return false;
-    } else {
-        grown = plait_extent_private(bytes);
-        if (!grown.data)
-            return false;
-        if (part->data)
-            memcpy(grown.data, part->data, (size_t)part->bytes);
-        plait_extent_release(part);
-    }
-    *part = grown;
-    return true;
+    (void)file;
 }
 
-void plait_extent_release(extent *part)
+extent plait_file_grow(shared_file *file, int64_t bytes)
 {
-    if (part->offset < 0 && part->bytes < LARGE_BYTES)
-        free(part->data);
-    else if (part->data)
-        munmap(part->data, (size_t)part->bytes);
-    *part = (extent){0};
+    (void)file, (void)bytes;
+    return (extent){0};
 }
+
+bool plait_file_reserve(const shared_file *file, extent part)
+{
+    (void)file, (void)part;
+    return false;
+}
+
+void plait_file_use_huge_pages(const shared_file *file, extent part)
+{
+    (void)file, (void)part;
+}
+
+bool plait_file_discard(const shared_file *file, extent part)
+{
+    (void)file, (void)part;
+    return false;
+}
+
+extent plait_file_map(file_address address, int64_t offset, int64_t bytes)
+{
+    (void)address, (void)offset, (void)bytes;
+    return (extent){0};
+}
+
+void plait_file_unmap(extent *part)
+{
+    (void)part;
+}
+
+void plait_file_make_private(const shared_file *file, extent part)
+{
+    (void)file, (void)part;
+}
+
+#endif

@@ -1,14 +1,12 @@
 /*
  * Memory that other processes can map. Each rank has one nameless file, which peers open through
  * /proc. It vanishes with the last process that uses it, even after a kill, and needs no room in
- * /dev/shm. Pages are reserved before they are touched, so a shortage is an error, not a SIGBUS.
+ * /dev/shm. Only Linux has such files; elsewhere none opens, and ranks use MPI alone.
  */
 #ifndef PLAIT_SHARED_FILE_H
 #define PLAIT_SHARED_FILE_H
 
-#include "base/basics.h"
-
-enum { HUGE_PAGE = 2 * MIB };
+#include "base/extent.h"
 
 /* What a peer needs to find the file and to be sure that it is the right one. */
 typedef struct file_address {
@@ -18,32 +16,32 @@ typedef struct file_address {
 typedef struct shared_file {
     file_address address; /* the descriptor is -1 without a file */
     int64_t end;          /* offsets are never reused, so a peer's old mapping does no harm */
+    /* The system does not overcommit memory. Touching a page that it cannot provide would raise
+     * SIGBUS, so pages must be reserved before they are handed out. */
+    bool must_reserve;
 } shared_file;
-
-/* A mapped stretch of a file, or with offset -1, private memory. */
-typedef struct extent {
-    byte *data;
-    int64_t offset, bytes;
-} extent;
 
 bool plait_file_open(shared_file *file);
 void plait_file_close(shared_file *file);
 
-/* Zeroed memory at the end of the file. On failure, data is NULL. */
+/* Maps zeroes at the end of the file. They take no memory until they are touched or reserved. On
+ * failure, data is NULL. */
 extent plait_file_grow(shared_file *file, int64_t bytes);
-/* Returns the pages to the system at once, even if peers still map them. */
-void plait_file_discard(const shared_file *file, extent *part);
+/* Gives memory to those pages of a part that have none yet. Returns false if there is too little.
+ */
+bool plait_file_reserve(const shared_file *file, extent part);
+/* Puts a part on huge pages, as far as the system will. Its contents stay. */
+void plait_file_use_huge_pages(const shared_file *file, extent part);
+/* Returns a part's pages to the system at once, even if peers still map them. It stays mapped.
+ * Returns whether it now reads as zeroes. */
+bool plait_file_discard(const shared_file *file, extent part);
 
 /* Maps a part of a peer's file. On failure, data is NULL. */
 extent plait_file_map(file_address address, int64_t offset, int64_t bytes);
+/* Undoes plait_file_grow or plait_file_map, and leaves the extent empty. */
+void plait_file_unmap(extent *part);
 
-/* Zeroed private memory, aligned to a cache line. A large one costs nothing until it is touched.
- * On failure, data is NULL. */
-extent plait_extent_private(int64_t bytes);
-/* Makes private memory, or an empty extent, larger. It keeps its contents, but may move. Returns
- * false, with the extent as it was, on failure. */
-bool plait_extent_grow(extent *part, int64_t bytes);
-/* Releases a mapping or private memory. */
-void plait_extent_release(extent *part);
+/* For the child of a fork: whatever it writes to this part from now on, only it sees. */
+void plait_file_make_private(const shared_file *file, extent part);
 
 #endif

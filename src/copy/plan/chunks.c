@@ -1,6 +1,5 @@
 /* What a piece moves in one round, how that lies in a message, and the sender's half of the work.
  */
-#include "array/storage.h"
 #include "copy/plan/pieces.h"
 
 patch plait_piece_chunk(const piece *self, int64_t round)
@@ -156,22 +155,18 @@ static void pack(stage *self, const workspace *work, int index, int64_t turn, by
     }
 }
 
-static exposure expose(const stage *self, direction way)
+static exposure expose(const stage *self, const node *here, direction way)
 {
     const piece_stage *const owner = (const piece_stage *)self;
     const phase *const only = owner->of_flow[way][0].pieces[0]->phase;
     const bound_move *const bound = move_of(*owner->bound, only);
     const store where = only->stores[way == SENT ? SOURCE : TARGET];
-    const plait_storage *const storage =
-        where == IN_TARGET ? bound->move.dst.storage_ : bound->move.src.storage_;
-    if (where == IN_TEMPORARY || (where == IN_SOURCE && bound->snapshot) || !storage ||
-        storage->memory.offset < 0)
+    if (where == IN_TEMPORARY || (where == IN_SOURCE && bound->snapshot))
         return (exposure){0};
     const region *const local = bound->regions[where == IN_TARGET];
-    return (exposure){storage->memory.offset,
-                      storage->memory.bytes,
-                      local->data - storage->memory.data,
-                      {local->stride[ROW], local->stride[COL]}};
+    const shared_address found = plait_node_find(here, local->data);
+    return (exposure){
+        found.offset, found.bytes, found.start, {local->stride[ROW], local->stride[COL]}};
 }
 
 const pack_ops plait_piece_cargo = {measure, pack, plait_pieces_deliver, expose};

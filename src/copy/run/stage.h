@@ -73,7 +73,7 @@ typedef struct pack_ops {
     /* Stores what arrived or can be pulled, and what stays on this rank. Rounds come in order. */
     void (*deliver)(stage *self, const workspace *work, int64_t round);
     /* Needed only if the stage may be direct. */
-    exposure (*expose)(const stage *self, direction way);
+    exposure (*expose)(const stage *self, const node *here, direction way);
 } pack_ops;
 
 typedef enum { NO_COLLECTIVE, GATHER, SCATTER, ALLGATHER, BROADCAST } collective_kind;

@@ -40,9 +40,9 @@ static plait_status consider(stage *self, node *here, direction way, flow *each,
                              : choose_path(self, theirs.bytes > 0, own_shared);
     if (each->path == BY_SLOT || copying_end(each->path) != way)
         return PLAIT_OK;
-    byte *const mapped = plait_node_reach(here, each->neighbour, theirs.offset, theirs.bytes);
-    each->remote = (region){.data = mapped ? mapped + theirs.start : NULL,
-                            .stride = {theirs.stride[ROW], theirs.stride[COL]}};
+    byte *const mapped = plait_node_reach(
+        here, each->neighbour, (shared_address){theirs.offset, theirs.bytes, theirs.start});
+    each->remote = (region){.data = mapped, .stride = {theirs.stride[ROW], theirs.stride[COL]}};
     return PLAIT_OK;
 }
 
@@ -76,7 +76,7 @@ plait_status plait_node_begin(stage *self, execution *at)
     exposure own[2] = {{0}};
     for (direction way = SENT; way <= RECEIVED; way++) {
         if (may_be_direct && self->flow_count[way] > 0)
-            own[way] = self->pack_ops->expose(self, way);
+            own[way] = self->pack_ops->expose(self, here, way);
         for (int i = 0; i < self->flow_count[way]; i++) {
             flow *const each = &self->flows[way][i];
             each->path = each->neighbour == NOT_A_NEIGHBOUR ? BY_MPI : BY_SLOT;
@@ -157,5 +157,6 @@ void plait_node_give_back(stage *self, execution *at, int64_t round)
 
 plait_status plait_node_end(stage *self, execution *at)
 {
+    plait_node_release_reached(&at->context->node);
     return self->may_pull || self->may_push ? confirm(self, &at->context->node) : PLAIT_OK;
 }

@@ -1,0 +1,216 @@
+#include "comm/node/shared_heap.h"
+
+#include "base/tuning.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_BLOCKS = 64 };
+
+typedef struct segment {
+    extent mapped;
+    int64_t block_bytes;
+    uint64_t used, unused; /* a bit for each block; one that cannot be zeroed again is in neither */
+    bool awaits_touch;     /* the program's threads may still be placing its pages */
+} segment;
+
+/* ---- Forks ---- */
+
+/* Held while the list of heaps or a list of segments changes, so that a child finds them whole. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static shared_heap *heaps;
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* Shared mappings stay shared in a child, where writing to an array or freeing it would change the
+ * parent's. */
+static void detach_child(void)
+{
+    for (shared_heap *heap = heaps; heap; heap = heap->next) {
+        for (int i = 0; heap->file.address.descriptor >= 0 && i < heap->count; i++)
+            plait_file_make_private(&heap->file, heap->segments[i].mapped);
+        plait_file_close(&heap->file);
+    }
+    release_lock();
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(take_lock, release_lock, detach_child);
+}
+
+bool plait_heap_open(shared_heap *self, page_placement placement)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    *self = (shared_heap){.placement = placement};
+    const bool opened = plait_file_open(&self->file);
+    take_lock();
+    self->next = heaps;
+    heaps = self;
+    release_lock();
+    return opened;
+}
+
+void plait_heap_close(shared_heap *self)
+{
+    take_lock();
+    shared_heap **place = &heaps;
+    while (*place != self)
+        place = &(*place)->next;
+    *place = self->next;
+    release_lock();
+    free(self->segments);
+    plait_file_close(&self->file);
+}
+
+/* ---- Segments ---- */
+
+/* How many segments start at or before `data`. */
+static int segments_up_to(const shared_heap *self, const void *data)
+{
+    int low = 0;
+    for (int high = self->count; low < high;) {
+        const int middle = low + (high - low) / 2;
+        if ((uintptr_t)self->segments[middle].mapped.data <= (uintptr_t)data)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool make_room(shared_heap *self)
+{
+    if (self->count < self->room)
+        return true;
+    const int room = 2 * self->room + 8;
+    segment *const larger = malloc((size_t)room * sizeof *larger);
+    if (!larger)
+        return false;
+    if (self->count > 0)
+        memcpy(larger, self->segments, (size_t)self->count * sizeof *larger);
+    free(self->segments);
+    self->segments = larger;
+    self->room = room;
+    return true;
+}
+
+static segment *add_segment(shared_heap *self, int64_t block_bytes, int64_t blocks)
+{
+    segment *added = NULL;
+    take_lock();
+    const extent mapped =
+        make_room(self) ? plait_file_grow(&self->file, blocks * block_bytes) : (extent){0};
+    if (mapped.data) {
+        const int index = segments_up_to(self, mapped.data);
+        added = &self->segments[index];
+        memmove(added + 1, added, (size_t)(self->count++ - index) * sizeof *added);
+        *added = (segment){mapped, block_bytes,
+                           .unused = UINT64_MAX >> (unsigned)(MOST_BLOCKS - blocks)};
+    }
+    release_lock();
+    return added;
+}
+
+static void remove_segment(shared_heap *self, segment *gone)
+{
+    extent mapped = gone->mapped;
+    if (plait_file_discard(&self->file, mapped)) {
+        const int64_t count = self->log->count;
+        self->log->offsets[count % LOGGED_RELEASES] = mapped.offset;
+        self->log->count = count + 1;
+    }
+    take_lock();
+    memmove(gone, gone + 1, (size_t)(self->segments + --self->count - gone) * sizeof *gone);
+    release_lock();
+    plait_file_unmap(&mapped);
+}
+
+/* Blocks are powers of two. That wastes only addresses, since each takes just the pages it needs.
+ */
+static segment *segment_for(shared_heap *self, int64_t bytes)
+{
+    if (bytes > LARGEST_SHARED_BLOCK)
+        return add_segment(self, bytes, 1);
+    int64_t block_bytes = sysconf(_SC_PAGESIZE);
+    while (block_bytes < bytes)
+        block_bytes *= 2;
+    for (int i = 0; i < self->count; i++)
+        if (self->segments[i].unused && self->segments[i].block_bytes == block_bytes)
+            return &self->segments[i];
+    return add_segment(self, block_bytes, clamp64(SHARED_SEGMENT / block_bytes, 1, MOST_BLOCKS));
+}
+
+/* ---- Allocations ---- */
+
+/* A huge page would lie on one NUMA node, whatever the program's policy says. */
+static bool commit(const shared_heap *self, extent part)
+{
+    if (self->placement != PAGES_INTERLEAVED)
+        plait_file_use_huge_pages(&self->file, part);
+    return plait_file_reserve(&self->file, part);
+}
+
+extent plait_heap_allocate(shared_heap *self, int64_t bytes)
+{
+    const int64_t size = round_up(bytes, sysconf(_SC_PAGESIZE));
+    const bool by_touch = self->placement == PAGES_BY_FIRST_TOUCH && size > LARGEST_SHARED_BLOCK;
+    segment *const within = by_touch && self->file.must_reserve ? NULL : segment_for(self, size);
+    if (!within)
+        return (extent){0};
+    const unsigned block = (unsigned)__builtin_ctzll(within->unused);
+    within->unused &= ~(UINT64_C(1) << block);
+    within->used |= UINT64_C(1) << block;
+    within->awaits_touch = by_touch;
+    const int64_t start = block * within->block_bytes;
+    const extent memory = {within->mapped.data + start, within->mapped.offset + start, size};
+    if (by_touch || commit(self, memory))
+        return memory;
+    plait_heap_free(self, memory);
+    return (extent){0};
+}
+
+static uint64_t block_at(const segment *within, int64_t start)
+{
+    return start < within->block_bytes ? 1 : UINT64_C(1) << (unsigned)(start / within->block_bytes);
+}
+
+void plait_heap_free(shared_heap *self, extent memory)
+{
+    segment *const within = &self->segments[segments_up_to(self, memory.data) - 1];
+    const uint64_t block = block_at(within, memory.data - within->mapped.data);
+    within->used &= ~block;
+    if (!within->used)
+        remove_segment(self, within);
+    else if (plait_file_discard(&self->file, memory))
+        within->unused |= block;
+}
+
+shared_address plait_heap_find(const shared_heap *self, const void *data)
+{
+    const int count = segments_up_to(self, data);
+    if (count == 0)
+        return (shared_address){0};
+    segment *const within = &self->segments[count - 1];
+    const uintptr_t start = (uintptr_t)data - (uintptr_t)within->mapped.data;
+    if (start >= (uintptr_t)within->mapped.bytes ||
+        !(within->used & block_at(within, (int64_t)start)))
+        return (shared_address){0};
+    /* A page that a neighbour touched first would lie on the neighbour's NUMA node. */
+    if (within->awaits_touch && !commit(self, within->mapped))
+        return (shared_address){0};
+    within->awaits_touch = false;
+    return (shared_address){within->mapped.offset, within->mapped.bytes, (int64_t)start};
+}
