@@ -28,26 +28,13 @@ static plait_array all_parts(const matrix *a, submatrix s)
     return plait_view(plait_wrap(dist, s.type, a->data, a->ld), row, col, s.m, s.n);
 }
 
-static int64_t share_before(dimension d, int64_t index, int part, int parts)
-{
-    d.length = (int)index;
-    return plait_dimension_share(d, part, parts);
-}
-
 static plait_array own_part(const matrix *a, submatrix s)
 {
-    const grid g = a->grid;
-    const int64_t top = (int64_t)a->rows.start - 1;
-    const int64_t left = (int64_t)a->cols.start - 1;
-    const int64_t row = share_before(a->rows, top, g.my_row, g.rows);
-    const int64_t col = share_before(a->cols, left, g.my_col, g.cols);
-    const int64_t rows = share_before(a->rows, top + s.m, g.my_row, g.rows) - row;
-    const int64_t cols = share_before(a->cols, left + s.n, g.my_col, g.cols) - col;
-    const plait_dist dist = plait_multiscalar(a->mesh, 0, 0, rows, cols);
-    if (rows == 0 || cols == 0 || !a->data)
-        return plait_wrap(dist, s.type, NULL, rows + 1);
-    const int64_t skipped = (row + col * a->ld) * plait_type_size(s.type);
-    return plait_wrap(dist, s.type, (char *)a->data + skipped, a->ld);
+    const own_window own = plait_own_window(a, s.m, s.n);
+    const plait_dist dist = plait_multiscalar(a->mesh, 0, 0, own.rows, own.cols);
+    if (own.rows == 0 || own.cols == 0 || !a->data)
+        return plait_wrap(dist, s.type, NULL, own.rows + 1);
+    return plait_wrap(dist, s.type, (char *)a->data + own.offset * plait_type_size(s.type), a->ld);
 }
 
 plait_array plait_array_of(const matrix *a, submatrix s)

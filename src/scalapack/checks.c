@@ -1,10 +1,11 @@
 /* The PBLAS' rules for arguments. Programs and testers depend on the numbers, not on the words. */
 #include "checks.h"
 
-#include "blacs.h"
+#include "original.h"
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { PER_ARGUMENT = 100, NO_LINE = -1 };
@@ -98,26 +99,38 @@ void plait_check_matrix(verdict *v, int position, char name, const matrix *a, in
                      a->ld, (int)needed);
 }
 
-static void report(routine r, int context, int info, const char *reason)
+static void report(const char *routine_name, int context, int info, const char *reason)
 {
     char name[16] = "";
-    for (size_t i = 0; r.name[i] && i + 1 < sizeof name; i++)
-        name[i] = (char)toupper((unsigned char)r.name[i]);
-    PB_Cwarn(context, NO_LINE, name, "%.240s", reason);
-    PB_Cabort(context, name, info);
+    for (size_t i = 0; routine_name[i] && i + 1 < sizeof name; i++)
+        name[i] = (char)toupper((unsigned char)routine_name[i]);
+    __typeof__(PB_Cwarn) *warn = ORIGINAL_FUNCTION(PB_Cwarn);
+    __typeof__(PB_Cabort) *give_up = ORIGINAL_FUNCTION(PB_Cabort);
+
+    /* MKL's own PB_Cwarn prints nothing, so only the program's is trusted with the message. */
+    const provenance handler = warn ? plait_provenance_of((any_function *)warn) : IN_SCALAPACK;
+    if (handler != IN_PROGRAM)
+        (void)fprintf(stderr, "plait: %s: %s\n", name, reason);
+    const bool can_pass_integers = plait_original() && !plait_original()->has_64_bit_integers;
+    if (!give_up || !can_pass_integers)
+        abort();
+    if (handler != IN_SCALAPACK)
+        warn(context, NO_LINE, name, "%.240s", reason);
+    give_up(context, name, info);
 }
 
-bool plait_accept_arguments(routine r, int context, const verdict *v)
+bool plait_accept_arguments(const char *routine_name, int context, const verdict *v)
 {
     const int fault = v->rank_of_fault;
     if (fault != 0)
-        report(r, context, fault % PER_ARGUMENT ? -fault : -fault / PER_ARGUMENT, v->reason);
+        report(routine_name, context, fault % PER_ARGUMENT ? -fault : -fault / PER_ARGUMENT,
+               v->reason);
     return fault == 0;
 }
 
-bool plait_accept_status(routine r, int context, plait_status status)
+bool plait_accept_status(const char *routine_name, int context, plait_status status)
 {
     if (status != PLAIT_OK)
-        report(r, context, (int)status, plait_last_error());
+        report(routine_name, context, (int)status, plait_last_error());
     return status == PLAIT_OK;
 }

@@ -27,14 +27,9 @@ void plait_check_sizes(verdict *v, int position, int m, int n);
 void plait_check_matrix(verdict *v, int position, char name, const matrix *a, int m, int n,
                         int least_ld);
 
-typedef struct routine {
-    const char *name;
-    plait_type type;
-} routine;
-
 /* Both report a failure through the PBLAS, which ends the job unless the program has replaced
  * their handler, and return whether all is well. */
-bool plait_accept_arguments(routine r, int context, const verdict *v);
-bool plait_accept_status(routine r, int context, plait_status status);
+bool plait_accept_arguments(const char *routine_name, int context, const verdict *v);
+bool plait_accept_status(const char *routine_name, int context, plait_status status);
 
 #endif

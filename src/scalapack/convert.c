@@ -1,8 +1,8 @@
 /* The calls of plait/scalapack.h. */
 #include "arrays.h"
-#include "blacs.h"
 #include "checks.h"
 #include "grids.h"
+#include "original.h"
 
 #include <limits.h>
 #include <plait/move.h>
@@ -12,6 +12,17 @@
 static plait_status in_call(const char *name, plait_status status)
 {
     return status == PLAIT_OK ? status : plait_fail(status, "%s: %s", name, plait_last_error());
+}
+
+/* Local. */
+static plait_status find_blacs(const void *caller)
+{
+    if (!plait_find_original(caller))
+        return plait_fail(PLAIT_ERR_ARGUMENT, "the program has loaded no BLACS");
+    if (plait_original()->has_64_bit_integers)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "the program's BLACS have 64-bit integers, but this call takes int");
+    return PLAIT_OK;
 }
 
 /* Members have checked their own arguments. Those outside the grid must fail with them. */
@@ -39,7 +50,9 @@ plait_status plait_from_scalapack(MPI_Comm comm, const int *descriptor, plait_ty
 
     verdict v = {0};
     matrix a = {.grid = plait_grid_of(-1)};
-    if (descriptor && array)
+    if (find_blacs(__builtin_return_address(0)) != PLAIT_OK)
+        plait_object(&v, POSITION, 0, "%s", plait_last_error());
+    else if (descriptor && array)
         plait_read_matrix(&(argument){data, 1, 1, descriptor}, &a);
     else
         plait_object(&v, POSITION, 0, "%s is NULL", descriptor ? "array" : "descriptor");
@@ -68,9 +81,9 @@ plait_status plait_blacs_grid(plait_mesh *mesh, int *context)
         *context = -1;
     const plait_operand nothing = {
         "mesh", plait_wrap(plait_multiscalar(mesh, 0, 0, 0, 0), PLAIT_BYTE, NULL, 0), false};
-    plait_status status =
-        plait_agree(__func__, 1, &nothing, 0, NULL,
-                    context ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "context is NULL"), NULL);
+    plait_status status = context ? find_blacs(__builtin_return_address(0))
+                                  : plait_fail(PLAIT_ERR_ARGUMENT, "context is NULL");
+    status = plait_agree(__func__, 1, &nothing, 0, NULL, status, NULL);
     MPI_Comm members = MPI_COMM_NULL;
     if (status == PLAIT_OK)
         status = in_call(__func__, plait_mesh_comm(mesh, PLAIT_MY_MESH, &members));
@@ -80,10 +93,11 @@ plait_status plait_blacs_grid(plait_mesh *mesh, int *context)
     const plait_position me = plait_mesh_position(mesh);
     MPI_Comm by_rows = MPI_COMM_NULL;
     MPI_Comm_split(members, 0, me.row * plait_mesh_cols(mesh) + me.col, &by_rows);
-    const int system = Csys2blacs_handle(by_rows);
+    const int system = ORIGINAL_FUNCTION(Csys2blacs_handle)(by_rows);
     *context = system;
-    Cblacs_gridinit(context, "Row", plait_mesh_rows(mesh), plait_mesh_cols(mesh));
-    Cfree_blacs_system_handle(system);
+    ORIGINAL_FUNCTION(Cblacs_gridinit)
+    (context, "Row", plait_mesh_rows(mesh), plait_mesh_cols(mesh));
+    ORIGINAL_FUNCTION(Cfree_blacs_system_handle)(system);
     MPI_Comm_free(&by_rows);
     MPI_Comm_free(&members);
     return PLAIT_OK;
@@ -172,6 +186,8 @@ plait_status plait_to_scalapack(plait_array array, int context,
                                 int descriptor[PLAIT_DESCRIPTOR_LENGTH])
 {
     plait_status status = in_call(__func__, plait_array_check(array));
+    if (status == PLAIT_OK)
+        status = in_call(__func__, find_blacs(__builtin_return_address(0)));
     if (status != PLAIT_OK)
         return status;
     const plait_traits traits = plait_array_traits(array);

@@ -5,6 +5,7 @@
  */
 #include "grids.h"
 
+#include "entry/profile.h"
 #include "records.h"
 
 #include <stdlib.h>
@@ -87,8 +88,11 @@ static bool invert(const int *places, int size, int64_t grid_size, int *ranks)
 
 static plait_status create_mesh(MPI_Comm comm, grid g, plait_mesh **mesh)
 {
+    const double start = plait_profile_clock();
     int size = 0;
+    int rank = 0;
     MPI_Comm_size(comm, &size);
+    MPI_Comm_rank(comm, &rank);
     int *places = malloc(2 * (size_t)size * sizeof *places);
     if (!plait_on_all_ranks(comm, places != NULL) || !places) {
         free(places);
@@ -102,6 +106,7 @@ static plait_status create_mesh(MPI_Comm comm, grid g, plait_mesh **mesh)
             ? plait_mesh_create_on(comm, g.rows, g.cols, PLAIT_ROW_MAJOR, ranks, mesh)
             : not_one_grid();
     free(places);
+    plait_profile_set_up(rank == 0 && comm != MPI_COMM_SELF, start);
     return status;
 }
 
@@ -186,6 +191,11 @@ plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a)
         free(fresh);
     }
     return status;
+}
+
+bool plait_has_mesh_alone(void)
+{
+    return plait_lasting_on(MPI_COMM_SELF) != NULL;
 }
 
 plait_status plait_mesh_alone(matrix *a)

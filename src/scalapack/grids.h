@@ -13,5 +13,6 @@ plait_status plait_lasting_mesh(MPI_Comm comm, matrix *a);
 
 /* Local. Gives the matrix a mesh of the calling rank alone, which lasts until MPI_Finalize. */
 plait_status plait_mesh_alone(matrix *a);
+bool plait_has_mesh_alone(void);
 
 #endif

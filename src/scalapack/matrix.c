@@ -1,13 +1,13 @@
 /* Reads and writes both types of descriptor, and works out where they put the entries. */
 #include "matrix.h"
 
-#include "blacs.h"
+#include "original.h"
 
 static void find_grid(int context, grid *g)
 {
     *g = (grid){context, -1, -1, -1, -1};
     if (context >= 0)
-        Cblacs_gridinfo(context, &g->rows, &g->cols, &g->my_row, &g->my_col);
+        plait_original()->gridinfo(context, &g->rows, &g->cols, &g->my_row, &g->my_col);
 }
 
 grid plait_grid_of(int context)
@@ -72,6 +72,24 @@ int64_t plait_dimension_share(dimension d, int part, int parts)
     const int64_t turn = (part - d.source - 1 + parts) % parts;
     return (part == d.source ? first : 0) + rest / period * d.block +
            clamp(rest % period - turn * d.block, d.block);
+}
+
+int64_t plait_share_before(dimension d, int64_t index, int part, int parts)
+{
+    d.length = (int)index;
+    return plait_dimension_share(d, part, parts);
+}
+
+own_window plait_own_window(const matrix *a, int m, int n)
+{
+    const grid g = a->grid;
+    const int64_t top = (int64_t)a->rows.start - 1;
+    const int64_t left = (int64_t)a->cols.start - 1;
+    const int64_t row = plait_share_before(a->rows, top, g.my_row, g.rows);
+    const int64_t col = plait_share_before(a->cols, left, g.my_col, g.cols);
+    return (own_window){row + col * a->ld,
+                        plait_share_before(a->rows, top + m, g.my_row, g.rows) - row,
+                        plait_share_before(a->cols, left + n, g.my_col, g.cols) - col};
 }
 
 /* The dimension of the submatrix by itself, in a form that depends only on where entries lie. */

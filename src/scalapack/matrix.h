@@ -42,12 +42,28 @@ static inline bool is_member(grid g)
     return g.my_row >= 0 && g.my_row < g.rows && g.my_col >= 0 && g.my_col < g.cols;
 }
 
+/* Whether all of ScaLAPACK takes the descriptor, and not only the PBLAS. */
+static inline bool is_plain(const matrix *a)
+{
+    return a->descriptor_type == PLAIN_BLOCKS && a->rows.source != REPLICATED &&
+           a->cols.source != REPLICATED;
+}
+
 /* Outside the descriptor's grid, reads only its type and its context. */
 void plait_read_matrix(const argument *given, matrix *a);
 void plait_write_descriptor(const matrix *a, int *descriptor);
 
 /* How much of a valid dimension falls to one of `parts` grid rows or columns. */
 int64_t plait_dimension_share(dimension d, int part, int parts);
+/* The same for its first `index` entries. */
+int64_t plait_share_before(dimension d, int64_t index, int part, int parts);
+
+/* What a rank of the grid has of an m x n submatrix, from element `offset` of its data on. */
+typedef struct own_window {
+    int64_t offset, rows, cols;
+} own_window;
+
+own_window plait_own_window(const matrix *a, int m, int n);
 
 /* Whether two m x n submatrices on one grid plainly have each entry on the same ranks. */
 bool plait_matrices_coincide(const matrix *a, const matrix *b, int m, int n);

@@ -8,7 +8,7 @@
  */
 #include "records.h"
 
-#include "blacs.h"
+#include "original.h"
 
 #include <stdlib.h>
 
@@ -104,18 +104,18 @@ void plait_lasting_add(MPI_Comm comm, lasting_mesh *item)
 
 /* The Fortran interface names the communicator itself. The C one would enter it in a table that
  * the program shares, from which it could never safely be taken again. */
-static MPI_Comm comm_of(int context)
+MPI_Comm plait_comm_of_grid(int context)
 {
     const int what = BLACS_SYSTEM_OF_GRID;
     int handle = 0;
-    blacs_get_(&context, &what, &handle);
+    plait_original()->get(&context, &what, &handle);
     return MPI_Comm_f2c(handle);
 }
 
 int64_t plait_serial_of(int context)
 {
     static intptr_t grids_seen;
-    MPI_Comm comm = comm_of(context);
+    MPI_Comm comm = plait_comm_of_grid(context);
     const intptr_t serial = (intptr_t)look_up(comm, SERIAL);
     if (serial != 0)
         return serial;
@@ -131,14 +131,28 @@ bool plait_on_all_ranks(MPI_Comm comm, bool holds)
 }
 
 /* All of a set of ranks keep its venue or none does, so the search needs no agreement. */
-static venue *find_venue(MPI_Comm comm)
+static venue *kept_venue(MPI_Comm comm)
 {
     for (int i = 0; i < kept_count; i++) {
         int likeness = MPI_UNEQUAL;
         MPI_Comm_compare(comm, kept[i].comm, &likeness);
-        if (likeness == MPI_CONGRUENT)
+        if (likeness != MPI_UNEQUAL)
             return &kept[i];
     }
+    return NULL;
+}
+
+readiness plait_readiness_of(int context)
+{
+    MPI_Comm comm = plait_comm_of_grid(context);
+    return look_up(comm, VENUE) ? GRID_IS_SET_UP : kept_venue(comm) ? RANKS_ARE_SET_UP : NOT_SET_UP;
+}
+
+static venue *find_venue(MPI_Comm comm)
+{
+    venue *known = kept_venue(comm);
+    if (known)
+        return known;
     if (plait_on_all_ranks(comm, kept_count < MOST_KEPT)) {
         MPI_Comm_dup(comm, &kept[kept_count].comm);
         return &kept[kept_count++];
@@ -154,7 +168,7 @@ static venue *find_venue(MPI_Comm comm)
 
 venue *plait_venue_of(int context)
 {
-    MPI_Comm comm = comm_of(context);
+    MPI_Comm comm = plait_comm_of_grid(context);
     venue *place = look_up(comm, VENUE);
     if (place)
         return place;

@@ -5,6 +5,13 @@
 
 #include <plait/mesh.h>
 
+/* Local, for a rank of the grid. It belongs to the BLACS. */
+MPI_Comm plait_comm_of_grid(int context);
+
+/* Local, and the same on all ranks of the grid. */
+typedef enum { NOT_SET_UP, RANKS_ARE_SET_UP, GRID_IS_SET_UP } readiness;
+readiness plait_readiness_of(int context);
+
 /* Local, for a rank of the grid. A number that no other grid ever has on this rank. */
 int64_t plait_serial_of(int context);
 
@@ -20,7 +27,7 @@ typedef struct recent_mesh {
 
 enum { RECENT_MESHES = 16 };
 
-/* Where a grid's moves run: a communicator with the same ranks in the same order. */
+/* Where a grid's moves run: a communicator with the same ranks, in any order. */
 typedef struct venue {
     MPI_Comm comm;
     recent_mesh recent[RECENT_MESHES]; /* which it owns; the latest first */

@@ -9,7 +9,7 @@
 gemr2d_routine pdgemr2d_;
 geadd_routine pdgeadd_;
 
-enum { SIZE = 9, RANK_COUNT = 4 };
+enum { SIZE = 9, RANK_COUNT = 5 };
 
 /* Made anew for each failure, so that plait has to be set up again. */
 typedef struct scene {
@@ -133,16 +133,19 @@ static void an_allocation_fails_on_ranks_that_are_kept(MPI_Comm comm)
     expect(count_failures(comm, NULL, (trial){"p?gemr2d", by_gemr2d, 2, 3, true}) >= 5);
 }
 
-/* Each order of the ranks takes the room of one set that is kept. */
+/* The first rank keeps a set of ranks for each choice of the others, until it has no more room. */
 static void fill_the_room_for_kept_sets(MPI_Comm comm)
 {
-    static const int orders[][RANK_COUNT] = {{0, 1, 2, 3}, {0, 1, 3, 2}, {0, 2, 1, 3},
-                                             {0, 2, 3, 1}, {0, 3, 1, 2}, {0, 3, 2, 1},
-                                             {1, 0, 2, 3}, {1, 0, 3, 2}};
-    for (int i = 0; i < COUNT(orders); i++) {
-        scene s = set_scene(comm, orders[i], (trial){.target_block = 3});
+    for (int others = 0; others < 8; others++) {
+        const int rank = rank_in(comm);
+        MPI_Comm set = MPI_COMM_NULL;
+        MPI_Comm_split(comm, rank == 0 || others >> (rank - 1) & 1 ? 0 : MPI_UNDEFINED, 0, &set);
+        if (set == MPI_COMM_NULL)
+            continue;
+        scene s = set_scene(set, NULL, (trial){.target_block = 3});
         expect_ok(by_gemr2d(&s));
         strike(&s);
+        MPI_Comm_free(&set);
     }
 }
 
@@ -155,7 +158,7 @@ static void an_allocation_fails_on_other_ranks(MPI_Comm comm)
     fill_the_room_for_kept_sets(comm);
     const holdings before = held_now();
     for (int i = 0; i < COUNT(trials); i++)
-        expect(count_failures(comm, (const int[]){3, 2, 1, 0}, trials[i]) >= 10);
+        expect(count_failures(comm, (const int[]){4, 3, 2, 1, 0}, trials[i]) >= 10);
     expect_no_leak_since(before);
 }
 
@@ -165,5 +168,6 @@ int main(int argc, char **argv)
         TEST(an_allocation_fails_in_a_local_addition, RANKS(1), default_settings),
         TEST(an_allocation_fails_on_ranks_that_are_kept, RANKS(3), default_settings),
         TEST(an_allocation_fails_on_other_ranks, RANKS(RANK_COUNT), without_shared_memory)};
+    forbid_handing_back();
     return test_main(argc, argv, tests, COUNT(tests));
 }

@@ -88,7 +88,7 @@ static usage usage_now(void)
 
 static void expect_no_leak(MPI_Comm comm, const int order[2])
 {
-    enum { WARM_UP = 150, ROUNDS = 300, HEAP_PER_ROUND = 100 };
+    enum { WARM_UP = 150, ROUNDS = 600, HEAP_PER_ROUND = 100 };
     const int lasting_host = make_grid(comm, 1, 2, order);
     usage before = {0};
     for (int round = 0; round < WARM_UP + ROUNDS; round++) {
@@ -126,10 +126,16 @@ static void more_sets_of_ranks_than_are_kept(MPI_Comm comm)
     }
 }
 
-/* After that test, these grids' moves run on their own communicators. */
+/* After that test, the moves of ranks that have not met before run on their grids' communicators.
+ */
 static void grids_that_are_not_kept_leak_nothing(MPI_Comm comm)
 {
-    expect_no_leak(comm, (const int[]){1, 0});
+    MPI_Comm pair = MPI_COMM_NULL;
+    MPI_Comm_split(comm, rank_in(comm) % 5 == 0 ? 0 : MPI_UNDEFINED, 0, &pair);
+    if (pair == MPI_COMM_NULL)
+        return;
+    expect_no_leak(pair, (const int[]){1, 0});
+    MPI_Comm_free(&pair);
 }
 
 /* A call that waited for the others would meet them in the barrier, and never return. */
@@ -262,10 +268,11 @@ int main(int argc, char **argv)
         TEST(more_grids_than_are_cached, RANKS(4), default_settings),
         TEST(grids_come_and_go_without_a_leak, RANKS(2), default_settings),
         TEST(more_sets_of_ranks_than_are_kept, RANKS(5), default_settings),
-        TEST(grids_that_are_not_kept_leak_nothing, RANKS(2), default_settings),
+        TEST(grids_that_are_not_kept_leak_nothing, RANKS(6), default_settings),
         TEST(only_the_required_ranks_call, RANKS(4), default_settings),
         TEST(loose_descriptors_are_taken, RANKS(2), default_settings),
         TEST(bad_copies_are_reported_as_by_the_pblas, RANKS(2), default_settings),
     };
+    forbid_handing_back();
     return test_main(argc, argv, tests, COUNT(tests));
 }

@@ -325,5 +325,6 @@ int main(int argc, char **argv)
         TEST(copies_take_any_descriptor, RANKS(4) | RANKS(6), default_settings),
         TEST(bad_arguments_get_the_same_numbers, RANKS(1) | RANKS(4), default_settings),
     };
+    forbid_handing_back();
     return test_main(argc, argv, tests, COUNT(tests));
 }

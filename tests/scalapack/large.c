@@ -47,5 +47,6 @@ int main(int argc, char **argv)
         TEST(a_vector_of_a_hundred_million, RANKS(2), default_settings),
         TEST(more_than_two_gigabytes_on_a_rank, RANKS(2), default_settings),
     };
+    forbid_handing_back();
     return test_main(argc, argv, tests, COUNT(tests));
 }

@@ -22,7 +22,49 @@ any_routine find_routine(library from, const char *name, char letter)
     return (any_routine){address};
 }
 
+void forbid_handing_back(void)
+{
+    setenv("PLAIT_HAND_BACK", "0", true);
+}
+
+/* ---- Watching the originals ---- */
+
+static original_checks checks;
+
+/* All three take nothing but words, so one list of them passes the arguments on. */
+#define WATCH(name, counter)                                                                       \
+    PLAIT_API word_function name;                                                                  \
+    void name(void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i,     \
+              void *j, void *k, void *l)                                                           \
+    {                                                                                              \
+        static any_routine next;                                                                   \
+        if (!next.address)                                                                         \
+            next.address = dlsym(RTLD_NEXT, #name);                                                \
+        checks.counter++;                                                                          \
+        next.words(a, b, c, d, e, f, g, h, i, j, k, l);                                            \
+    }
+
+WATCH(PB_CargFtoC, in_pblas)
+WATCH(Cigamn2d, in_pblas)
+WATCH(chk1mat_, elsewhere)
+
+original_checks take_original_checks(void)
+{
+    const original_checks taken = checks;
+    checks = (original_checks){0};
+    return taken;
+}
+
 static complaint last_complaint;
+
+PLAIT_API void pxerbla_(const int *context, const char *routine, const int *position,
+                        size_t length);
+void pxerbla_(const int *context, const char *routine, const int *position, size_t length)
+{
+    (void)context;
+    last_complaint.info = -*position;
+    snprintf(last_complaint.routine, sizeof last_complaint.routine, "%.*s", (int)length, routine);
+}
 
 PLAIT_API void PB_Cwarn(int context, int line, const char *routine, const char *format, ...)
 {
@@ -204,15 +246,23 @@ static void fill_entry(char *entry, char letter, contents kind, uint64_t state)
     }
 }
 
+int *list_indices(const test_matrix *a, plait_along along)
+{
+    const seat s = seat_in(a->descriptor[1]);
+    int *indices = allocate(a->local_rows + a->local_cols + 1, sizeof *indices);
+    if (along == PLAIT_ROWS)
+        walk(a->rows, s.row, s.rows, indices);
+    else
+        walk(a->cols, s.col, s.cols, indices);
+    return indices;
+}
+
 void fill_matrix(const test_matrix *a, contents kind, uint64_t salt)
 {
     if (!a->data)
         return;
-    const seat s = seat_in(a->descriptor[1]);
-    int *rows = allocate(a->local_rows + 1, sizeof *rows);
-    int *cols = allocate(a->local_cols + 1, sizeof *cols);
-    walk(a->rows, s.row, s.rows, rows);
-    walk(a->cols, s.col, s.cols, cols);
+    int *rows = list_indices(a, PLAIT_ROWS);
+    int *cols = list_indices(a, PLAIT_COLS);
     for (size_t j = 0; j < (size_t)a->local_cols; j++)
         for (size_t i = 0; i < (size_t)a->local_rows; i++)
             fill_entry(a->data + (i + j * (size_t)a->ld) * element_size(a->letter), a->letter, kind,

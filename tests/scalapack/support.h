@@ -8,8 +8,13 @@
 /* The stand-in is loaded privately, so that the originals' calls to each other stay theirs. */
 typedef enum { ORIGINAL, STAND_IN } library;
 
+typedef void word_function(void *, void *, void *, void *, void *, void *, void *, void *, void *,
+                           void *, void *, void *);
+
 typedef union any_routine {
     void *address;
+    word_function *words;
+    void (*untyped)(void);
     gemr2d_routine *gemr2d;
     trmr2d_routine *trmr2d;
     c_gemr2d_routine *c_gemr2d;
@@ -21,6 +26,17 @@ typedef union any_routine {
 
 /* The '?' in the name stands for the letter: find_routine(STAND_IN, "p?gemr2d_", 'd'). */
 any_routine find_routine(library from, const char *name, char letter);
+
+/* Before the first call. The stand-in then runs on plait even where that is slower. */
+void forbid_handing_back(void);
+
+/* How often the originals have checked a matrix on this rank since the last question: in the PBLAS
+ * or p?gemr2d, and in the other routines. The latter also do so to answer a workspace query. */
+typedef struct original_checks {
+    int in_pblas, elsewhere;
+} original_checks;
+
+original_checks take_original_checks(void);
 
 /* What was last reported through the PBLAS' handlers on this rank; info is 0 if nothing was. */
 typedef struct complaint {
@@ -60,6 +76,9 @@ test_matrix make_matrix(char letter, int context, extent rows, extent cols, int 
 typedef enum { PLAIN, ANY_DESCRIPTOR } variety;
 test_matrix draw_matrix(char letter, int context, int m, int n, variety kind, uint64_t *seed);
 test_matrix clone_matrix(const test_matrix *a);
+
+/* The global indices of this rank's rows or columns, for free(). */
+int *list_indices(const test_matrix *a, plait_along along);
 
 /* Entries depend on the salt and their global place alone. Any bits include NaNs. */
 typedef enum { ANY_BITS, SMALL_NUMBERS, NOT_NUMBERS } contents;

@@ -1,0 +1,23 @@
+/*
+ * plait needs none of the caller's workspace. Yet a call with too little must fail as it would
+ * have, and the first entries must hold the sizes afterwards. They differ between ScaLAPACKs, so
+ * the program's own is asked.
+ */
+#ifndef PLAIT_SCALAPACK_WORKSPACE_H
+#define PLAIT_SCALAPACK_WORKSPACE_H
+
+#include "scalapack/entry/call.h"
+
+typedef struct workspace_sizes {
+    double work, iwork, rwork;
+} workspace_sizes;
+
+bool plait_is_query(const call *c);
+/* Collective. If the original finds fault with the call, it has said so and set INFO: then this
+ * returns false. */
+bool plait_ask_for_workspace(const call *c, workspace_sizes *sizes);
+/* Local. Unless it is 0, least_work is enough for LWORK too. */
+bool plait_has_workspace(const call *c, const workspace_sizes *sizes, int64_t least_work);
+void plait_return_workspace(const call *c, const workspace_sizes *sizes);
+
+#endif
