@@ -1,4 +1,4 @@
-/* Sums and products over the poles of a secular equation. Each term takes one division. */
+/* Sums and products over the poles of a secular equation. */
 
 /* plait_gap without a branch: it is (to - from) * (slope * to + constant). */
 typedef struct gaps {
@@ -15,31 +15,50 @@ static inline double gap_to(gaps g, double to)
     return (to - g.from) * (g.slope * to + g.constant);
 }
 
-static void sample(const plait_poles *poles, plait_samples *s)
+/* The samples of one SIMD vector: their sums over the poles below, and over those above. */
+typedef struct sampler {
+    vector_double origin, offset;
+    vector_double values[2], slopes[2];
+} sampler;
+
+static inline vector_double distance_to(const sampler *s, double pole, bool squared)
+{
+    if (squared)
+        return (pole - s->origin) * (pole + s->origin) - s->offset;
+    return (pole - s->origin) - s->offset;
+}
+
+static inline void add_pole(sampler *s, double weight, vector_double inverse)
 {
     typedef int64_t bits __attribute__((vector_size(VECTOR_BYTES)));
-    const double slope = poles->squared;
+    const bits term = (bits)(weight * inverse), is_below = (bits)(inverse < 0);
+    const vector_double below = (vector_double)(term & is_below);
+    const vector_double above = (vector_double)(term & ~is_below);
+    s->values[0] += below;
+    s->values[1] += above;
+    s->slopes[0] += below * inverse;
+    s->slopes[1] += above * inverse;
+}
+
+/* Division is the slowest step, so two poles share one. */
+static void sample(const plait_poles *poles, plait_samples *samples)
+{
     for (int lane = 0; lane < PLAIT_SAMPLES; lane += VECTOR_BYTES / (int)sizeof(double)) {
-        const vector_double origin = *(const vector_double *)(s->origins + lane);
-        const vector_double offset = *(const vector_double *)(s->offsets + lane);
-        const vector_double constant = slope * origin + (1 - slope);
-        vector_double values[2] = {{0}}, slopes[2] = {{0}};
-        for (int64_t i = 0; i < poles->count; i++) {
-            const double at = poles->at[i];
-            const vector_double distance = (at - origin) * (slope * at + constant) - offset;
-            const vector_double inverse = 1 / distance, term = poles->weights[i] * inverse;
-            const bits is_below = distance < 0;
-            const vector_double below = (vector_double)((bits)term & is_below);
-            const vector_double above = (vector_double)((bits)term & ~is_below);
-            values[0] += below;
-            values[1] += above;
-            slopes[0] += below * inverse;
-            slopes[1] += above * inverse;
+        sampler s = {.origin = *(const vector_double *)(samples->origins + lane),
+                     .offset = *(const vector_double *)(samples->offsets + lane)};
+        if (poles->count % 2)
+            add_pole(&s, poles->weights[0], 1 / distance_to(&s, poles->at[0], poles->squared));
+        for (int64_t i = poles->count % 2; i < poles->count; i += 2) {
+            const vector_double first = distance_to(&s, poles->at[i], poles->squared);
+            const vector_double second = distance_to(&s, poles->at[i + 1], poles->squared);
+            const vector_double both = 1 / (first * second);
+            add_pole(&s, poles->weights[i], second * both);
+            add_pole(&s, poles->weights[i + 1], first * both);
         }
-        for (int side = 0; side < 2; side++) {
-            *(vector_double *)(s->values[side] + lane) = values[side];
-            *(vector_double *)(s->slopes[side] + lane) = slopes[side];
-        }
+        *(vector_double *)(samples->values[0] + lane) = s.values[0];
+        *(vector_double *)(samples->values[1] + lane) = s.values[1];
+        *(vector_double *)(samples->slopes[0] + lane) = s.slopes[0];
+        *(vector_double *)(samples->slopes[1] + lane) = s.slopes[1];
     }
 }
 
