@@ -24,7 +24,7 @@ typedef struct problem {
 
 static double value_at(const problem *p, int64_t row, int64_t col)
 {
-    return (double)(1 + row + p->a.dist.rows * col);
+    return (double)(1 + row + p->a.dist.rows * col) / 7;
 }
 
 static void set_entry(int64_t row, int64_t col, void *entry, void *state)
@@ -145,6 +145,13 @@ static bool array_is_right(void *state)
     return all.right;
 }
 
+static bool text_is_right(void *state)
+{
+    clear_the_array(state);
+    load(state);
+    return array_is_right(state);
+}
+
 /* ---- The cases ---- */
 
 static const struct task {
@@ -153,9 +160,12 @@ static const struct task {
     bool (*check)(void *);
 } tasks[] = {{"save", save, darray_save, empty_the_file, file_is_right},
              {"load", load, darray_load, clear_the_array, array_is_right},
-             {"write", write_at, darray_write, empty_the_file, file_is_right}};
+             {"write", write_at, darray_write, empty_the_file, file_is_right},
+             /* Matrix Market, which has no peer here, and a smaller matrix. */
+             {"save-text", save, NULL, empty_the_file, text_is_right},
+             {"load-text", load, NULL, clear_the_array, array_is_right}};
 
-static problem make_problem(plait_mesh *mesh, int n, int block)
+static problem make_problem(plait_mesh *mesh, int n, int block, const char *ending)
 {
     const plait_dist dist = plait_block_cyclic(mesh, n, n, block, block, 0, 0);
     problem p = {.share = (int)(plait_local_rows(dist) * plait_local_cols(dist))};
@@ -170,7 +180,7 @@ static problem make_problem(plait_mesh *mesh, int n, int block)
     MPI_Type_commit(&p.darray);
     int job = (int)getpid();
     MPI_Bcast(&job, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    (void)snprintf(p.path, sizeof p.path, "bench-%d.npy", job);
+    (void)snprintf(p.path, sizeof p.path, "bench-%d.%s", job, ending);
     (void)snprintf(p.temporary, sizeof p.temporary, "%s.part", p.path);
     return p;
 }
@@ -183,7 +193,7 @@ static void race(const struct task *task, plait_mesh *mesh, int n, int block)
     const bench_case which = {task->table, name, (double)sizeof(double) * n * n};
     if (!bench_wanted(which))
         return;
-    problem p = make_problem(mesh, n, block);
+    problem p = make_problem(mesh, n, block, task->peer ? "npy" : "mtx");
     save(&p);
     p.open_file = task->plait == write_at ? open_file(p.path, MPI_MODE_WRONLY) : MPI_FILE_NULL;
     bench_contestant contestants[] = {{.name = "plait", .role = BENCH_PLAIT, .run = task->plait},
@@ -193,7 +203,7 @@ static void race(const struct task *task, plait_mesh *mesh, int n, int block)
         contestants[i].reset = task->reset;
         contestants[i].check = task->check;
     }
-    bench_race(which, contestants, 2);
+    bench_race(which, contestants, task->peer ? 2 : 1);
     if (p.open_file != MPI_FILE_NULL)
         MPI_File_close(&p.open_file);
     if (bench_rank() == 0)
@@ -216,7 +226,8 @@ int main(int argc, char **argv)
                                      &mesh));
         for (size_t t = 0; t < sizeof tasks / sizeof *tasks; t++)
             for (size_t b = 0; b < sizeof blocks / sizeof *blocks; b++)
-                race(&tasks[t], mesh, (int)n, blocks[b]);
+                if (tasks[t].peer || b == 0)
+                    race(&tasks[t], mesh, (int)n / (tasks[t].peer ? 1 : 4), blocks[b]);
         plait_mesh_free(mesh);
     }
     return bench_end();

@@ -176,6 +176,23 @@ static void raw_calls_check_the_file(MPI_Comm comm)
     end(comm);
 }
 
+/* The file is sparse, so it takes no room. */
+static void offsets_beyond_32_bits(MPI_Comm comm)
+{
+    begin(comm);
+    const int64_t offset = (INT64_C(1) << 32) - 1000;
+    MPI_File file = MPI_FILE_NULL;
+    MPI_Offset size = 0;
+    MPI_File_open(comm, "raw", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+    expect_ok(plait_write_at(numbers, file, offset, PLAIT_ROW_MAJOR));
+    expect_ok(plait_read_at(file, offset, PLAIT_ROW_MAJOR, loaded));
+    MPI_File_get_size(file, &size);
+    expect_equal(size, offset + N * N * 8);
+    expect_equal(misnumbered(loaded), 0);
+    MPI_File_close(&file);
+    end(comm);
+}
+
 #define must expect_ok
 
 /* The example in docs/files.md. */
@@ -207,6 +224,7 @@ int main(int argc, char **argv)
         TEST(any_name_is_a_name, RANKS(2), default_settings),
         TEST(only_regular_files_are_used, RANKS(2), default_settings),
         TEST(one_wrong_rank_fails_all, RANKS(3), default_settings),
+        TEST(offsets_beyond_32_bits, RANKS(2), default_settings),
         TEST(arrays_share_a_file, RANKS(3), default_settings),
         TEST(raw_calls_check_the_file, RANKS(3), default_settings)};
     return test_main(argc, argv, tests, COUNT(tests));
