@@ -1,5 +1,7 @@
 #include "io/encoding.h"
 
+#include "base/types.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -43,27 +45,33 @@ plait_type plait_encoding_type(encoding stored)
     for (int i = 0; i < KNOWN_COUNT; i++)
         if (known[i].kind == stored.kind && known[i].bytes == stored.bytes)
             return known[i].type;
-    return 0;
+    const plait_type opaque = plait_opaque(stored.bytes);
+    return stored.kind == STORED_OPAQUE && plait_type_size(opaque) > 0 ? opaque : 0;
 }
 
-/* A copy turns numbers only into those of the same or a higher level. */
-static int level(stored_kind kind)
+typedef struct type_name {
+    char text[32];
+} type_name;
+
+static type_name name_of(plait_type type)
 {
-    return kind == STORED_COMPLEX ? 2 : kind == STORED_REAL;
+    type_name name;
+    if (plait_encoding_of(type).kind == STORED_OPAQUE)
+        (void)snprintf(name.text, sizeof name.text, "%d-byte opaque", (int)plait_type_size(type));
+    else
+        (void)snprintf(name.text, sizeof name.text, "%s", plait_type_name(type));
+    return name;
 }
 
 plait_status plait_encoding_bridge(encoding stored, plait_type target, plait_type *decoded)
 {
     const plait_type own = plait_encoding_type(stored);
-    const bool converts = plait_is_number(target)
-                              ? stored.kind != STORED_OPAQUE &&
-                                    level(stored.kind) <= level(plait_encoding_of(target).kind)
-                              : !plait_is_number(own) && stored.bytes == plait_type_size(target);
-    *decoded = !plait_is_number(target) ? target : own == PLAIT_BYTE ? PLAIT_INT32 : own;
-    if (converts)
+    /* A byte in a file may be a small number, which one of plait's bytes never is. */
+    *decoded = own == PLAIT_BYTE && plait_is_number(target) ? PLAIT_INT32 : own;
+    if (plait_conversion_check(*decoded, target) == PLAIT_OK)
         return PLAIT_OK;
     return plait_fail(PLAIT_ERR_ARGUMENT, "it holds %s entries, which cannot be converted to %s",
-                      plait_type_name(own), plait_type_name(target));
+                      name_of(own).text, name_of(target).text);
 }
 
 #define FOR_EACH_SWAPPED(bits)                                                                     \

@@ -173,14 +173,14 @@ typedef struct refusal {
 
 static const refusal bad_text_headers[] = {
     {"", "a: it is empty"},
-    {"1,2\n3,4\n", "does not start with Matrix Market's banner"},
+    {"1,2\n3,4\n", "starts with '1,2' in place of %%MatrixMarket"},
     {"\x1F\x8B\x08", "compressed with gzip"},
     {"PK\x03\x04", "a zip archive"},
     {"\xFF\xFE%", "UTF-16"},
     {BANNER "array real\n2 2\n", "line 1: the banner has 4 words"},
     {"%%MatrixMarket vector array real general\n", "'vector' in place of matrix"},
     {BANNER "dense real general\n", "'dense' in place of array or coordinate"},
-    {BANNER "array r\033al general\n", "'r?al' in place of real"},
+    {BANNER "array r\033al general\n", "'r\\x1Bal' in place of real"},
     {BANNER "array real upper\n", "'upper' in place of general"},
     {BANNER "array pattern general\n2 2\n", "a pattern needs the format coordinate"},
     {BANNER "array real general\n% no more", "line 2: it is truncated: the line of sizes"},

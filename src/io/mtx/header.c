@@ -86,12 +86,15 @@ static plait_status look_up(span word, const keyword *keywords, const char *choi
 static plait_status read_banner(line_reader *in, mtx_header *header)
 {
     enum { WORDS = 5 };
-    span words[WORDS];
+    span words[WORDS] = {{in->text, in->text}};
     int count = 0;
-    if (read_words(in, EOF, WORDS, words, &count) != PLAIT_OK || count == 0 ||
-        !(is_word(words[0], "%%MatrixMarket") || is_word(words[0], "%MatrixMarket")))
-        return plait_fail(PLAIT_ERR_FILE, "it is not a .npy file, and does not start with Matrix "
-                                          "Market's banner, %%%%MatrixMarket");
+    if (read_words(in, EOF, WORDS, words, &count) != PLAIT_OK)
+        words[0] = (span){in->text, in->text + LONGEST_LINE};
+    if (!is_word(words[0], "%%MatrixMarket") && !is_word(words[0], "%MatrixMarket"))
+        return plait_fail(
+            PLAIT_ERR_FILE,
+            "it is not a .npy file, and starts with '%s' in place of %%%%MatrixMarket",
+            plait_mtx_show(words[0]).text);
     if (count != WORDS)
         return plait_fail(
             PLAIT_ERR_FILE,

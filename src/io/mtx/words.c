@@ -22,12 +22,12 @@ int plait_mtx_split(span line, int most, span *words)
 shown_word plait_mtx_show(span word)
 {
     shown_word shown = {""};
-    const int64_t length =
-        min64(word.end - word.begin, (int64_t)(sizeof shown.text - sizeof "..."));
-    for (int64_t i = 0; i < length; i++)
-        shown.text[i] = isprint((byte)word.begin[i]) ? word.begin[i] : '?';
-    if (word.begin + length < word.end)
-        memcpy(shown.text + length, "...", sizeof "...");
+    char *end = shown.text;
+    for (; word.begin < word.end && end + sizeof "\\xFF..." <= shown.text + sizeof shown.text;
+         word.begin++)
+        end += sprintf(end, isprint((byte)*word.begin) ? "%c" : "\\x%02X", (byte)*word.begin);
+    if (word.begin < word.end)
+        memcpy(end, "...", sizeof "...");
     return shown;
 }
 
