@@ -18,6 +18,7 @@ AC_PROG_AWK
 PKG_PROG_PKG_CONFIG
 
 PLAIT_FIND_MPI
+AC_OPENMP
 dnl No test for it: under -Werror, one that declares a built-in function fails.
 LIBS="-lm $LIBS"
 PLAIT_FIND_BLAS

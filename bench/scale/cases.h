@@ -2,7 +2,7 @@
 #ifndef BENCH_SCALE_CASES_H
 #define BENCH_SCALE_CASES_H
 
-#include "copy/move_plan.h"
+#include "copy/move_kind.h"
 
 typedef struct scale_case {
     const char *name;
@@ -49,12 +49,10 @@ static inline move_plan *scale_plan(const scale_case *which, int rank, bool exch
 {
     const plait_move move = {plait_array_blank(which->src, PLAIT_DOUBLE),
                              plait_array_blank(which->dst, PLAIT_DOUBLE), 1, 0, which->op};
-    move_request request = {.count = 1, .moves = &move, .rank = rank};
-    request.terms.options = plait_get_options(NULL);
-    request.terms.options.exchange_only = exchange_only;
-    request.terms.ranks = plait_mesh_size(which->dst.mesh);
+    conditions given = {plait_get_options(NULL), rank, .ranks = plait_mesh_size(which->dst.mesh)};
+    given.options.exchange_only = exchange_only;
     move_plan *plan = NULL;
-    (void)plait_move_plan_make(NULL, &request, &plan);
+    (void)plait_moves_plan_offline(1, &move, &given, &plan);
     return plan;
 }
 

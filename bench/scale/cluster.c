@@ -74,10 +74,10 @@ static double time_alltoallv(const scale_case *which, int rank, int ranks)
     byte *buffers[2];
     for (direction way = SENT; way <= RECEIVED; way++) {
         int bytes = 0;
-        for (int64_t wave = 0; wave < plan->plan.stages.count; wave++) {
-            const stage *const exchange = ((stage *const *)plan->plan.stages.items)[wave];
-            for (int i = 0; i < exchange->flow_count[way]; i++) {
-                const flow *const each = &exchange->flows[way][i];
+        for (int64_t index = 0; index < plan->plan.stages.count; index++) {
+            const stage *const exchange = ((stage *const *)plan->plan.stages.items)[index];
+            for (int i = 0; i < exchange->transfer_count[way]; i++) {
+                const transfer *const each = &exchange->transfers[way][i];
                 counts[way][each->peer] = (int)each->total;
                 offsets[way][each->peer] = bytes;
                 bytes += (int)each->total;

@@ -98,6 +98,10 @@ PLAIT_API plait_status plait_plan_gather(plait_map *map, plait_type type, int64_
 PLAIT_API plait_status plait_plan_scatter(plait_map *map, plait_type type, int64_t width,
                                           plait_op op, const void *w, void *v, plait_plan **plan);
 
+/* Binds an idle plan of either kind to other arrays: for a gather the source is v and the target w,
+ * and for a scatter the reverse. On failure it keeps its old arrays. */
+PLAIT_API plait_status plait_plan_bind_map(plait_plan *plan, const void *source, void *target);
+
 /* Collective over the operands' meshes, like plait_copy. Row (or column) i of dst becomes row (or
  * column) indices[i] of src. Every rank passes the whole list, which may repeat or skip indices.
  * The arrays have any layouts and may overlap; src may not be a trapezoid. It may use memory for

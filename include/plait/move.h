@@ -4,9 +4,10 @@
  *
  * Source and target have equal shapes and any layouts. They may overlap: the result is as if the
  * source had been read first. Their types may differ, except that complex numbers do not become
- * real, floating-point numbers do not become integers, and bytes are only ever copied to bytes.
+ * real, floating-point numbers do not become integers, and bytes and opaque elements keep theirs.
  * The source is converted to the target's type before any arithmetic, which is done in that type.
- * A 64-bit integer that is too large for 32 bits wraps around.
+ * A 64-bit integer that does not fit a 32-bit target fails the call, or the plan's execution, on
+ * all ranks, and the target stays as it was. Floating-point numbers are rounded, as C rounds them.
  */
 #ifndef PLAIT_MOVE_H
 #define PLAIT_MOVE_H
@@ -54,11 +55,14 @@ PLAIT_API plait_move plait_move_reduce_add(plait_scalar alpha, plait_array src, 
 
 /* Makes count >= 1 moves as one exchange, collective over the ranks of all their meshes. Small
  * moves share one message for each peer. All sources are read as they were before the call.
- * Targets that overlap each other are refused. A trapezoid is only compared with others of the same
- * view; keep it apart from any further target yourself. */
+ * Targets that share an entry are refused, whatever their views. */
 PLAIT_API plait_status plait_batch(int count, const plait_move *moves);
 
 /* ---- Checking a routine of your own ---------------------------------------------------- */
+
+/* Local. Whether an entry of a and an entry of b share memory on the calling rank. Two triangles
+ * that share no entry do not. A faulty array overlaps nothing; if memory runs out, any two do. */
+PLAIT_API bool plait_overlap(plait_array a, plait_array b);
 
 typedef struct plait_operand {
     const char *name;

@@ -9,6 +9,9 @@ typedef unsigned char byte;
 
 enum { CACHE_LINE = 64, KIB = 1024, MIB = 1024 * KIB, ERROR_LENGTH = 400 };
 
+/* Of any array that the engine moves. */
+enum { MOST_AXES = 6 };
+
 /* Returns from the calling function if `call` fails. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \

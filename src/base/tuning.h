@@ -15,7 +15,9 @@ enum {
     /* Reading the clock would cost as much as a shorter wait. */
     UNTIMED_POLLS = 16,
     /* Up to so many ranks, a message to each costs less than the steps of recursive doubling. */
-    FEW_PARTICIPANTS = 8
+    FEW_PARTICIPANTS = 6,
+    /* Where latency is low, a longer message costs more to copy twice than the agreement does. */
+    ATTACHMENT_WITH_RDMA = 8 * KIB
 };
 
 /* ---- The network: bench/copies and bench/overlap between hosts ---- */
@@ -30,7 +32,142 @@ enum {
     /* A call of MPI that returns sooner found nothing to do. */
     PROGRESS_IDLE_NANOSECONDS = 4000,
     /* It pauses after so many calls in any case, so that it can never spin. */
-    PROGRESS_BURST = 64
+    PROGRESS_BURST = 64,
+    /* A line of this length is worth a message of its own, if that spares packing it. */
+    LONG_LINE = 64 * KIB,
+    /* A started plan's rounds give each rank a message of about this size. */
+    STARTED_MESSAGE = 512 * KIB,
+    /* A neighbour's MPI reads a message of this size straight from the sender's buffer. */
+    MPI_READS_IN_PLACE_FROM = 16 * KIB
+};
+
+/* ---- Rounds: bench/copies, and bench/scale for many ranks ---- */
+
+enum {
+    /* On a node, a round should stay in the cache. A modest load is still cut into a few, so that
+     * packing and unpacking overlap. */
+    NODE_ROUND = 512 * KIB,
+    LEAST_NODE_ROUND = 64 * KIB,
+    PIPELINE_DEPTH = 4,
+    /* Between nodes, a round grows with the ranks, so that its messages are not tiny. */
+    LEAST_MESSAGE = 64 * KIB,
+    LEAST_NETWORK_ROUND = MIB,
+    LARGEST_ROUND = 256 * MIB,
+    /* A transfer is thin if it gets less of a round than each of so many equal ones would. */
+    MOST_EVEN_TRANSFERS = 128,
+    /* So many of a batch's long moves are under way at a time, to keep all ranks busy. */
+    MOST_SECTIONS = 16,
+    /* The columns in a chunk: enough for long reads in a transpose, and to share the work of
+     * listing the runs where the rows are dealt in fine blocks. */
+    TRANSPOSED_CHUNK_WIDTH = 128,
+    FINE_CHUNK_WIDTH = 8,
+    FINE_BLOCK = KIB,
+    /* The scratch limit is divided so: each of three tiles takes up to a sixteenth, the temporary a
+     * quarter, and the buffers 15/32, which is five rounds at three times their usual size. */
+    TILE_SHARE = 16,
+    TEMPORARY_SHARE = 4,
+    ROUND_SHARE = 32
+};
+
+/* ---- Routes and the plan cache: bench/scale, and bench/linalg for the cache ---- */
+
+enum {
+    /* Moves of so many bytes a rank cost latency rather than bandwidth. */
+    SMALL_SHARE = 16 * KIB,
+    /* Among so few, one round of messages still beats recursive doubling. */
+    FEW_CONTRIBUTORS = 4,
+    /* A blocked factorisation meets a few dozen plans at a time. */
+    CACHED_PLANS = 128,
+    CACHED_BYTES = 8 * MIB,
+    /* A map keeps so many plans with buffers: a gather and a scatter, for two types. */
+    CACHED_PLANS_WITH_BUFFERS = 4
+};
+
+/* ---- Direct transfers: bench/copies and bench/collectives on plait's arrays ---- */
+
+enum {
+    /* Below this, the control messages that set a direct transfer up cost more than it saves. */
+    DIRECT_FROM = 16 * KIB,
+    /* The hardware prefetches within blocks of this size, but not across the gaps between them. */
+    PREFETCHED_BLOCK = 4 * KIB,
+    /* Ranks that write blocks of this size into one array do not fight over its cache lines. */
+    LONG_BLOCK = 16 * KIB
+};
+
+/* ---- Threads: bench/copies with OMP_NUM_THREADS ---- */
+
+enum {
+    /* Waking the threads takes as long as moving a few tens of kilobytes. */
+    THREADED_FROM = 128 * KIB,
+    LEAST_FOR_A_THREAD = 32 * KIB,
+    /* Smaller chunks go to the threads whole. */
+    LEAST_PART_OF_A_CHUNK = 16 * KIB,
+    /* There are no more threads than the scratch limit has room for tiles of this size. */
+    LEAST_THREAD_TILE = 16 * KIB
+};
+
+/* ---- Local moves: bench/shapes, and bench/map for index lists ---- */
+
+enum {
+    /* From this size on, a target would not stay in the cache, and is written past it. */
+    STREAMED_TARGET = 6 * MIB,
+    /* A tile for converting and scaling stays in the first cache, and one for transposing in the
+     * second. One for putting pieces together is as large as pays. */
+    PLAIN_TILE = 8 * KIB,
+    INDEXED_TILE = 16 * KIB,
+    TRANSPOSED_TILE = 64 * KIB,
+    LARGEST_TILE = 256 * KIB,
+    TRANSPOSED_SIDE = 64, /* elements */
+    /* Larger elements fill cache lines by themselves, so a tile would only copy them twice. */
+    LARGEST_TILED_ELEMENT = 256,
+    /* A tile ends with a run of so many elements, which then needs no gathering. Across a
+     * transpose it must also have two cache lines, or squares would not fit. */
+    LONG_RUN = 256,
+    LONG_RUN_ACROSS = 32,
+    /* Runs below this size are not worth taking one by one. */
+    SHORT_RUN = 96,
+    /* Strided passes over this much memory all find it in the first cache. */
+    FIRST_CACHE_SPAN = 4 * KIB,
+    /* Groups of lines up to this size are moved one line of each at a time, in fewer calls. */
+    SMALL_GROUP = KIB,
+    /* Along the edge of a trapezoid, about half so many entries of a column travel in vain. */
+    STRIP_WIDTH = 32,
+    /* With fewer entries in a run on average, an offset for each entry is faster. */
+    SHORTEST_RUNS = 8,
+    /* Entries within this distance are read, or written, best without prefetching. */
+    UNPREFETCHED_READS = MIB,
+    UNPREFETCHED_WRITES = 4 * MIB,
+    /* A list with more bytes than this for each entry fetches only its own entries. */
+    WIDEST_SWEEP = 128,
+    /* So many short columns are worth streaming together. */
+    FEWEST_COLLECTED = 128
+};
+
+/* ---- Kernels: bench/shapes, and bench/map for index lists ---- */
+
+enum {
+    /* A shorter stretch has too few whole cache lines to be streamed by itself. */
+    STREAMED_STRETCH = KIB,
+    /* The hardware follows longer stretches; shorter ones are prefetched this far ahead. */
+    PREFETCH_BELOW = 2 * KIB,
+    PREFETCH_DISTANCE = 4 * KIB,
+    /* A transpose prefetches this far in each source line. When it streams, it writes so much of
+     * each target line at a time, keeps so many of those open, and prefetches so much of its
+     * source. */
+    TRANSPOSE_PREFETCH = 2 * CACHE_LINE,
+    STRIP_BYTES = 2 * CACHE_LINE,
+    MOST_OPEN_LINES = 160,
+    STRIP_PREFETCH = 4 * KIB,
+    /* Following a list prefetches so many entries or runs, and so much of what is read in order. */
+    SLOTS_AHEAD = 32,
+    RUNS_AHEAD = 8,
+    BYTES_AHEAD = 2 * KIB,
+    /* After this much of a run, the hardware follows it by itself. */
+    RUN_HEAD = KIB,
+    /* Listed runs are streamed from this size on; shorter ones are collected into this many bytes.
+     */
+    STREAMED_RUN = 256,
+    COLLECTED = 512
 };
 
 /* ---- Shared buffers: bench/copies and bench/collectives on the user's memory ---- */
@@ -47,7 +184,13 @@ enum {
      */
     FAR_NANOSECONDS = 65,
     FAR_TIMED_EVERY = 4,
-    FAR_SAMPLES = 4
+    FAR_SAMPLES = 4,
+    /* A shorter message to a far reader does not make up for the wait until it has reached memory.
+     */
+    STREAMED_MESSAGE = 512,
+    /* Unpacking up to this much from memory would end before the hardware had learnt to prefetch.
+     */
+    PREFETCHED_MESSAGE = 64 * KIB
 };
 
 /* ---- Allocating: bench/copies on plait's own arrays ---- */

@@ -7,7 +7,7 @@
 
 #include "cli/progress.h"
 #include "cli/words.h"
-#include "copy/move_plan.h"
+#include "copy/move_kind.h"
 #include "mesh/options.h"
 
 #include <math.h>
@@ -44,7 +44,7 @@ typedef struct surveyor {
     const request *asked;
     survey *made;
     plait_move move;
-    terms terms;
+    conditions given;
     int *participants;
     int64_t work;
     progress progress;
@@ -61,37 +61,38 @@ static plait_status plan_for(surveyor *self, int rank, bool direct_copy, move_pl
                              plait_plan_info *info)
 {
     const plait_move copy = plait_move_copy(self->move.src, self->move.dst);
-    move_request wanted = {
-        .count = 1, .moves = direct_copy ? &copy : &self->move, .rank = rank, .terms = self->terms};
-    wanted.terms.options.exchange_only = direct_copy;
+    conditions wanted = self->given;
+    wanted.rank = rank;
+    wanted.options.exchange_only = direct_copy;
     /* As in the library, with each rank's storage column-major before the views. */
-    wanted.by_storage_order = self->move.src.row_major_ || self->move.dst.row_major_;
-    TRY(plait_move_plan_make(NULL, &wanted, plan));
+    wanted.choice.storage_order = self->move.src.row_major_ || self->move.dst.row_major_;
+    TRY(plait_moves_plan_offline(1, direct_copy ? &copy : &self->move, &wanted, plan));
     self->work +=
         (*plan)->plan.memory.total + WORK_PER_CELL * (layout_cells(&self->asked->layouts[SOURCE]) +
                                                       layout_cells(&self->asked->layouts[TARGET]));
     return plait_plan_get_info(&(*plan)->plan, info);
 }
 
-static void note_route(survey *made, const move_plan *plan, terms given)
+static void note_route(survey *made, const move_plan *plan, conditions given)
 {
-    made->route = &plait_route_facts[plan->route.kind];
-    made->ends_in_collective = plan->lines_needed != 0;
+    made->route = plan->route;
+    made->ends_in_collective = plan->collective != NO_COLLECTIVE;
     given.one_node = true;
     made->route_on_one_node =
-        &plait_route_facts[plait_route_of(&plan->bound->moves->move, &given).kind];
+        plait_route_of(&bound_move_at(plan, 0)->move, &given, &(route_scope){0});
 }
 
-static void add_flows(const plait_plan *plan, rank_figures *own, heat_map *heat)
+static void add_transfers(const plait_plan *plan, rank_figures *own, heat_map *heat)
 {
     stage *const *const stages = plan->stages.items;
     double *const sent_to = heat->bytes[own->rank / heat->group_size];
     for (int64_t s = 0; s < plan->stages.count; s++) {
-        for (int i = 0; i < stages[s]->flow_count[SENT]; i++)
-            sent_to[stages[s]->flows[SENT][i].peer / heat->group_size] +=
-                (double)plait_flow_traffic(stages[s], SENT, i).bytes;
-        for (int i = 0; i < stages[s]->flow_count[RECEIVED]; i++)
-            own->of[MESSAGES_RECEIVED] += plait_flow_traffic(stages[s], RECEIVED, i).messages;
+        for (int i = 0; i < stages[s]->transfer_count[SENT]; i++)
+            sent_to[stages[s]->transfers[SENT][i].peer / heat->group_size] +=
+                (double)plait_transfer_traffic(plan, stages[s], SENT, i).bytes;
+        for (int i = 0; i < stages[s]->transfer_count[RECEIVED]; i++)
+            own->of[MESSAGES_RECEIVED] +=
+                plait_transfer_traffic(plan, stages[s], RECEIVED, i).messages;
     }
 }
 
@@ -110,10 +111,10 @@ static plait_status survey_rank(surveyor *self, int rank, tallies *sums)
                            [MESSAGES_SENT] = info.messages,
                            [LEAST_MESSAGES] = info.receive_peers,
                            [SCRATCH] = info.scratch}};
-    add_flows(&plan->plan, own, &sums->heat);
+    add_transfers(&plan->plan, own, &sums->heat);
     if (!self->made->route)
-        note_route(self->made, plan, self->terms);
-    const bool is_direct_copy = !reduces(self) && plan->route.kind != ROUTE_SPREAD;
+        note_route(self->made, plan, self->given);
+    const bool is_direct_copy = !reduces(self) && plan->route != &plait_route_exchange_allgather;
     plait_plan_free(&plan->plan);
 
     /* What a direct copy keeps is all that the rank has at hand. */
@@ -233,7 +234,7 @@ static plait_status try_relabelling(const surveyor *self)
     return made->better_mesh ? PLAIT_OK : plait_no_memory("the mesh");
 }
 
-static plait_array operand_of(const request *asked, numbering side)
+static plait_array described_operand(const request *asked, numbering side)
 {
     const layout *const of = &asked->layouts[side];
     return layout_view(of, plait_array_blank(of->stored, asked->type));
@@ -250,7 +251,7 @@ plait_status survey_move(const request *asked, survey *made)
     surveyor self = {
         .asked = asked,
         .made = made,
-        .move = plait_move_reduce(operand_of(asked, SOURCE), asked->op, operand_of(asked, TARGET)),
+        .move = plait_move_reduce(described_operand(asked, SOURCE), asked->op, described_operand(asked, TARGET)),
         .participants = plait_pool_take(&made->memory, comm_size, sizeof(int)),
         .fullest.heat = made->heat,
         .sampled.heat = made->heat};
@@ -266,7 +267,7 @@ plait_status survey_move(const request *asked, survey *made)
         if (layouts[SOURCE].mesh->numbers[rank] != PLAIT_NONE ||
             layouts[TARGET].mesh->numbers[rank] != PLAIT_NONE)
             self.participants[made->ranks++] = rank;
-    self.terms = (terms){.options = plait_default_options, .ranks = made->ranks};
+    self.given = (conditions){.options = plait_default_options, .ranks = made->ranks};
 
 #ifdef __GLIBC__ /* handing each plan's pages back to the system would double the time */
     mallopt(M_TRIM_THRESHOLD, 256 * MIB);

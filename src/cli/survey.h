@@ -4,7 +4,7 @@
 
 #include "cli/chart.h"
 #include "cli/command.h"
-#include "copy/route.h"
+#include "copy/routes/route.h"
 
 #include <plait/groups.h>
 
@@ -34,7 +34,7 @@ typedef struct rank_figures {
 
 typedef struct survey {
     pool memory;
-    const route_facts *route, *route_on_one_node;
+    const route *route, *route_on_one_node;
     bool ends_in_collective;
 
     /* If planning all would take too long, the totals and the heat are scaled up from a sample. */

@@ -32,15 +32,15 @@ static plait_status check(const arguments *given)
     return PLAIT_OK;
 }
 
-static void list_arguments(signature *facts, const void *listed)
+static void list_arguments(signature *fields, const void *listed)
 {
     const arguments *const given = listed;
-    signature_add(facts, "the number of operands", given->operand_count);
-    signature_add(facts, "the number of values", given->value_count);
+    signature_add(fields, "the number of operands", given->operand_count);
+    signature_add(fields, "the number of values", given->value_count);
     for (int i = 0; i < given->operand_count; i++)
-        plait_array_list(facts, given->operands[i].name, &given->operands[i].array);
+        plait_array_list(fields, given->operands[i].name, &given->operands[i].array);
     for (int i = 0; i < given->value_count; i++)
-        signature_add_real(facts, or_else(given->values[i].name, "a value"),
+        signature_add_real(fields, or_else(given->values[i].name, "a value"),
                            given->values[i].value);
 }
 

@@ -21,7 +21,7 @@ static plait_status check_given(const char *call, const plait_map *map, plait_ma
 /* Another handle on the same pattern, without its plans. It is not counted as a user. */
 static plait_map alias_of(const plait_map *map)
 {
-    return (plait_map){map->pattern, map->bare, map->outer, map->inner, map->serial, {{0}}};
+    return (plait_map){map->pattern, map->bare, map->outer, map->inner, map->serial};
 }
 
 static plait_map *share(const plait_map *map, plait_map **result, plait_status *verdict)
@@ -147,11 +147,10 @@ static plait_status move_addresses(const char *call, const plait_map *map, side_
                                    plait_status verdict)
 {
     plait_map passing = alias_of(map);
-    map_call move = {call, &passing, source, PLAIT_BYTE, sizeof *in, PLAIT_REPLACE, {out, out}};
+    map_call move = {call,       &passing,      source,     PLAIT_BYTE,
+                     sizeof *in, PLAIT_REPLACE, {out, out}, true};
     move.data[source] = in;
-    const plait_status status = plait_map_perform(&move, verdict);
-    plait_map_forget_plans(&passing);
-    return status;
+    return plait_map_perform(&move, verdict);
 }
 
 /* Tells each slot of one side the address of the slot of `source` that it is tied to. */

@@ -20,8 +20,7 @@ typedef struct parts {
 
 static plait_status list_parts(parts *self, int ranks, plait_type type)
 {
-    if (!is_type(type))
-        return plait_fail(PLAIT_ERR_ARGUMENT, "type is %d, which is not a plait_type", type);
+    TRY(plait_type_check(type));
     if (!self->counts)
         return plait_fail(PLAIT_ERR_ARGUMENT, "%s_counts is NULL", self->name);
     self->messages = calloc((size_t)ranks, sizeof *self->messages);
@@ -61,17 +60,17 @@ static int by_address(const void *a, const void *b)
 }
 
 /* Gives the announced messages their places, which must suit them and lie apart. */
-static plait_status place_as_told(sparse_exchange *bag, parts *in, int64_t size)
+static plait_status place_as_told(sparse_exchange *sparse, parts *in, int64_t size)
 {
-    for (int rank = 0, i = 0; rank < bag->participants->size; rank++) {
-        const bool sends = i < bag->in_count && bag->in[i].rank == rank;
-        const int64_t count = sends ? bag->in[i].bytes / size : 0;
+    for (int rank = 0, i = 0; rank < sparse->participants->size; rank++) {
+        const bool sends = i < sparse->in_count && sparse->in[i].rank == rank;
+        const int64_t count = sends ? sparse->in[i].bytes / size : 0;
         if (count != in->counts[rank])
             return plait_fail(PLAIT_ERR_MISMATCH,
                               "receive_counts[%d] is %" PRId64 ", but rank %d sends %" PRId64, rank,
                               in->counts[rank], rank, count);
         if (sends)
-            bag->in[i].data = in->messages[i].data;
+            sparse->in[i].data = in->messages[i].data;
         i += sends;
     }
     qsort(in->messages, (size_t)in->count, sizeof *in->messages, by_address);
@@ -107,13 +106,13 @@ static void list_type(signature *facts, const void *type)
 }
 
 static plait_status announce(const char *call, const context *owner, plait_type type, parts *out,
-                             plait_status verdict, sparse_exchange *bag)
+                             plait_status verdict, sparse_exchange *sparse)
 {
     if (verdict == PLAIT_OK)
         verdict = list_parts(out, owner->size, type);
     return plait_sparse_announce(&owner->everyone,
                                  &(collective_call){call, verdict, list_type, &type, 0}, out->count,
-                                 out->messages, bag);
+                                 out->messages, sparse);
 }
 
 plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
@@ -125,18 +124,18 @@ plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
     parts out = {.name = "send", .data = send, .counts = send_counts, .offsets = send_offsets};
     parts in = {
         .name = "receive", .data = receive, .counts = receive_counts, .offsets = receive_offsets};
-    sparse_exchange bag;
+    sparse_exchange sparse;
     byte *snapshot = NULL;
     const plait_status listed = list_parts(&in, owner->size, type);
-    plait_status status = announce(__func__, owner, type, &out, listed, &bag);
+    plait_status status = announce(__func__, owner, type, &out, listed, &sparse);
     if (status == PLAIT_OK && in.messages) {
-        plait_status verdict = place_as_told(&bag, &in, size_of(type));
+        plait_status verdict = place_as_told(&sparse, &in, size_of(type));
         if (verdict == PLAIT_OK && out.begin < in.end && in.begin < out.end)
             verdict = copy_aside(&out, &snapshot);
-        status = plait_sparse_deliver(&bag, verdict);
+        status = plait_sparse_deliver(&sparse, verdict);
     }
     free(snapshot);
-    free(bag.in);
+    free(sparse.in);
     free(in.messages);
     free(out.messages);
     plait_context_release(owner);
@@ -152,16 +151,16 @@ plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void 
     context *owner = NULL;
     TRY(plait_context_acquire(__func__, comm, &owner));
     parts out = {.name = "send", .data = send, .counts = send_counts, .offsets = send_offsets};
-    sparse_exchange bag;
+    sparse_exchange sparse;
     byte *block = NULL;
     int64_t bytes = 0;
     const plait_status verdict =
         received ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "received is NULL");
-    plait_status status = announce(__func__, owner, type, &out, verdict, &bag);
+    plait_status status = announce(__func__, owner, type, &out, verdict, &sparse);
     if (status == PLAIT_OK) {
-        block = allocate_parts(plait_sparse_place(&bag, 1, NULL));
-        bytes = plait_sparse_place(&bag, 1, block);
-        status = plait_sparse_deliver(&bag, block ? PLAIT_OK : plait_no_memory("the parts"));
+        block = allocate_parts(plait_sparse_place(&sparse, 1, NULL));
+        bytes = plait_sparse_place(&sparse, 1, block);
+        status = plait_sparse_deliver(&sparse, block ? PLAIT_OK : plait_no_memory("the parts"));
     }
     if (status == PLAIT_OK && received) {
         *received = block;
@@ -169,12 +168,12 @@ plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void 
             *total = bytes / size_of(type);
         if (receive_counts)
             memset(receive_counts, 0, (size_t)owner->size * sizeof *receive_counts);
-        for (int i = 0; receive_counts && i < bag.in_count; i++)
-            receive_counts[bag.in[i].rank] = bag.in[i].bytes / size_of(type);
+        for (int i = 0; receive_counts && i < sparse.in_count; i++)
+            receive_counts[sparse.in[i].rank] = sparse.in[i].bytes / size_of(type);
     } else {
         free(block);
     }
-    free(bag.in);
+    free(sparse.in);
     free(out.messages);
     plait_context_release(owner);
     return status;

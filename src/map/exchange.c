@@ -7,8 +7,8 @@
 #include "map/exchange.h"
 
 #include "base/free_memory.h"
-#include "map/transfer.h"
-#include "mesh/options.h"
+#include "copy/plan/call.h"
+#include "map/message_plan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -104,25 +104,26 @@ static plait_status forward(const group *participants, unsigned steps, bundle *c
     return PLAIT_OK;
 }
 
-static plait_status spread_notices(sparse_exchange *bag, bundle *const *bundles)
+static plait_status spread_notices(sparse_exchange *sparse, bundle *const *bundles)
 {
     bundle *const held = bundles[HELD];
-    for (unsigned steps = 1; steps < (unsigned)bag->participants->size; steps *= 2)
-        TRY(plait_blame(forward(bag->participants, steps, bundles), bag->call));
+    for (unsigned steps = 1; steps < (unsigned)sparse->participants->size; steps *= 2)
+        TRY(plait_blame(forward(sparse->participants, steps, bundles), sparse->call));
     qsort(held->notices, (size_t)held->count, sizeof(notice), by_sender);
-    bag->in_count = (int)held->count;
+    sparse->in_count = (int)held->count;
     for (int i = 0; i < held->count; i++)
-        bag->in[i] = (plait_message){held->notices[i].sender, held->notices[i].bytes, NULL};
+        sparse->in[i] = (plait_message){held->notices[i].sender, held->notices[i].bytes, NULL};
     return PLAIT_OK;
 }
 
 plait_status plait_sparse_announce(const group *participants, const collective_call *proposed,
-                                   int count, const plait_message *messages, sparse_exchange *bag)
+                                   int count, const plait_message *messages,
+                                   sparse_exchange *sparse)
 {
-    *bag = (sparse_exchange){participants, proposed->call, count, .out = messages,
-                             .in = malloc((size_t)participants->size * sizeof *bag->in)};
+    *sparse = (sparse_exchange){participants, proposed->call, count, .out = messages,
+                                .in = malloc((size_t)participants->size * sizeof *sparse->in)};
     bundle *bundles[BUNDLES];
-    bool allocated = bag->in != NULL;
+    bool allocated = sparse->in != NULL;
     for (int i = 0; i < BUNDLES; i++) {
         bundles[i] = calloc(1, bundle_bytes(participants->size));
         allocated &= bundles[i] != NULL;
@@ -133,28 +134,28 @@ plait_status plait_sparse_announce(const group *participants, const collective_c
                                     : plait_no_memory("the list of senders");
     plait_status status = plait_agree_on(participants, &checked, NULL);
     if (status == PLAIT_OK && allocated && checked.verdict == PLAIT_OK)
-        status = spread_notices(bag, bundles);
+        status = spread_notices(sparse, bundles);
     for (int i = 0; i < BUNDLES; i++)
         free(bundles[i]);
     return status;
 }
 
-void plait_sparse_keep_own(sparse_exchange *bag)
+void plait_sparse_keep_own(sparse_exchange *sparse)
 {
-    const int me = bag->participants->context->rank;
+    const int me = sparse->participants->context->rank;
     const void *own = NULL;
-    for (int i = 0; i < bag->out_count; i++)
-        own = bag->out[i].rank == me ? bag->out[i].data : own;
-    for (int i = 0; i < bag->in_count; i++)
-        if (bag->in[i].rank == me)
-            bag->in[i].data = own;
-    bag->keeps_own = true;
+    for (int i = 0; i < sparse->out_count; i++)
+        own = sparse->out[i].rank == me ? sparse->out[i].data : own;
+    for (int i = 0; i < sparse->in_count; i++)
+        if (sparse->in[i].rank == me)
+            sparse->in[i].data = own;
+    sparse->keeps_own = true;
 }
 
-int64_t plait_sparse_place(sparse_exchange *bag, int64_t alignment, const byte *room)
+int64_t plait_sparse_place(sparse_exchange *sparse, int64_t alignment, const byte *room)
 {
     int64_t bytes = 0;
-    for (plait_message *each = bag->in; each < bag->in + bag->in_count; each++)
+    for (plait_message *each = sparse->in; each < sparse->in + sparse->in_count; each++)
         if (!each->data) {
             each->data = room ? room + bytes : NULL;
             bytes = capped_sum(bytes, round_up(each->bytes, alignment));
@@ -162,59 +163,38 @@ int64_t plait_sparse_place(sparse_exchange *bag, int64_t alignment, const byte *
     return bytes;
 }
 
-static plait_status plan_delivery(const sparse_exchange *bag, transfer **plan)
+plait_status plait_sparse_deliver(const sparse_exchange *sparse, plait_status verdict)
 {
-    static const plan_kind plain = {0};
-    *plan = plait_transfer_new(sizeof **plan, &plain, bag->participants->context, bag->out_count,
-                               bag->in_count);
-    if (!*plan)
-        return plait_no_memory("the plan");
-    for (direction way = SENT; way <= RECEIVED; way++)
-        for (int i = 0; i < (way == SENT ? bag->out_count : bag->in_count); i++) {
-            const plait_message each = way == SENT ? bag->out[i] : bag->in[i];
-            if (!bag->keeps_own || each.rank != bag->participants->context->rank)
-                plait_transfer_add(*plan, way, each.rank, plain_strand(each.data, each.bytes));
-        }
-    return plait_transfer_equip(*plan, bag->participants, false);
-}
-
-plait_status plait_sparse_deliver(const sparse_exchange *bag, plait_status verdict)
-{
-    transfer *plan = NULL;
-    if (verdict == PLAIT_OK)
-        verdict = plan_delivery(bag, &plan);
-    const collective_call proposed = {bag->call, verdict, plait_options_list,
-                                      &bag->participants->context->options, 0};
-    const plait_status status = plait_transfer_perform(plan, bag->participants, &proposed);
-    plait_plan_free((plait_plan *)plan);
-    return status;
+    return plait_call_perform(&(plan_call){sparse->call, &plait_message_kind, sparse,
+                                           sparse->participants, .verdict = verdict, .once = true});
 }
 
 /* One block holds the list of messages, and then their data. */
-static plait_status make_mail(sparse_exchange *bag, plait_mail *mail)
+static plait_status make_mail(sparse_exchange *sparse, plait_mail *mail)
 {
-    const int count = bag->in_count;
+    const int count = sparse->in_count;
     const int64_t list_bytes = round_up(count * (int64_t)sizeof(plait_message), CACHE_LINE);
     const extent block =
-        plait_extent_if_free(capped_sum(list_bytes, plait_sparse_place(bag, CACHE_LINE, NULL)));
+        plait_extent_if_free(capped_sum(list_bytes, plait_sparse_place(sparse, CACHE_LINE, NULL)));
     if (!block.data)
         return plait_no_memory("the messages that arrive");
-    plait_sparse_place(bag, CACHE_LINE, block.data + list_bytes);
-    *mail = (plait_mail){.count = count,
-                         .messages = memcpy(block.data, bag->in, (size_t)count * sizeof *bag->in),
-                         .bytes_ = block.bytes};
+    plait_sparse_place(sparse, CACHE_LINE, block.data + list_bytes);
+    *mail =
+        (plait_mail){.count = count,
+                     .messages = memcpy(block.data, sparse->in, (size_t)count * sizeof *sparse->in),
+                     .bytes_ = block.bytes};
     return PLAIT_OK;
 }
 
 plait_status plait_group_exchange(const group *participants, const collective_call *proposed,
                                   int count, const plait_message *messages, plait_mail *mail)
 {
-    sparse_exchange bag;
+    sparse_exchange sparse;
     plait_mail made = {0};
-    plait_status status = plait_sparse_announce(participants, proposed, count, messages, &bag);
+    plait_status status = plait_sparse_announce(participants, proposed, count, messages, &sparse);
     if (status == PLAIT_OK)
-        status = plait_sparse_deliver(&bag, make_mail(&bag, &made));
-    free(bag.in);
+        status = plait_sparse_deliver(&sparse, make_mail(&sparse, &made));
+    free(sparse.in);
     if (status != PLAIT_OK)
         plait_mail_free(&made);
     *mail = made;

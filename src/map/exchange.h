@@ -26,13 +26,14 @@ typedef struct sparse_exchange {
 } sparse_exchange;
 
 plait_status plait_sparse_announce(const group *participants, const collective_call *proposed,
-                                   int count, const plait_message *messages, sparse_exchange *bag);
+                                   int count, const plait_message *messages,
+                                   sparse_exchange *sparse);
 /* Local. A message to the caller itself is then read where it is, and not copied. */
-void plait_sparse_keep_own(sparse_exchange *bag);
+void plait_sparse_keep_own(sparse_exchange *sparse);
 /* Local. Places the messages that have no data yet in a row, each at a multiple of `alignment`, and
  * returns how many bytes they take. Without `room`, it only counts those. */
-int64_t plait_sparse_place(sparse_exchange *bag, int64_t alignment, const byte *room);
-/* Agrees on the verdict, and moves the messages to where bag->in now points. */
-plait_status plait_sparse_deliver(const sparse_exchange *bag, plait_status verdict);
+int64_t plait_sparse_place(sparse_exchange *sparse, int64_t alignment, const byte *room);
+/* Agrees on the verdict, and moves the messages to where sparse->in now points. */
+plait_status plait_sparse_deliver(const sparse_exchange *sparse, plait_status verdict);
 
 #endif

@@ -1,6 +1,8 @@
 /* Making maps from addresses, and freeing them. */
 #include "map/map.h"
 
+#include "copy/plan/engine.h"
+
 #include <stdlib.h>
 
 plait_status plait_map_check(const char *call, const plait_map *self)
@@ -51,7 +53,8 @@ void plait_map_free(plait_map *map)
 {
     if (!map)
         return;
-    plait_map_forget_plans(map);
+    if (map->pattern)
+        plait_cache_drop(map->pattern->participants.context, map->pattern);
     plait_pattern_release(map->pattern);
     free(map);
 }

@@ -4,26 +4,17 @@
 
 #include "map/map_plan.h"
 
-enum { RECENT_PLANS = 4 };
-
-typedef struct recent_plan {
-    uint64_t key;
-    map_plan *plan;
-} recent_plan;
-
 struct plait_map {
     pattern *pattern;
     bool bare;            /* w is the receive buffer */
     int64_t outer, inner; /* 1, except in a Kronecker product */
     int64_t serial;
-    recent_plan recent[RECENT_PLANS]; /* of one-shot calls, the latest first */
 };
 
 /* The slots of v or w along the middle axis. */
 static inline int64_t middle_slots(const plait_map *self, side_name which)
 {
-    const side *const ends = &self->pattern->sides[which];
-    return which == SIDE_W && self->bare ? ends->tied : ends->slots;
+    return slots_on_side(self->pattern, self->bare, which);
 }
 
 static inline int64_t all_slots(const plait_map *self, side_name which)
@@ -52,9 +43,9 @@ typedef struct map_call {
     int64_t width;
     plait_op op;
     const void *data[2]; /* by side */
+    bool once;           /* its plan is not worth keeping */
 } map_call;
 
 plait_status plait_map_perform(const map_call *call, plait_status verdict);
-void plait_map_forget_plans(plait_map *self);
 
 #endif

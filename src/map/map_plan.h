@@ -1,35 +1,37 @@
-/* A gather or a scatter as a transfer, with the local steps before and after it. */
+/* Gathers and scatters, as a kind of plan. A slot is a column: its rows are the slot's elements,
+ * and an index list says where each column lies. */
 #ifndef PLAIT_MAP_PLAN_H
 #define PLAIT_MAP_PLAN_H
 
+#include "copy/plan/pieces.h"
 #include "map/pattern.h"
-#include "map/transfer.h"
 
-/* All that a plan depends on, and the arrays that it is bound to. */
+/* Slot j of plane i is at data + i * plane_step + j * slot_step. */
+typedef struct slot_array {
+    byte *data;
+    int64_t slot_step, plane_step;
+} slot_array;
+
+/* The kind's arguments. */
 typedef struct map_arguments {
     pattern *pattern;
     bool bare; /* w is the receive buffer */
     side_name source;
     plait_type type;
     plait_op op;
-    int64_t lines, slot_bytes;
-    bool overlap; /* between v and w on this rank */
-    slot_array arrays[2];
+    int64_t planes, slot_elements; /* the same on ranks that are tied to each other */
+    int64_t serial, width;         /* of the user's map and call; the same on all ranks */
+    slot_array arrays[2];          /* by side */
 } map_arguments;
 
-typedef struct map_plan {
-    transfer transfer;
-    map_arguments map_arguments;
-    extent buffers[2];   /* by side; none if its ties reach the array directly */
-    strand **strands[2]; /* for each tie */
-} map_plan;
+extern const plan_kind plait_map_kind;
 
-/* Local. The plan keeps the pattern alive. The caller frees *made, also on failure. */
-plait_status plait_map_plan_make(const map_arguments *task, bool startable, map_plan **made);
-/* Points it to other arrays, which overlap only if the plan's did. */
-void plait_map_plan_bind(map_plan *self, const slot_array *arrays);
+/* The arguments that a plan of this kind is bound to. */
+const map_arguments *plait_map_plan_arguments(const plait_plan *plan);
 
-/* Whether the two sides, with `slots` each, lie in overlapping stretches of memory. */
-bool plait_map_arrays_overlap(const map_arguments *task, const int64_t *slots);
+static inline int64_t slots_on_side(const pattern *self, bool bare, side_name which)
+{
+    return which == SIDE_W && bare ? self->sides[which].tied : self->sides[which].slots;
+}
 
 #endif

@@ -10,8 +10,8 @@
 #define PLAIT_PATTERN_H
 
 #include "base/pool.h"
+#include "copy/local/index_list.h"
 #include "map/exchange.h"
-#include "map/index_list.h"
 
 #include <plait/map.h>
 

@@ -3,6 +3,7 @@
  * alike, that is one map of the local rows, applied to every local column. Copies before and after
  * it see to all other cases.
  */
+#include "copy/plan/call.h"
 #include "dist/array.h"
 #include "map/map_plan.h"
 #include "mesh/options.h"
@@ -88,36 +89,26 @@ static plait_status list_rows(const plait_dist *src, const plait_dist *dst, cons
     return PLAIT_OK;
 }
 
-/* Rows travel whole if they are contiguous on all ranks. Otherwise each column is a line. */
+/* Rows travel whole if they are contiguous on all ranks. Otherwise each column is a plane. */
 static plait_status move_rows(pattern *rows, const plait_array *src, const plait_array *dst)
 {
     const group *const participants = &rows->participants;
     const int64_t size = size_of(src->type);
     map_arguments task = {rows, .source = SIDE_V, .type = src->type, .op = PLAIT_REPLACE};
-    int64_t slots[2];
     int64_t cols = 0;
     vote apart = {0};
     for (side_name which = SIDE_V; which <= SIDE_W; which++) {
         const plait_array *const a = which == SIDE_V ? src : dst;
         const int64_t held = plait_local_cols(a->dist);
         task.arrays[which] = (slot_array){a->data, a->row_stride * size, a->col_stride * size};
-        slots[which] = rows->sides[which].slots;
         cols = max64(cols, held);
-        apart.flags |= slots[which] > 0 && held > 1 && a->col_stride != 1;
+        apart.flags |= rows->sides[which].slots > 0 && held > 1 && a->col_stride != 1;
     }
     TRY(plait_agree_on(participants, &(collective_call){.call = call_name}, &apart));
-    task.lines = apart.flags ? cols : 1;
-    task.slot_bytes = apart.flags ? size : cols * size;
-    task.overlap = plait_map_arrays_overlap(&task, slots);
-
-    map_plan *plan = NULL;
-    const plait_status verdict = plait_map_plan_make(&task, false, &plan);
-    const plait_status status =
-        plait_transfer_perform((transfer *)plan, participants,
-                               &(collective_call){call_name, verdict, plait_options_list,
-                                                  &participants->context->options, 0});
-    plait_plan_free((plait_plan *)plan);
-    return status;
+    task.planes = apart.flags ? cols : 1;
+    task.slot_elements = apart.flags ? 1 : cols;
+    return plait_call_perform(
+        &(plan_call){call_name, &plait_map_kind, &task, participants, .once = true});
 }
 
 static plait_status gather_rows(const permutation *self, const plait_array *src,

@@ -99,7 +99,8 @@ static void reductions_of_awkward_values(MPI_Comm comm)
     for (plait_type type = PLAIT_FLOAT; type < PLAIT_BYTE; type++) {
         for (plait_op op = PLAIT_SUM; op <= (is_complex(type) ? PLAIT_PROD : PLAIT_MAX); op++)
             expect_reduction(mesh, type, op, type);
-        expect_reduction(mesh, PLAIT_INT64, PLAIT_SUM, type);
+        if (type != PLAIT_INT32) /* which refuses these values: see narrowing.c */
+            expect_reduction(mesh, PLAIT_INT64, PLAIT_SUM, type);
     }
     expect_reduction(mesh, PLAIT_DOUBLE, PLAIT_SUM, PLAIT_FLOAT);
     plait_mesh_free(mesh);

@@ -95,7 +95,7 @@ static void splices_fragments_in_order(void **state)
                 memcpy(to, fragments[i].from + line * fragments[i].line_step,
                        (size_t)fragments[i].bytes);
         }
-        kernels->interleave(&job, fragments, count, &(finish){.size = 1});
+        kernels->interleave(&job, fragments, count, &(final_write){.size = 1});
         assert_int_equal(memcmp(target, expected, ROOM), 0);
     }
 }
@@ -125,7 +125,7 @@ static void splices_transposed_fragments(void **state)
                 for (int64_t i = 0; i < each->bytes / size; i++, to += size)
                     memcpy(to, each->from + i * each->line_step + line * size, (size_t)size);
         }
-        kernels->interleave_turned(&job, fragments, count, &(finish){.size = size});
+        kernels->interleave_transposed(&job, fragments, count, &(final_write){.size = size});
         assert_int_equal(memcmp(target, expected, ROOM), 0);
     }
 }

@@ -1,6 +1,7 @@
 /* Plans for every rank of a mesh in one process, and checks the plans against each other and
  * against the plain formula of ownership. Nothing is moved. */
-#include "copy/move_plan.h"
+#include "copy/move_kind.h"
+#include "copy/routes/route.h"
 #include "engine/dice.h"
 #include "mesh/options.h"
 
@@ -24,7 +25,7 @@ typedef struct scene {
     int64_t length[2];
     layout sides[2];
     plait_op op;
-    terms terms;
+    conditions terms;
 } scene;
 
 static bool holds(const scene *self, numbering side, int rank, int64_t row, int64_t col)
@@ -70,9 +71,9 @@ static layout invent_layout(uint64_t *dice, const int sizes[2], int64_t block)
     return made;
 }
 
-static terms terms_for(int ranks)
+static conditions terms_for(int ranks)
 {
-    return (terms){.options = plait_default_options, .ranks = ranks};
+    return (conditions){.options = plait_default_options, .ranks = ranks};
 }
 
 static plait_array array_of(plait_mesh *mesh, const scene *self, numbering side)
@@ -102,9 +103,9 @@ static move_plan *plan_of(plait_mesh *mesh, const scene *self, int rank)
         plait_move_reduce(array_of(mesh, self, SOURCE), self->op, array_of(mesh, self, TARGET));
     assert_int_equal(plait_moves_check(1, &move), PLAIT_OK);
     move_plan *plan = NULL;
-    assert_int_equal(plait_move_plan_make(
-                         NULL, &(move_request){1, &move, rank, self->terms, false, false}, &plan),
-                     PLAIT_OK);
+    conditions given = self->terms;
+    given.rank = rank;
+    assert_int_equal(plait_moves_plan_offline(1, &move, &given, &plan), PLAIT_OK);
     return plan;
 }
 
@@ -121,13 +122,13 @@ typedef struct audit {
 
 static void audit_entry(audit *self, const piece *of, direction way, int64_t row, int64_t col)
 {
-    const phase *const part = of->phase;
+    const move_phase *const part = (const move_phase *)of->phase;
     if (way == SENT && part->stores[SOURCE] == IN_SOURCE)
         assert_true(holds(self->scene, SOURCE, self->rank, row, col));
     if (way == SENT || part->stores[TARGET] != IN_TARGET || of->contributions == 0)
         return;
     assert_true(holds(self->scene, TARGET, self->rank, row, col));
-    if (self->is_exchange && of->flow)
+    if (self->is_exchange && of->transfer)
         assert_false(holds(self->scene, SOURCE, self->rank, row, col));
     int *const writer = &self->written_by[row + col * self->scene->length[ROW]];
     assert_int_not_equal(*writer, self->rank + 1);
@@ -140,17 +141,17 @@ static void audit_piece(audit *self, const piece *of, direction way, int64_t sta
     const int64_t pair =
         way == SENT ? self->rank * 100000L + of->peer : of->peer * 100000L + self->rank;
     for (int64_t round = of->first_round; round < of->first_round + piece_rounds(of); round++) {
-        const patch chunk = plait_piece_chunk(of, round);
+        const patch part = plait_piece_chunk(of, round).patch;
         uint64_t hash = hash_step(hash_step(hash_step(0, pair), stage_index), round);
-        for (int64_t j = chunk.begin[COL]; j < chunk.end[COL]; j++)
-            for (int64_t i = chunk.begin[ROW]; i < chunk.end[ROW]; i++) {
-                const int64_t row = plait_runs_number(chunk.shared[ROW], i, GLOBAL);
-                const int64_t col = plait_runs_number(chunk.shared[COL], j, GLOBAL);
+        for (int64_t j = part.begin[COL]; j < part.end[COL]; j++)
+            for (int64_t i = part.begin[ROW]; i < part.end[ROW]; i++) {
+                const int64_t row = plait_runs_number(part.shared[ROW], i, GLOBAL);
+                const int64_t col = plait_runs_number(part.shared[COL], j, GLOBAL);
                 audit_entry(self, of, way, row, col);
                 hash = hash_step(hash_step(hash, row), col);
             }
-        if (of->flow) {
-            assert_true(patch_area(&chunk) * 8 <= of->flow->largest);
+        if (of->transfer) {
+            assert_true(patch_area(&part) * 8 <= of->transfer->largest);
             self->traffic[way] += hash;
         }
     }
@@ -159,16 +160,18 @@ static void audit_piece(audit *self, const piece *of, direction way, int64_t sta
 static void audit_plan(audit *self, const move_plan *plan)
 {
     stage *const *const stages = plan->plan.stages.items;
-    self->is_exchange = self->scene->op == PLAIT_REPLACE && plan->route.kind != ROUTE_SPREAD;
-    bool in_waves = false;
+    self->is_exchange =
+        self->scene->op == PLAIT_REPLACE && plan->route != &plait_route_exchange_allgather;
+    /* Each rank numbers its pairwise stages, and its steps of doubling, by itself. */
+    const bool numbered_alike =
+        plan->route->add_stages != plait_add_exchange && plan->route != &plait_route_doubling;
     for (int64_t s = 0; s < plan->plan.stages.count; s++) {
-        if (stages[s]->pack_ops != &plait_piece_cargo)
+        if (stages[s]->ops != &plait_piece_ops)
             continue;
         const piece_stage *const of = (const piece_stage *)stages[s];
-        const int64_t index = plan->route.kind == ROUTE_DOUBLING || in_waves ? 0 : s;
-        in_waves |= of->next_wave != NULL;
-        for (int i = 0; i < of->stage.flow_count[SENT]; i++)
-            audit_piece(self, of->of_flow[SENT][i].pieces[0], SENT, index);
+        const int64_t index = numbered_alike ? s : 0;
+        for (int i = 0; i < of->stage.transfer_count[SENT]; i++)
+            audit_piece(self, of->of_transfer[SENT][i].pieces[0], SENT, index);
         for (int64_t i = 0; i < of->deliveries.count; i++)
             audit_piece(self, of->deliveries.pieces[i], RECEIVED, index);
     }
@@ -182,16 +185,16 @@ static int64_t duplicates(const scene *self, numbering side)
     return count;
 }
 
-static route_kind audit_scene(const scene *given)
+static const route *audit_scene(const scene *given)
 {
     plait_mesh *const mesh = mesh_of(given);
     const int64_t entries = given->length[ROW] * given->length[COL];
     audit self = {.scene = given, .written_by = calloc((size_t)entries, sizeof(int))};
-    route_kind kind = ROUTE_COUNT;
+    const route *taken = NULL;
     for (; self.rank < given->terms.ranks; self.rank++) {
         move_plan *const plan = plan_of(mesh, given, self.rank);
-        assert_true(kind == ROUTE_COUNT || kind == plan->route.kind);
-        kind = plan->route.kind;
+        assert_true(!taken || taken == plan->route);
+        taken = plan->route;
         audit_plan(&self, plan);
         plait_plan_free(&plan->plan);
     }
@@ -199,7 +202,7 @@ static route_kind audit_scene(const scene *given)
     assert_int_equal(self.written, entries * duplicates(given, TARGET));
     free(self.written_by);
     plait_mesh_free(mesh);
-    return kind;
+    return taken;
 }
 
 static scene invent_scene(uint64_t *dice, int rows, int cols)
@@ -226,7 +229,9 @@ static void writes_each_entry_once_on_every_route(void **state)
     for (int i = 0; i < 1200; i++) {
         const int rows = (int)roll(&dice, 1, 5);
         const scene next = invent_scene(&dice, rows, (int)roll(&dice, 1, 6));
-        seen[audit_scene(&next)] = true;
+        const route *const taken = audit_scene(&next);
+        for (int kind = 0; kind < ROUTE_COUNT; kind++)
+            seen[kind] |= taken == plait_routes[kind];
     }
     for (int kind = 0; kind < ROUTE_COUNT; kind++)
         assert_true(seen[kind]);
@@ -271,18 +276,18 @@ static void keeps_large_arrays_within_the_scratch_limit(void **state)
     }
 }
 
-/* Waves cannot wait for each other in a circle if all ranks keep to one order. */
-static void expect_waves_in_order(const move_plan *plan, int rank)
+/* Pairwise stages cannot wait for each other in a circle if all ranks keep to one order. */
+static void expect_pairs_in_order(const move_plan *plan, int rank)
 {
-    const piece_stage *wave = *(const piece_stage *const *)plan->plan.stages.items;
-    assert_non_null(wave->next_wave);
-    for (int passed = 0; (wave = wave->next_wave) != NULL;) {
+    assert_true(plan->plan.stages.count > 1);
+    for (int s = 1, passed = 0; s < plan->plan.stages.count; s++) {
+        const stage *const pairs = stage_at(&plan->plan, s);
         int last = 0;
         for (direction way = SENT; way <= RECEIVED; way++)
-            for (int i = 0; i < wave->stage.flow_count[way]; i++) {
-                const int order = wave->stage.flows[way][i].peer ^ rank;
+            for (int i = 0; i < pairs->transfer_count[way]; i++) {
+                const int order = pairs->transfers[way][i].peer ^ rank;
                 assert_true(order > passed);
-                assert_true(wave->stage.rounds == 1 || last == 0 || last == order);
+                assert_true(pairs->rounds == 1 || last == 0 || last == order);
                 last = (int)max64(last, order);
             }
         passed = last;
@@ -310,7 +315,7 @@ static void many_peers_get_few_messages(void **state)
         assert_true(info.scratch <= given.terms.options.scratch_limit);
         plait_mesh *const mesh = mesh_of(&given);
         move_plan *const plan = plan_of(mesh, &given, 77);
-        expect_waves_in_order(plan, 77);
+        expect_pairs_in_order(plan, 77);
         plait_plan_free(&plan->plan);
         plait_mesh_free(mesh);
     }

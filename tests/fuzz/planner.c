@@ -2,7 +2,7 @@
  * What must hold of any layout, however large, and of the plans that all ranks make for any move.
  * `make fuzz` runs this under libFuzzer, and `make check` on seeded bytes.
  */
-#include "copy/move_plan.h"
+#include "copy/move_kind.h"
 #include "fuzz/input.h"
 #include "mesh/options.h"
 
@@ -74,62 +74,64 @@ typedef struct audit {
     int64_t written, held;
 } audit;
 
-static void audit_stage(audit *sums, const stage *each, int rank, const terms *given)
+static void audit_stage(audit *sums, const stage *each, int rank, const conditions *given)
 {
     for (direction way = SENT; way <= RECEIVED; way++)
-        for (int i = 0; i < each->flow_count[way]; i++) {
-            const flow *with = &each->flows[way][i];
+        for (int i = 0; i < each->transfer_count[way]; i++) {
+            const transfer *with = &each->transfers[way][i];
             const uint64_t pair = way == SENT ? hash_step(hash_step(0, rank), with->peer)
                                               : hash_step(hash_step(0, with->peer), rank);
-            for (int64_t round = ALL_ROUNDS; round < each->rounds; round++) {
-                const int64_t bytes = each->pack_ops->measure(each, NULL, way, i, round, NULL);
-                require(bytes <= (round == ALL_ROUNDS ? with->total : with->largest));
-                sums->traffic[way] += hash_step(hash_step(pair, round), bytes);
+            int64_t total = 0;
+            for (int64_t round = 0; round < each->rounds; round++) {
+                const int64_t bytes = each->ops->measure(each, NULL, way, i, round).bytes;
+                require(bytes <= with->largest);
+                total += bytes;
+                sums->traffic[way] += bytes > 0 ? hash_step(hash_step(pair, round), bytes) : 0;
             }
+            require(total <= with->total + each->rounds * LARGEST_NUMBER);
         }
-    /* What would have to fit a slot, but for the padding after each message. */
+    /* What would have to fit a shared buffer, but for the padding after each message. */
     require(each->buffer_bytes[SENT] <= 3 * plait_round_bytes(given) + MOST_RANKS * CACHE_LINE);
-    if (each->pack_ops != &plait_piece_cargo)
+    if (each->ops != &plait_piece_ops)
         return;
     const piece_list *arriving = &((const piece_stage *)each)->deliveries;
     for (int64_t i = 0; i < arriving->count; i++) {
         const piece *of = arriving->pieces[i];
         require(of->first_round + piece_rounds(of) <= each->rounds);
-        if (of->phase->stores[TARGET] == IN_TARGET && of->contributions > 0)
+        if (((const move_phase *)of->phase)->stores[TARGET] == IN_TARGET && of->contributions > 0)
             sums->written += patch_area(&of->box);
     }
 }
 
-static void audit_rank(audit *sums, const move_request *request)
+static void audit_rank(audit *sums, const move_list *all, const conditions *given)
 {
     move_plan *plan = NULL;
-    require(plait_move_plan_make(NULL, request, &plan) == PLAIT_OK);
+    require(plait_moves_plan_offline(all->count, all->moves, given, &plan) == PLAIT_OK);
     stage *const *stages = plan->plan.stages.items;
     for (int64_t s = 0; s < plan->plan.stages.count; s++)
-        audit_stage(sums, stages[s], request->rank, &request->terms);
-    for (int m = 0; m < request->count; m++) {
-        const holding *cells = &plan->bound->moves[m].held[TARGET];
+        audit_stage(sums, stages[s], given->rank, given);
+    for (int m = 0; m < all->count; m++) {
+        const holding *cells = &bound_move_at(plan, m)->held[TARGET];
         for (int64_t i = 0; i < cells->count; i++)
             sums->held += cells->cells[i].extent[ROW] * cells->cells[i].extent[COL];
     }
     plait_plan_info info;
     require(plait_plan_get_info(&plan->plan, &info) == PLAIT_OK);
-    require(info.scratch <= request->terms.options.scratch_limit);
+    require(info.scratch <= given->options.scratch_limit);
     plait_plan_free(&plan->plan);
 }
 
 static void check_plans(input *bytes, int count, const plait_move *moves)
 {
-    move_request request = {count, moves,
-                            .terms = {.options = plait_default_options, .ranks = MOST_RANKS}};
-    request.terms.options.scratch_limit = 64L * KIB << take_choice(bytes, 4) * 3;
-    request.terms.options.exchange_only = take_choice(bytes, 8) == 7;
-    request.terms.one_node = take_choice(bytes, 2);
-    request.startable = take_choice(bytes, 2);
-    request.by_storage_order = take_choice(bytes, 2);
+    conditions given = {.options = plait_default_options, .ranks = MOST_RANKS};
+    given.options.scratch_limit = 64L * KIB << take_choice(bytes, 4) * 3;
+    given.options.exchange_only = take_choice(bytes, 8) == 7;
+    given.one_node = take_choice(bytes, 2);
+    given.lasting = take_choice(bytes, 2);
+    given.choice.storage_order = (uint64_t)take_choice(bytes, 2);
     audit sums = {{0, 0}, 0, 0};
-    for (; request.rank < MOST_RANKS; request.rank++)
-        audit_rank(&sums, &request);
+    for (; given.rank < MOST_RANKS; given.rank++)
+        audit_rank(&sums, &(move_list){count, moves}, &given);
     require(sums.traffic[SENT] == sums.traffic[RECEIVED]);
     require(sums.written == sums.held);
     moves_planned += count;

@@ -30,10 +30,12 @@ ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
 {
     /* The unpacking instructions work within 16-byte halves, which are then put in order. */
     const vector low = size == 1   ? _mm256_unpacklo_epi8(a, b)
+                       : size == 2 ? _mm256_unpacklo_epi16(a, b)
                        : size == 4 ? _mm256_unpacklo_epi32(a, b)
                        : size == 8 ? _mm256_unpacklo_epi64(a, b)
                                    : a;
     const vector high = size == 1   ? _mm256_unpackhi_epi8(a, b)
+                        : size == 2 ? _mm256_unpackhi_epi16(a, b)
                         : size == 4 ? _mm256_unpackhi_epi32(a, b)
                         : size == 8 ? _mm256_unpackhi_epi64(a, b)
                                     : b;

@@ -43,9 +43,14 @@ ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
         return _mm512_permutex2var_epi32(a, _mm512_add_epi32(lower, _mm512_set1_epi32(8 * upper)),
                                          b);
     }
-    /* Bytes are zipped within 16-byte quarters, which are then zipped themselves. */
-    const vector low = size == 1 ? _mm512_unpacklo_epi8(a, b) : a;
-    const vector high = size == 1 ? _mm512_unpackhi_epi8(a, b) : b;
+    /* Bytes and their pairs are zipped within 16-byte quarters, which are then zipped themselves.
+     */
+    const vector low = size == 1   ? _mm512_unpacklo_epi8(a, b)
+                       : size == 2 ? _mm512_unpacklo_epi16(a, b)
+                                   : a;
+    const vector high = size == 1   ? _mm512_unpackhi_epi8(a, b)
+                        : size == 2 ? _mm512_unpackhi_epi16(a, b)
+                                    : b;
     const vector lower = size == 8 ? _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11)
                                    : _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11);
     return _mm512_permutex2var_epi64(low, _mm512_add_epi64(lower, _mm512_set1_epi64(4L * upper)),

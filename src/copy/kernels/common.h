@@ -2,6 +2,7 @@
 #ifndef PLAIT_KERNELS_COMMON_H
 #define PLAIT_KERNELS_COMMON_H
 
+#include "base/tuning.h"
 #include "copy/kernels/kernels.h"
 
 #include <string.h>

@@ -5,20 +5,13 @@
  * before they use it, since the hardware cannot guess where a list leads.
  */
 
-enum {
-    GROUP = 8,          /* slots; so many, or twice as many, of a fixed size fill whole lines */
-    SLOTS_AHEAD = 32,   /* are being fetched, */
-    RUNS_AHEAD = 8,     /* or these runs, */
-    BYTES_AHEAD = 2048, /* and this much of what is read in order */
-    RUN_HEAD = 1024,    /* bytes, after which the hardware follows a run by itself */
-    STREAMED_RUN = 256, /* bytes; a shorter run has too few whole cache lines */
-    COLLECTED = 512     /* bytes of shorter ones are streamed at a time */
-};
+/* So many slots of a fixed size, or twice as many, fill whole cache lines. */
+enum { GROUP = 8 };
 
 typedef void combiner(plait_op op, int64_t n, const void *left, const void *right, void *out);
 
 /* What is done to each slot. With constant fields, it becomes a few instructions. */
-typedef struct treatment {
+typedef struct operation {
     bool taking; /* the source is picked, not the target */
     bool fixed;  /* `bytes` is a constant */
     int64_t bytes;
@@ -26,31 +19,31 @@ typedef struct treatment {
     plait_op op;
     int64_t size; /* of the elements that are combined */
     bool few;     /* they are too few for vectors */
-} treatment;
+} operation;
 
 /* Which of the two lines follow a list of indices. */
 typedef enum { NEITHER, ONE, BOTH } listing;
 
 /* Streams stretches of any size. Short ones that are taken follow each other, and are collected. */
-typedef struct outlet {
-    write_buffer *joint;
+typedef struct stream_writer {
+    write_buffer *combining;
     byte *collected; /* room for COLLECTED + STREAMED_RUN bytes */
     int64_t filled;
     byte *end; /* of where they belong */
-} outlet;
+} stream_writer;
 
-__attribute__((noinline)) static void pour(write_buffer *joint, const byte *from, byte *to,
-                                           int64_t bytes)
+__attribute__((noinline)) static void stream_out(write_buffer *combining, const byte *from,
+                                                 byte *to, int64_t bytes)
 {
-    write_buffer held = *joint;
+    write_buffer held = *combining;
     stream_on(&held, from, to, bytes);
-    *joint = held;
+    *combining = held;
 }
 
-ALWAYS_INLINE void drain(outlet *self)
+ALWAYS_INLINE void flush(stream_writer *self)
 {
     if (self->filled > 0)
-        pour(self->joint, self->collected, self->end - self->filled, self->filled);
+        stream_out(self->combining, self->collected, self->end - self->filled, self->filled);
     self->filled = 0;
 }
 
@@ -62,8 +55,8 @@ ALWAYS_INLINE void move_any(const byte *from, byte *to, int64_t bytes)
         move_bytes(from, to, bytes);
 }
 
-/* Treats picked bytes, with their partners in the other line. */
-ALWAYS_INLINE void treat(const treatment how, const picks *side, outlet *out, byte *picked,
+/* Applies the operation to picked bytes, with their partners in the other line. */
+ALWAYS_INLINE void apply(const operation how, const picks *side, stream_writer *out, byte *picked,
                          byte *partner, const int64_t bytes)
 {
     const byte *const from = how.taking ? picked : partner;
@@ -76,14 +69,14 @@ ALWAYS_INLINE void treat(const treatment how, const picks *side, outlet *out, by
     } else if (how.fixed) {
         memcpy(to, from, (size_t)bytes);
     } else if (side->streaming && bytes >= STREAMED_RUN) {
-        drain(out);
-        pour(out->joint, from, to, bytes);
+        flush(out);
+        stream_out(out->combining, from, to, bytes);
     } else if (side->streaming && how.taking) {
         move_any(from, out->collected + out->filled, bytes);
         out->filled += bytes;
         out->end = to + bytes;
         if (out->filled >= COLLECTED)
-            drain(out);
+            flush(out);
     } else {
         move_any(from, to, bytes);
     }
@@ -91,7 +84,7 @@ ALWAYS_INLINE void treat(const treatment how, const picks *side, outlet *out, by
 
 /* Of a streamed target, only the broken lines at the ends are read. GCC drops a call that only
  * prefetches, unless it is inlined. */
-ALWAYS_INLINE void fetch(const treatment how, const picks *side, const byte *start,
+ALWAYS_INLINE void fetch(const operation how, const picks *side, const byte *start,
                          const int64_t bytes)
 {
     const bool streamed = !how.taking && !how.combine && side->streaming && bytes >= STREAMED_RUN;
@@ -110,7 +103,7 @@ ALWAYS_INLINE byte *slot_at(const picks *side, const bool listed, byte *slots, i
 }
 
 /* Asks for the bytes at `offset` from each of a group of slots. */
-ALWAYS_INLINE void fetch_group(const treatment how, const picks *side, byte *slots, int64_t k,
+ALWAYS_INLINE void fetch_group(const operation how, const picks *side, byte *slots, int64_t k,
                                const int64_t group, int64_t offset)
 {
     if (how.fixed)
@@ -123,7 +116,7 @@ ALWAYS_INLINE void fetch_group(const treatment how, const picks *side, byte *slo
 }
 
 /* Asks for what later groups than that of slot k will need. */
-ALWAYS_INLINE void fetch_ahead(const treatment how, const picks *side, byte *slots, int64_t k,
+ALWAYS_INLINE void fetch_ahead(const operation how, const picks *side, byte *slots, int64_t k,
                                const int64_t group)
 {
     prefetch(beyond((const byte *)(side->indices + k), BYTES_AHEAD), 1);
@@ -173,8 +166,8 @@ static int64_t slots_before_line(const byte *dense, int64_t bytes, int64_t group
     return count;
 }
 
-ALWAYS_INLINE void treat_slots(const treatment how, const listing lists, const picks *which,
-                               outlet *out, byte *slots, byte *others)
+ALWAYS_INLINE void apply_to_slots(const operation how, const listing lists, const picks *which,
+                                  stream_writer *out, byte *slots, byte *others)
 {
     const picks side = *which;
     const picks other = lists == BOTH ? *which->source : (picks){.step = how.bytes};
@@ -194,11 +187,11 @@ ALWAYS_INLINE void treat_slots(const treatment how, const listing lists, const p
         else if (whole && how.fixed)
 #pragma GCC unroll 16
             for (int64_t i = 0; i < group; i++)
-                treat(how, &side, out, slot_at(&side, lists, slots, k + i),
+                apply(how, &side, out, slot_at(&side, lists, slots, k + i),
                       slot_at(&other, lists == BOTH, others, k + i), how.bytes);
         else
             for (int64_t i = k; i < min64(end, side.count); i++)
-                treat(how, &side, out, slot_at(&side, lists, slots, i),
+                apply(how, &side, out, slot_at(&side, lists, slots, i),
                       slot_at(&other, lists == BOTH, others, i), how.bytes);
     }
 }
@@ -211,7 +204,7 @@ ALWAYS_INLINE byte *run_at(const picks *side, byte *slots, int64_t k)
     return slots + (side->runs->offset + k - side->runs->position) * side->step;
 }
 
-ALWAYS_INLINE void fetch_run(const treatment how, const picks *side, const byte *slots)
+ALWAYS_INLINE void fetch_run(const operation how, const picks *side, const byte *slots)
 {
     if (!side->far_apart || side->runs_end - side->runs <= RUNS_AHEAD)
         return;
@@ -220,8 +213,8 @@ ALWAYS_INLINE void fetch_run(const treatment how, const picks *side, const byte 
           (later[1].position - later->position) * how.bytes);
 }
 
-ALWAYS_INLINE void treat_runs(const treatment how, const bool paired, const picks *which,
-                              outlet *out, byte *slots, byte *others)
+ALWAYS_INLINE void apply_to_runs(const operation how, const bool paired, const picks *which,
+                                 stream_writer *out, byte *slots, byte *others)
 {
     picks side = *which;
     picks other = paired ? *which->source : (picks){.step = how.bytes};
@@ -238,7 +231,7 @@ ALWAYS_INLINE void treat_runs(const treatment how, const bool paired, const pick
             fetch_run(how, &other, others);
         else if (!how.taking)
             prefetch(beyond(partner, BYTES_AHEAD), min64(bytes, RUN_HEAD));
-        treat(how, &side, out, run_at(&side, slots, k), partner, bytes);
+        apply(how, &side, out, run_at(&side, slots, k), partner, bytes);
         side.runs += (gapless && !paired) || end == side.runs[1].position;
         if (paired)
             other.runs += end == other.runs[1].position;
@@ -247,32 +240,32 @@ ALWAYS_INLINE void treat_runs(const treatment how, const bool paired, const pick
 
 /* ---- The kernels ---- */
 
-ALWAYS_INLINE void treat_lines(const treatment how, const bool by_runs, const lines *job,
-                               const picks *which)
+ALWAYS_INLINE void apply_to_lines(const operation how, const bool by_runs, const lines *job,
+                                  const picks *which)
 {
     const lines all = *job;
     const bool paired = !how.taking && which->source;
     _Alignas(CACHE_LINE) byte collected[COLLECTED + STREAMED_RUN];
-    write_buffer joint = {0};
-    outlet out = {&joint, collected, 0, NULL};
+    write_buffer combining = {0};
+    stream_writer out = {&combining, collected, 0, NULL};
     for (int64_t line = 0; line < all.count; line++) {
         byte *const from = (byte *)all.from + line * all.from_step;
         byte *const to = all.to + line * all.to_step;
         byte *const slots = how.taking ? from : to;
         byte *const others = how.taking ? to : from;
         if (by_runs && paired)
-            treat_runs(how, true, which, &out, slots, others);
+            apply_to_runs(how, true, which, &out, slots, others);
         else if (by_runs)
-            treat_runs(how, false, which, &out, slots, others);
+            apply_to_runs(how, false, which, &out, slots, others);
         else if (paired)
-            treat_slots(how, BOTH, which, &out, slots, others);
+            apply_to_slots(how, BOTH, which, &out, slots, others);
         else if (which->indices)
-            treat_slots(how, ONE, which, &out, slots, others);
+            apply_to_slots(how, ONE, which, &out, slots, others);
         else
-            treat_slots(how, NEITHER, which, &out, slots, others);
-        drain(&out);
+            apply_to_slots(how, NEITHER, which, &out, slots, others);
+        flush(&out);
     }
-    close_write_buffer(&joint);
+    close_write_buffer(&combining);
 }
 
 ALWAYS_INLINE bool copy_fixed(const bool taking, const int64_t bytes, const lines *job,
@@ -280,7 +273,7 @@ ALWAYS_INLINE bool copy_fixed(const bool taking, const int64_t bytes, const line
 {
     if (which->runs || which->bytes != bytes)
         return false;
-    treat_lines((treatment){taking, .fixed = true, .bytes = bytes}, false, job, which);
+    apply_to_lines((operation){taking, .fixed = true, .bytes = bytes}, false, job, which);
     return true;
 }
 
@@ -290,7 +283,7 @@ ALWAYS_INLINE void copy_picked(const bool taking, const lines *job, const picks 
     if (!(copy_fixed(taking, 8, job, which) || copy_fixed(taking, 4, job, which) ||
           copy_fixed(taking, 16, job, which) || copy_fixed(taking, 12, job, which) ||
           copy_fixed(taking, 24, job, which) || copy_fixed(taking, 32, job, which)))
-        treat_lines((treatment){taking, .bytes = which->bytes}, which->runs, job, which);
+        apply_to_lines((operation){taking, .bytes = which->bytes}, which->runs, job, which);
 }
 
 static void take(const lines *job, const picks *which)
@@ -309,22 +302,22 @@ ALWAYS_INLINE void add_picked(combiner *combine, const int64_t size, const lines
 {
     const int64_t bytes = which->bytes;
     if (which->runs)
-        treat_lines((treatment){false, false, bytes, combine, PLAIT_SUM, size, false}, true, job,
-                    which);
+        apply_to_lines((operation){false, false, bytes, combine, PLAIT_SUM, size, false}, true, job,
+                       which);
     else if (bytes == size)
-        treat_lines((treatment){false, true, size, combine, PLAIT_SUM, size, true}, false, job,
-                    which);
+        apply_to_lines((operation){false, true, size, combine, PLAIT_SUM, size, true}, false, job,
+                       which);
     else
-        treat_lines((treatment){false, false, bytes, combine, PLAIT_SUM, size, true}, false, job,
-                    which);
+        apply_to_lines((operation){false, false, bytes, combine, PLAIT_SUM, size, true}, false, job,
+                       which);
 }
 
 static void put_combined(const lines *job, const picks *which, plait_type type, plait_op op)
 {
     if (op != PLAIT_SUM || which->bytes >= CACHE_LINE) {
         combiner *const combine = numbers_of(&KERNEL_SET, type)->combine;
-        treat_lines((treatment){false, false, which->bytes, combine, op, size_of(type), false},
-                    which->runs, job, which);
+        apply_to_lines((operation){false, false, which->bytes, combine, op, size_of(type), false},
+                       which->runs, job, which);
     } else if (type == PLAIT_DOUBLE || type == PLAIT_COMPLEX_DOUBLE) {
         add_picked(combine_double, sizeof(double), job, which);
     } else if (type == PLAIT_FLOAT || type == PLAIT_COMPLEX_FLOAT) {

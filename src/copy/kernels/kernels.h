@@ -66,13 +66,13 @@ typedef struct arithmetic {
 } arithmetic;
 
 /* How a interleave writes its target: by `scale`, or if that is NULL, past the caches. */
-typedef struct finish {
+typedef struct final_write {
     void (*scale)(const factors *by, int64_t n, const void *x, void *y);
     const factors *by;
     int64_t size; /* of an element */
-} finish;
+} final_write;
 
-typedef void interleaver(const lines *job, const fragment *fragments, int count, const finish *how);
+typedef void interleaver(const lines *job, const fragment *fragments, int count, const final_write *how);
 
 typedef void copier(const lines *job, const segment *segments, int count);
 
@@ -86,7 +86,7 @@ typedef struct kernel_set {
     interleaver *interleave;
     /* The same from transposed sources: a fragment's step is between its elements, and the next
      * target line has the elements next to them. Their size is 4, 8 or 16. */
-    interleaver *interleave_turned;
+    interleaver *interleave_transposed;
     /* Element j of source line i becomes element i of target line j, for j < length. */
     void (*transpose)(const lines *job, int64_t length, int64_t element_size);
     /* `take` picks in the source, the others in the target, one slot after the other. */

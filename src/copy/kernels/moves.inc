@@ -9,14 +9,7 @@
  * and shuffle(), which move SHUFFLE_FROM or more short stretches with one shuffle.
  */
 
-enum {
-    WORD = 4,
-    WORDS = VECTOR_BYTES / WORD,
-    STREAM_FROM = 1024,
-    PREFETCH_BELOW = 2048,
-    PREFETCH_DISTANCE = 4096,
-    ALIGN_FROM = 8 * VECTOR_BYTES
-};
+enum { WORD = 4, WORDS = VECTOR_BYTES / WORD, ALIGN_FROM = 8 * VECTOR_BYTES };
 
 ALWAYS_INLINE void move_bytes(const byte *from, byte *to, int64_t bytes)
 {
@@ -48,7 +41,7 @@ typedef struct write_buffer {
     byte *start, *end; /* of what has been written without a gap */
 } write_buffer;
 
-ALWAYS_INLINE void sew(write_buffer *self, const byte *from, int64_t offset, int64_t bytes)
+ALWAYS_INLINE void append(write_buffer *self, const byte *from, int64_t offset, int64_t bytes)
 {
 #ifdef HAS_LOAD_INTO
     self->line[0] = load_into(self->line[0], from, offset, bytes);
@@ -92,7 +85,7 @@ ALWAYS_INLINE void stream_on(write_buffer *self, const byte *from, byte *to, int
     const int64_t offset = (int64_t)((uintptr_t)to % CACHE_LINE);
     int64_t done = offset > 0 ? min64(bytes, CACHE_LINE - offset) : 0;
     if (done > 0) {
-        sew(self, from, offset, done);
+        append(self, from, offset, done);
         self->end = to + done;
         if (offset + done == CACHE_LINE && self->end - self->start < CACHE_LINE)
             write_broken_line(self);
@@ -105,7 +98,7 @@ ALWAYS_INLINE void stream_on(write_buffer *self, const byte *from, byte *to, int
         for (int64_t i = 0; i < CACHE_LINE; i += VECTOR_BYTES)
             store_past_cache(to + done + i, load(from + done + i));
     if (done < bytes)
-        sew(self, from + done, 0, bytes - done);
+        append(self, from + done, 0, bytes - done);
     self->end = to + bytes;
 }
 
@@ -169,7 +162,7 @@ ALWAYS_INLINE int64_t shuffle_most(const byte *from, byte *to, const segment *pa
 #endif
 
 /* Many short stretches, as small blocks make them: interleaving and its inverse. */
-static void move_comb(const byte *from, byte *to, const segment *part, shuffle_cache *last)
+static void move_strided(const byte *from, byte *to, const segment *part, shuffle_cache *last)
 {
     int64_t left = part->count;
 #ifdef SHUFFLE_FROM
@@ -183,6 +176,9 @@ static void move_comb(const byte *from, byte *to, const segment *part, shuffle_c
     switch (part->bytes) {
     case 1:
         move_fixed(from, to, part, left, 1);
+        break;
+    case 2:
+        move_fixed(from, to, part, left, 2);
         break;
     case 4:
         move_fixed(from, to, part, left, 4);
@@ -218,7 +214,7 @@ static bool fills_target(const lines *job, const segment *segments, int count)
             return false;
         end += part->bytes * part->count;
     }
-    return end - segments->to >= STREAM_FROM || end - segments->to == job->to_step;
+    return end - segments->to >= STREAMED_STRETCH || end - segments->to == job->to_step;
 }
 
 ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count,
@@ -248,14 +244,14 @@ ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int cou
                 if (part->from_step <= CACHE_LINE)
                     prefetch(beyond(from, from_ahead),
                              min64(part->count * part->from_step, PREFETCH_BELOW));
-                move_comb(from, to, part, &last);
+                move_strided(from, to, part, &last);
                 continue;
             }
             const int64_t span = prefetch_span(part, segments + count);
             for (int64_t i = part->count; i > 0;
                  i--, from += part->from_step, to += part->to_step) {
                 prefetch(beyond(from, from_ahead), span);
-                if (stream && (dense || bytes >= STREAM_FROM)) {
+                if (stream && (dense || bytes >= STREAMED_STRETCH)) {
                     stream_on(stream, from, to, bytes);
                     continue;
                 }
@@ -278,10 +274,10 @@ static void stream(const lines *job, const segment *segments, int count)
     close_write_buffer(&shared);
 }
 
-static void interleave(const lines *job, const fragment *fragments, int count, const finish *how)
+static void interleave(const lines *job, const fragment *fragments, int count, const final_write *how)
 {
     const lines all = *job;
-    const finish last = *how;
+    const final_write last = *how;
     const int shift = __builtin_ctzll((uint64_t)last.size);
     write_buffer shared = {0};
     for (int64_t line = 0; line < all.count; line++) {

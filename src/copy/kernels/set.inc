@@ -34,7 +34,7 @@ const kernel_set KERNEL_SET = {
     copy,
     stream,
     interleave,
-    interleave_turned,
+    interleave_transposed,
     transpose,
     take,
     put,

@@ -1,16 +1,10 @@
 /* The kernels that transpose. They inline the moves of moves.inc. */
 
-enum {
-    FETCHED_AHEAD = 2 * CACHE_LINE, /* in each source line */
-    STRIP_BYTES = 2 * CACHE_LINE,   /* of each target line, that are streamed at a time */
-    PREFETCHED_BYTES = 4 * KIB,     /* of the source, that are fetched beyond the next strip */
-    MOST_STRIP_LINES = STRIP_BYTES / WORD,
-    MOST_OPEN_LINES = 160 /* of the target; each has a write buffer */
-};
+enum { MOST_STRIP_LINES = STRIP_BYTES / WORD };
 
 /* A square with one vector a line. Zipping line i with line i + side / 2, log2(side) times over,
  * transposes it. */
-ALWAYS_INLINE void turn_square(vector *rows, byte *to, int64_t to_step, const int size)
+ALWAYS_INLINE void transpose_square(vector *rows, byte *to, int64_t to_step, const int size)
 {
     const int side = VECTOR_BYTES / size;
     vector zipped[VECTOR_BYTES];
@@ -46,12 +40,12 @@ ALWAYS_INLINE void transpose_sized(const lines *job, int64_t length, const int s
             const int64_t i = min64(next_i, all.count - side);
             const int64_t j = min64(next_j, length - side);
             for (int64_t k = i; j * size % CACHE_LINE == 0 && k < i + side; k++)
-                prefetch(beyond(all.from, k * all.from_step + j * size + FETCHED_AHEAD), 1);
+                prefetch(beyond(all.from, k * all.from_step + j * size + TRANSPOSE_PREFETCH), 1);
             vector rows[VECTOR_BYTES];
 #pragma GCC unroll 64
             for (int64_t k = 0; k < side; k++)
                 rows[k] = load(all.from + (i + k) * all.from_step + j * size);
-            turn_square(rows, all.to + j * all.to_step + i * size, all.to_step, size);
+            transpose_square(rows, all.to + j * all.to_step + i * size, all.to_step, size);
         }
 }
 
@@ -61,14 +55,23 @@ static void transpose(const lines *job, int64_t length, int64_t element_size)
     case 1:
         transpose_sized(job, length, 1);
         break;
+    case 2:
+        transpose_sized(job, length, 2);
+        break;
     case 4:
         transpose_sized(job, length, 4);
         break;
     case 8:
         transpose_sized(job, length, 8);
         break;
-    default:
+    case 16:
         transpose_sized(job, length, 16);
+        break;
+    default:
+        for (int64_t j = 0; j < length; j++)
+            for (int64_t i = 0; i < job->count; i++)
+                move_bytes(job->from + i * job->from_step + j * element_size,
+                           job->to + j * job->to_step + i * element_size, element_size);
     }
 }
 
@@ -120,16 +123,16 @@ ALWAYS_INLINE void fetch_line(fragment_reader *prefetcher, int64_t bytes, const 
         prefetch(line, bytes + (int64_t)((uintptr_t)line % CACHE_LINE));
 }
 
-/* Makes a line of `turned` from each of `count` elements, at `offset` in the strip's lines. They
- * fill a vector, unless the lines are shorter. */
-ALWAYS_INLINE void turn_strip(const strip *from, int64_t offset, int64_t count, byte *turned,
-                              const int size)
+/* Makes a line of `transposed` from each of `count` elements, at `offset` in the strip's lines.
+ * They fill a vector, unless the lines are shorter. */
+ALWAYS_INLINE void transpose_strip(const strip *from, int64_t offset, int64_t count,
+                                   byte *transposed, const int size)
 {
     const int side = VECTOR_BYTES / size;
     if (count < side) {
         for (int64_t j = 0; j < count; j++)
             for (int64_t i = 0; i < from->count; i++)
-                memcpy(turned + j * STRIP_BYTES + i * size, from->lines[i] + offset + j * size,
+                memcpy(transposed + j * STRIP_BYTES + i * size, from->lines[i] + offset + j * size,
                        (size_t)size);
         return;
     }
@@ -138,12 +141,12 @@ ALWAYS_INLINE void turn_strip(const strip *from, int64_t offset, int64_t count, 
 #pragma GCC unroll 16
         for (int i = 0; i < side; i++)
             rows[i] = load(from->lines[first + i] + offset);
-        turn_square(rows, turned + first * size, STRIP_BYTES, size);
+        transpose_square(rows, transposed + first * size, STRIP_BYTES, size);
     }
 }
 
 /* The hardware cannot follow so many short lines, so a prefetcher fetches them, at an even pace. */
-ALWAYS_INLINE void interleave_lines(const lines job, fragment_reader reader, const finish last,
+ALWAYS_INLINE void interleave_lines(const lines job, fragment_reader reader, const final_write last,
                                     const int size)
 {
     const int64_t side = min64(VECTOR_BYTES / size, job.count);
@@ -152,10 +155,10 @@ ALWAYS_INLINE void interleave_lines(const lines job, fragment_reader reader, con
     for (int64_t line = 0; line < job.count; line++)
         write_buffers[line].start = write_buffers[line].end = NULL;
     fragment_reader prefetcher = reader;
-    for (int64_t i = STRIP_BYTES / size + PREFETCHED_BYTES / max64(length, CACHE_LINE); i > 0; i--)
+    for (int64_t i = STRIP_BYTES / size + STRIP_PREFETCH / max64(length, CACHE_LINE); i > 0; i--)
         fetch_line(&prefetcher, length, size);
 
-    _Alignas(CACHE_LINE) byte turned[WORDS * STRIP_BYTES];
+    _Alignas(CACHE_LINE) byte transposed[WORDS * STRIP_BYTES];
     strip now;
     /* After a shorter first strip, the write buffers of aligned lines have nothing to do. */
     int64_t most = (STRIP_BYTES - (int64_t)((uintptr_t)job.to % CACHE_LINE)) / size;
@@ -163,11 +166,11 @@ ALWAYS_INLINE void interleave_lines(const lines job, fragment_reader reader, con
         most = STRIP_BYTES / size;
         for (int64_t line = 0, fetched = 0; line < job.count;) {
             const int64_t first = min64(line, job.count - side);
-            turn_strip(&now, first * size, side, turned, size);
+            transpose_strip(&now, first * size, side, transposed, size);
             for (; line < first + side; line++) {
                 for (; fetched * job.count < (line + 1) * now.count; fetched++)
                     fetch_line(&prefetcher, length, size);
-                const byte *const from = turned + (line - first) * STRIP_BYTES;
+                const byte *const from = transposed + (line - first) * STRIP_BYTES;
                 if (last.scale) {
                     prefetch(beyond(to + line * job.to_step, STRIP_BYTES + CACHE_LINE - 1),
                              STRIP_BYTES);
@@ -184,15 +187,15 @@ ALWAYS_INLINE void interleave_lines(const lines job, fragment_reader reader, con
         close_write_buffer(&write_buffers[line]);
 }
 
-static void interleave_turned(const lines *job, const fragment *fragments, int count,
-                              const finish *how)
+static void interleave_transposed(const lines *job, const fragment *fragments, int count,
+                                  const final_write *how)
 {
     const int64_t size = how->size;
-    const int64_t turns = ceil_div(job->count, MOST_OPEN_LINES);
-    for (int64_t turn = 0; turn < turns; turn++) {
-        const int64_t first = fraction(job->count, turn, turns);
+    const int64_t passes = ceil_div(job->count, MOST_OPEN_LINES);
+    for (int64_t pass = 0; pass < passes; pass++) {
+        const int64_t first = fraction(job->count, pass, passes);
         const lines some = {NULL, job->to + first * job->to_step,
-                            fraction(job->count, turn + 1, turns) - first, 0, job->to_step};
+                            fraction(job->count, pass + 1, passes) - first, 0, job->to_step};
         const fragment_reader all = {fragments, fragments + count, .offset = first * size};
         if (size == 4)
             interleave_lines(some, all, *how, 4);

@@ -4,8 +4,7 @@
  */
 #include "copy/local/patch.h"
 
-enum { COMB_BYTES = 4 * KIB, SMALL_GROUP = KIB };
-enum { LINE_SEGMENTS = 128, ACROSS_SEGMENTS = 32, MOST_COMBS = 16 };
+enum { LINE_SEGMENTS = 128, ACROSS_SEGMENTS = 32, MOST_VECTORS = 16 };
 
 byte *plait_patch_submatrix(const patch *self, const region *where)
 {
@@ -91,7 +90,7 @@ static inline void add(walker *self, int64_t length, int64_t count, const int64_
 }
 
 /* At the start of a period, adds each of its stretches across many periods, if that makes fewer
- * segments. Unless there is only one, they must stay in the first cache while they take turns. */
+ * segments. Unless there is only one, they must stay in the first cache until all are done. */
 static bool add_periods(walker *self)
 {
     const run_list *const shared = self->shared;
@@ -102,7 +101,7 @@ static bool add_periods(walker *self)
     if (shared->stretches > 1) {
         const int64_t bytes =
             self->unit * max64(shared->period[self->by[0]], shared->period[self->by[1]]);
-        periods = has_short_runs(shared, self->unit) ? min64(periods, COMB_BYTES / bytes) : 0;
+        periods = has_short_runs(shared, self->unit) ? min64(periods, FIRST_CACHE_SPAN / bytes) : 0;
     }
     if (periods * runs < 2 * shared->stretches)
         return false;
@@ -147,47 +146,47 @@ static bool is_one_stretch(const walker *along)
     return along->count == 1 && along->out->count == 1;
 }
 
-/* Makes each stretch of a line into a comb across `teeth` lines. Returns how many combs that gave,
- * or 0 if the stretches are too long or too many. */
-static int list_combs(const walker *along, const lines *job, int64_t teeth, segment *combs)
+/* Makes each stretch of a line into a strided vector across `height` lines. Returns how many
+ * vectors that gave, or 0 if the stretches are too long or too many. */
+static int list_vectors(const walker *along, const lines *job, int64_t height, segment *vectors)
 {
     const int64_t longest = is_one_stretch(along) ? CACHE_LINE : LARGEST_NUMBER;
     int count = 0;
     for (const segment *part = along->out; part < along->out + along->count; part++) {
-        if (part->bytes > longest || count + part->count > min64(MOST_COMBS, teeth))
+        if (part->bytes > longest || count + part->count > min64(MOST_VECTORS, height))
             return 0;
         for (int64_t i = 0; i < part->count; i++)
-            combs[count++] = (segment){part->from + i * part->from_step,
-                                       part->to + i * part->to_step,
-                                       part->bytes,
-                                       teeth,
-                                       job->from_step,
-                                       job->to_step};
+            vectors[count++] = (segment){part->from + i * part->from_step,
+                                         part->to + i * part->to_step,
+                                         part->bytes,
+                                         height,
+                                         job->from_step,
+                                         job->to_step};
     }
     return count;
 }
 
-/* Lines of a few short stretches cost more to start than to move, so they go as combs. If there are
- * several, they take turns on as many lines as stay in the first cache. */
+/* Lines of a few short stretches cost more to start than to move, so they go as strided
+ * vectors. If there are several, each is moved for as many lines as stay in the first cache. */
 static void copy_lines(copier *kernel, const walker *along, lines job)
 {
     const int64_t step = max64(1, max64(job.from_step, job.to_step));
-    segment combs[MOST_COMBS];
+    segment vectors[MOST_VECTORS];
     while (job.count > 0) {
-        const int64_t teeth = is_one_stretch(along)
-                                  ? job.count
-                                  : min64(job.count, max64(COMB_BYTES / step, MOST_COMBS));
-        const int count = list_combs(along, &job, teeth, combs);
+        const int64_t height = is_one_stretch(along)
+                                   ? job.count
+                                   : min64(job.count, max64(FIRST_CACHE_SPAN / step, MOST_VECTORS));
+        const int count = list_vectors(along, &job, height, vectors);
         if (count == 0) {
             kernel(&job, along->out, along->count);
             return;
         }
-        const lines turns = {job.from, job.to, job.count / teeth, teeth * job.from_step,
-                             teeth * job.to_step};
-        kernel(&turns, combs, count);
-        job.from = beyond(job.from, turns.count * turns.from_step);
-        job.to = (byte *)beyond(job.to, turns.count * turns.to_step);
-        job.count %= teeth;
+        const lines groups = {job.from, job.to, job.count / height, height * job.from_step,
+                              height * job.to_step};
+        kernel(&groups, vectors, count);
+        job.from = beyond(job.from, groups.count * groups.from_step);
+        job.to = (byte *)beyond(job.to, groups.count * groups.to_step);
+        job.count %= height;
     }
 }
 

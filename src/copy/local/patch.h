@@ -5,9 +5,14 @@
 #ifndef PLAIT_PATCH_H
 #define PLAIT_PATCH_H
 
-#include "copy/kernels/kernels.h"
+#include "base/tuning.h"
+#include "copy/local/index_list.h"
+#include "copy/local/workspace.h"
 #include "dist/array.h"
 #include "dist/runs.h"
+
+/* After ROW and COL. A patch can be repeated in many planes: see chunk.h. */
+enum { PLANE = 2 };
 
 /* On each axis, the shared indices begin .. end, in their PACKED numbering. */
 typedef struct patch {
@@ -15,36 +20,29 @@ typedef struct patch {
     int64_t begin[2], end[2];
 } patch;
 
-/* A local matrix. On each axis, the index whose number `by` is `origin` lies at `data`. */
+/* A local array. On each axis, the index whose number `by` is `origin` lies at `data`. A region
+ * that is numbered by PACKED is a message or a tile, and has its planes along one axis. */
 typedef struct region {
     byte *data;
-    int64_t stride[2]; /* in bytes */
-    int64_t origin[2];
+    int64_t stride[MOST_AXES]; /* in bytes */
+    int64_t origin[PLANE + 1];
     numbering by[2];
     plait_type type;
+    const index_list *index; /* unless NULL, column number j is the list's j-th */
 } region;
-
-/* What a rank works with while it runs a plan. */
-typedef struct workspace {
-    const kernel_set *kernels;
-    byte *tiles; /* TILE_COUNT of tile_bytes each; the last is not used by patch_transform */
-    int64_t tile_bytes;
-    byte *temporary; /* the plan's array between two stages */
-} workspace;
-
-enum { TILE_COUNT = 3 };
 
 /* What happens on the way: the sources are converted to the target's type, combined by `op` if
  * there are several, and then scaled into the target. */
 typedef struct transform {
     plait_op op;
     factors by;
-    bool stream; /* the target is too large to stay in the cache */
+    bool stream;      /* the target is too large to stay in the cache */
+    bool accumulates; /* instead, the one source is combined by `op` into the target */
 } transform;
 
 static inline transform plain_transform(plait_op op)
 {
-    return (transform){op, {1, 0, false}, false};
+    return (transform){op, {1, 0, false}, false, false};
 }
 
 static inline bool transform_scales(const transform *how)
@@ -62,12 +60,22 @@ static inline int64_t patch_area(const patch *self)
     return patch_extent(self, ROW) * patch_extent(self, COL);
 }
 
+/* The bytes from the region's data to the `packed`-th shared index of an axis. */
+static inline int64_t offset_in(const region *where, const patch *of, int axis, int64_t packed)
+{
+    return (plait_runs_number(of->shared[axis], packed, where->by[axis]) - where->origin[axis]) *
+           where->stride[axis];
+}
+
 /* The region that holds just this patch, without gaps, contiguous along `inner`. */
 static inline region packed_region(const patch *self, void *data, plait_type type, int inner)
 {
-    region made = {data, {0, 0}, {self->begin[ROW], self->begin[COL]}, {PACKED, PACKED}, type};
-    made.stride[inner] = size_of(type);
-    made.stride[!inner] = size_of(type) * patch_extent(self, inner);
+    const int64_t size = size_of(type);
+    region made = {data, .origin = {self->begin[ROW], self->begin[COL]}, .by = {PACKED, PACKED},
+                   .type = type};
+    made.stride[inner] = size;
+    made.stride[!inner] = size * patch_extent(self, inner);
+    made.stride[PLANE] = size * patch_area(self);
     return made;
 }
 
@@ -81,7 +89,7 @@ static inline bool runs_along(const patch *self, const region *where, int axis)
 static inline bool has_short_runs(const run_list *shared, int64_t element_size)
 {
     const int64_t entries = shared->period[PACKED] > 0 ? shared->period[PACKED] : shared->size;
-    return entries * element_size < 96 * shared->stretches;
+    return capped_product(entries, element_size) < SHORT_RUN * shared->stretches;
 }
 
 /* The address of the patch if it is a submatrix of the region, and else NULL. */
@@ -93,16 +101,26 @@ byte *plait_patch_contiguous(const patch *self, const region *where, int inner);
 void plait_patch_copy(copier *kernel, const patch *self, int inner, const region *from,
                       const region *to);
 
-enum { MOST_INTERLEAVED = 16 };
-
-/* Moves patches that have the same columns, and rows that together leave no gap in the target. It
- * either streams or scales. Returns false, having done nothing, if it cannot or that would not pay.
- * In interleave.c. */
-bool plait_patches_interleave(const kernel_set *kernels, int count, const patch *patches,
-                              const region *from, const transform *how, const region *to);
-
-/* The general move, from `count` sources. The patch is not empty. In transform.c. */
+/* The general move between regions without an index, from `count` sources. The patch is not empty.
+ * In transform.c. */
 void plait_patch_transform(const workspace *work, const patch *self, int count, const region *from,
                            const transform *how, const region *to);
+
+/* Copies or accumulates a patch without gaps in its runs, in `planes` planes that lie stride[PLANE]
+ * apart. The regions have one type, run along their rows, and may have an index. In indexed.c. */
+void plait_patch_move_indexed(const workspace *work, const patch *self, int64_t planes,
+                              const region *from, const transform *how, const region *to);
+
+/* ---- Sources whose rows alternate in the target: in interleave.c ---- */
+
+enum { MOST_INTERLEAVED = 16 };
+
+/* Whether the interleaving kernels can take this source, and it would pay. */
+bool plait_suits_interleaving(const patch *self, const region *from, bool transposing,
+                              const transform *how, const region *to);
+/* Moves patches that have the same columns, and rows that together leave no gap in the target. */
+void plait_patches_interleave(const kernel_set *kernels, int count, const patch *patches,
+                              const region *from, bool transposing, const transform *how,
+                              const region *to);
 
 #endif

@@ -5,17 +5,8 @@
  */
 #include "copy/local/patch.h"
 
-enum {
-    PLAIN_TILE = 8 * KIB,
-    TURNED_TILE = 64 * KIB,
-    TURNED_SIDE = 64,
-    /* Tiles end with runs that are at least this long, so that they need no gathering. */
-    LONG_RUN = 256,
-    LONG_RUN_ACROSS = 32 /* and at least two cache lines, or squares would not fit */
-};
-
-/* The work space is divided into slots. Sums use one more for each level of their tree. */
-enum { SLOT_GATHERED, SLOT_TURNED, SLOT_VALUE };
+/* The workspace is divided into scratch tiles. Sums use one more for each level of their tree. */
+enum { TILE_GATHERED, TILE_TRANSPOSED, TILE_VALUE };
 
 /* Lines of adjacent elements. */
 typedef struct grid {
@@ -29,9 +20,9 @@ typedef struct transformer {
     int count;
     const transform *how;
     int inner; /* the axis that the target's lines run along */
-    int64_t slot_bytes;
+    int64_t scratch_bytes;
     patch tile;
-    bool turning;
+    bool transposing;
 } transformer;
 
 static int inner_axis(const patch *self, const region *where, int preferred)
@@ -39,24 +30,26 @@ static int inner_axis(const patch *self, const region *where, int preferred)
     return runs_along(self, where, preferred) ? preferred : !preferred;
 }
 
-static region slot_region(const transformer *self, int slot, plait_type type, int inner)
+static region scratch_region(const transformer *self, int scratch, plait_type type, int inner)
 {
-    return packed_region(&self->tile, self->work->tiles + slot * self->slot_bytes, type, inner);
+    return packed_region(&self->tile, self->work->tiles + scratch * self->scratch_bytes, type,
+                         inner);
 }
 
-static grid slot_grid(const transformer *self, int slot, plait_type type)
+static grid scratch_grid(const transformer *self, int scratch, plait_type type)
 {
-    return (grid){self->work->tiles + slot * self->slot_bytes,
+    return (grid){self->work->tiles + scratch * self->scratch_bytes,
                   size_of(type) * patch_extent(&self->tile, self->inner)};
 }
 
-/* The tile as lines along `inner`: where it lies if it is dense there, and else in the slot. */
-static grid gather(const transformer *self, const region *where, int inner, int slot)
+/* The tile as lines along `inner`: where it lies if it is dense there, and else in the scratch
+ * tile. */
+static grid gather(const transformer *self, const region *where, int inner, int scratch)
 {
     byte *const in_place = plait_patch_submatrix(&self->tile, where);
     if (in_place)
         return (grid){in_place, where->stride[!inner]};
-    const region room = slot_region(self, slot, where->type, inner);
+    const region room = scratch_region(self, scratch, where->type, inner);
     plait_patch_copy(self->work->kernels->copy, &self->tile, inner, where, &room);
     return (grid){room.data, room.stride[!inner]};
 }
@@ -78,21 +71,21 @@ static shape shape_of(const transformer *self, bool all_tight)
                                patch_extent(&self->tile, !self->inner)};
 }
 
-/* One source's tile, in the target's type and direction. If it has to be turned or converted, it
- * goes to `out`; if it only has to be gathered, to the slot. */
-static grid fetch(const transformer *self, const region *from, int slot, grid out)
+/* One source's tile, in the target's type and direction. If it has to be transposed or converted,
+ * it goes to `out`; if it only has to be gathered, to the scratch tile. */
+static grid fetch(const transformer *self, const region *from, int scratch, grid out)
 {
     const plait_type type = self->to->type;
     const int inner = inner_axis(&self->tile, from, self->inner);
-    const bool turning = inner != self->inner;
+    const bool transposing = inner != self->inner;
     const bool converting = from->type != type;
-    grid now = gather(self, from, inner, turning || converting ? SLOT_GATHERED : slot);
-    if (turning) {
-        const grid turned = converting ? slot_grid(self, SLOT_TURNED, from->type) : out;
-        const lines job = {now.data, turned.data, patch_extent(&self->tile, !inner), now.step,
-                           turned.step};
+    grid now = gather(self, from, inner, transposing || converting ? TILE_GATHERED : scratch);
+    if (transposing) {
+        const grid transposed = converting ? scratch_grid(self, TILE_TRANSPOSED, from->type) : out;
+        const lines job = {now.data, transposed.data, patch_extent(&self->tile, !inner), now.step,
+                           transposed.step};
         self->work->kernels->transpose(&job, patch_extent(&self->tile, inner), size_of(from->type));
-        now = turned;
+        now = transposed;
     }
     if (!converting)
         return now;
@@ -106,17 +99,18 @@ static grid fetch(const transformer *self, const region *from, int slot, grid ou
 /* Combines `count` sources from `first` on, of which the first 2 * `pairs` count as `pairs` leaves
  * of a perfect tree. The doubling route follows the same tree. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the number of ranks
-static grid combine(const transformer *self, int first, int count, int pairs, int slot, grid out)
+static grid combine(const transformer *self, int first, int count, int pairs, int scratch, grid out)
 {
     const plait_type type = self->to->type;
     if (count == 1)
-        return fetch(self, &self->from[first], slot, out);
+        return fetch(self, &self->from[first], scratch, out);
     const int half = (count - pairs) / 2;
     const int left_pairs = half < pairs ? half : pairs;
     const int left = count == 2 ? 1 : half + left_pairs;
-    const grid a = combine(self, first, left, left_pairs, slot, slot_grid(self, slot, type));
-    const grid b = combine(self, first + left, count - left, pairs - left_pairs, slot + 1,
-                           slot_grid(self, slot + 1, type));
+    const grid a =
+        combine(self, first, left, left_pairs, scratch, scratch_grid(self, scratch, type));
+    const grid b = combine(self, first + left, count - left, pairs - left_pairs, scratch + 1,
+                           scratch_grid(self, scratch + 1, type));
     const shape all = shape_of(self, is_tight(self, a, type) && is_tight(self, b, type) &&
                                          is_tight(self, out, type));
     for (int64_t i = 0; i < all.count; i++)
@@ -131,16 +125,16 @@ static void transform_tile(const transformer *self)
     const transform *const how = self->how;
     const region *const to = self->to;
     const bool scaling = transform_scales(how);
-    const grid in_place = {how->stream && !self->turning ? NULL
-                                                         : plait_patch_submatrix(&self->tile, to),
-                           to->stride[!self->inner]};
+    const grid in_place = {
+        how->stream && !self->transposing ? NULL : plait_patch_submatrix(&self->tile, to),
+        to->stride[!self->inner]};
 
-    const grid room = slot_grid(self, SLOT_VALUE, to->type);
+    const grid room = scratch_grid(self, TILE_VALUE, to->type);
     grid value = combine(self, 0, self->count, self->count - (1 << tree_height(self->count)),
-                         SLOT_VALUE, in_place.data && !scaling ? in_place : room);
+                         TILE_VALUE, in_place.data && !scaling ? in_place : room);
     if (scaling) {
         const grid sum = in_place.data       ? in_place
-                         : how->by.beta != 0 ? gather(self, to, self->inner, SLOT_GATHERED)
+                         : how->by.beta != 0 ? gather(self, to, self->inner, TILE_GATHERED)
                                              : room;
         const shape all =
             shape_of(self, is_tight(self, value, to->type) && is_tight(self, sum, to->type));
@@ -175,23 +169,24 @@ static int64_t tile_end(const transformer *self, const patch *whole, int axis, i
 static void transform_by_tiles(transformer *self, const patch *whole)
 {
     const int inner = self->inner;
-    bool turning = false;
+    bool transposing = false;
     int64_t size = size_of(self->to->type);
     for (int i = 0; i < self->count; i++) {
-        turning |= !runs_along(whole, &self->from[i], inner);
+        transposing |= !runs_along(whole, &self->from[i], inner);
         size = max64(size, size_of(self->from[i].type));
     }
-    const int64_t slots = SLOT_VALUE + 1 + (self->count > 1 ? tree_height(self->count) + 1 : 0);
+    const int64_t scratch_tiles =
+        TILE_VALUE + 1 + (self->count > 1 ? tree_height(self->count) + 1 : 0);
     const int64_t room =
-        (TILE_COUNT - 1) * self->work->tile_bytes / slots / CACHE_LINE * CACHE_LINE;
-    self->slot_bytes = min64(room, turning ? TURNED_TILE : PLAIN_TILE);
+        (TILE_COUNT - 1) * self->work->tile_bytes / scratch_tiles / CACHE_LINE * CACHE_LINE;
+    self->scratch_bytes = min64(room, transposing ? TRANSPOSED_TILE : PLAIN_TILE);
 
-    const int64_t area = self->slot_bytes / size;
+    const int64_t area = self->scratch_bytes / size;
     const int64_t across =
-        turning ? min64(min64(area, TURNED_SIDE), patch_extent(whole, !inner)) : 1;
+        transposing ? min64(min64(area, TRANSPOSED_SIDE), patch_extent(whole, !inner)) : 1;
     const int64_t length = min64(area / across, patch_extent(whole, inner));
     const int64_t long_across = max64(LONG_RUN_ACROSS, 2 * CACHE_LINE / size);
-    self->turning = turning;
+    self->transposing = transposing;
     patch *const tile = &self->tile;
     for (tile->begin[!inner] = whole->begin[!inner]; tile->begin[!inner] < whole->end[!inner];
          tile->begin[!inner] = tile->end[!inner]) {
@@ -199,22 +194,38 @@ static void transform_by_tiles(transformer *self, const patch *whole)
         for (tile->begin[inner] = whole->begin[inner]; tile->begin[inner] < whole->end[inner];
              tile->begin[inner] = tile->end[inner]) {
             tile->end[inner] =
-                tile_end(self, whole, inner, length, turning ? long_across : LONG_RUN);
+                tile_end(self, whole, inner, length, transposing ? long_across : LONG_RUN);
             transform_tile(self);
         }
     }
 }
 
-void plait_patch_transform(const workspace *work, const patch *self, int count, const region *from,
-                           const transform *how, const region *to)
+static bool has_lines(const patch *self, const region *where)
+{
+    return runs_along(self, where, ROW) || runs_along(self, where, COL);
+}
+
+/* Tiles need adjacent elements along some axis, and gain nothing for very large elements. */
+static bool suits_tiles(const patch *self, int count, const region *from, const region *to)
+{
+    bool suits = has_lines(self, to);
+    for (int i = 0; i < count; i++)
+        suits &= has_lines(self, &from[i]);
+    return suits && (size_of(to->type) <= LARGEST_TILED_ELEMENT ||
+                     (runs_along(self, from, ROW) && runs_along(self, to, ROW)) ||
+                     (runs_along(self, from, COL) && runs_along(self, to, COL)));
+}
+
+static void transform_lines(const workspace *work, const patch *self, int count, const region *from,
+                            const transform *how, const region *to)
 {
     const int longer = patch_extent(self, ROW) == 1 ? COL : ROW;
     int inner = inner_axis(self, to, longer);
     if (!runs_along(self, from, inner) && runs_along(self, to, !inner))
         inner = !inner;
     const run_list *const along = self->shared[inner];
-    const bool gathers_first = how->stream && along->gapless[to->by[inner]] &&
-                               !along->gapless[from->by[inner]] &&
+    const bool gathers_first = how->stream && size_of(to->type) <= LARGEST_TILED_ELEMENT &&
+                               along->gapless[to->by[inner]] && !along->gapless[from->by[inner]] &&
                                has_short_runs(along, size_of(to->type));
     if (count == 1 && from->type == to->type && !transform_scales(how) &&
         runs_along(self, from, inner) && !gathers_first)
@@ -223,4 +234,20 @@ void plait_patch_transform(const workspace *work, const patch *self, int count, 
     else
         transform_by_tiles(&(transformer){work, from, to, count, how, inner, 0, *self, false},
                            self);
+}
+
+void plait_patch_transform(const workspace *work, const patch *self, int count, const region *from,
+                           const transform *how, const region *to)
+{
+    if (suits_tiles(self, count, from, to)) {
+        transform_lines(work, self, count, from, how, to);
+        return;
+    }
+    /* A single row or column is a strided vector, whatever the strides and the size. */
+    const int across = to->stride[COL] > to->stride[ROW] ? COL : ROW;
+    patch vector = *self;
+    for (; vector.begin[across] < self->end[across]; vector.begin[across]++) {
+        vector.end[across] = vector.begin[across] + 1;
+        transform_lines(work, &vector, count, from, how, to);
+    }
 }

@@ -1,41 +1,41 @@
 /* A plan's account of itself. */
-#include "copy/plan/plan.h"
-#include "dist/notation.h"
+#include "copy/plan/pieces.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-traffic plait_flow_traffic(const stage *self, direction way, int index)
+traffic plait_transfer_traffic(const plait_plan *plan, const stage *of, direction way, int index)
 {
-    const flow *const each = &self->flows[way][index];
-    const bool by_mpi = each->neighbour == NOT_A_NEIGHBOUR;
-    if (self->counted && each->largest <= self->message_limit)
+    const transfer *const each = &of->transfers[way][index];
+    const int64_t limit =
+        each->neighbour == NOT_A_NEIGHBOUR ? plan->given.options.message_limit : INT64_MAX;
+    if (of->counted && each->largest <= limit)
         return (traffic){each->total, each->busy_rounds};
     traffic sum = {0, 0};
-    for (int64_t round = 0; round < self->rounds; round++) {
-        const int64_t bytes = self->pack_ops->measure(self, NULL, way, index, round, NULL);
+    for (int64_t round = 0; round < of->rounds; round++) {
+        const int64_t bytes = of->ops->measure(of, NULL, way, index, round).bytes;
         sum.bytes += bytes;
-        sum.messages += by_mpi ? ceil_div(bytes, self->message_limit) : bytes > 0;
+        sum.messages += ceil_div(bytes, limit);
     }
     return sum;
 }
 
-/* Several stages may have a flow with the same peer. Peers are ticked off a batch at a time, so
+/* Several stages may have a transfer with the same peer. Peers are ticked off a batch at a time, so
  * that nothing has to be allocated. */
 static int count_peers(const plait_plan *plan, direction way)
 {
     enum { BATCH = 16 * KIB };
-    stage *const *const stages = plan->stages.items;
     int peers = 0;
     for (int batch = 0, last_batch = 0; batch <= last_batch; batch++) {
         bool seen[BATCH] = {false};
         for (int64_t s = 0; s < plan->stages.count; s++)
-            for (int i = 0; i < stages[s]->flow_count[way]; i++) {
-                const int peer = stages[s]->flows[way][i].peer;
+            for (int i = 0; i < stage_at(plan, s)->transfer_count[way]; i++) {
+                const int peer = stage_at(plan, s)->transfers[way][i].peer;
                 last_batch = (int)max64(last_batch, peer / BATCH);
                 if (peer / BATCH != batch || seen[peer % BATCH])
                     continue;
-                seen[peer % BATCH] = plait_flow_traffic(stages[s], way, i).bytes > 0;
+                seen[peer % BATCH] =
+                    plait_transfer_traffic(plan, stage_at(plan, s), way, i).bytes > 0;
                 peers += seen[peer % BATCH];
             }
     }
@@ -44,9 +44,8 @@ static int count_peers(const plait_plan *plan, direction way)
 
 static plait_plan_info info_of(const plait_plan *plan)
 {
-    stage *const *const stages = plan->stages.items;
     const int64_t shared =
-        plan->extra_bytes + (plan->stages.count ? TILE_COUNT * plan->tile_bytes : 0);
+        plan->bound_bytes[plan->bound] + plan->threads * TILE_COUNT * plan->tile_bytes;
     plait_plan_info info = {.route = plan->route,
                             .send_peers = count_peers(plan, SENT),
                             .receive_peers = count_peers(plan, RECEIVED),
@@ -54,19 +53,20 @@ static plait_plan_info info_of(const plait_plan *plan)
                             .total_bytes_sent = plan->moved[SENT],
                             .total_bytes_received = plan->moved[RECEIVED],
                             .seconds_waiting = plan->seconds_waiting};
-    int64_t slots = 0;
+    int64_t lent = 0;
     for (int64_t s = 0; s < plan->stages.count; s++) {
         for (direction way = SENT; way <= RECEIVED; way++)
-            for (int i = 0; i < stages[s]->flow_count[way]; i++) {
-                const traffic sum = plait_flow_traffic(stages[s], way, i);
+            for (int i = 0; i < stage_at(plan, s)->transfer_count[way]; i++) {
+                const traffic sum = plait_transfer_traffic(plan, stage_at(plan, s), way, i);
                 *(way == SENT ? &info.bytes_sent : &info.bytes_received) += sum.bytes;
                 info.messages += way == SENT ? sum.messages : 0;
             }
-        info.bytes_kept += stages[s]->bytes_kept;
-        slots = max64(slots, SHARED_BUFFERS * stages[s]->slot_bytes);
+        info.bytes_kept += stage_at(plan, s)->bytes_kept;
+        lent = max64(lent, SHARED_BUFFERS * stage_at(plan, s)->shared_bytes);
     }
-    info.scratch = shared + plan->temporary_bytes + plan->buffer_bytes + slots;
-    info.started_scratch = shared + (plan->single ? plait_stage_started_buffer(plan->single) : 0);
+    info.scratch = shared + plan->temporary_bytes + plan->buffer_bytes + lent;
+    info.started_scratch =
+        shared + (plan->startable ? plait_stage_started_buffer(plan->startable) : 0);
     return info;
 }
 
@@ -78,6 +78,53 @@ plait_status plait_plan_get_info(const plait_plan *plan, plait_plan_info *info)
     return PLAIT_OK;
 }
 
+/* ---- Its strategy ---- */
+
+/* The first words are for the paths. */
+enum { IN_COLLECTIVE = PATH_COUNT, UNPACKED, STREAMED = UNPACKED + UNPACK_BY_TILES + 1, WORDS };
+
+static const char *const strategy_words[WORDS] = {[BY_MPI] = "by MPI",
+                                                  [BY_BUFFER] = "buffered",
+                                                  [PULLED] = "pulled",
+                                                  [PUSHED] = "pushed",
+                                                  [ATTACHED] = "with the agreement",
+                                                  [IN_COLLECTIVE] = "by an MPI collective",
+                                                  [UNPACKED + UNPACK_INTERLEAVED] = "interleaved",
+                                                  [UNPACKED + UNPACK_BY_TILES] = "through tiles",
+                                                  [STREAMED] = "streamed"};
+
+static void note_strategy(const stage *of, bool *used)
+{
+    for (direction way = SENT; way <= RECEIVED; way++)
+        for (int i = 0; i < of->transfer_count[way]; i++)
+            used[of->collective.kind ? IN_COLLECTIVE : of->transfers[way][i].path] = true;
+    const phase *each = of->ops == &plait_piece_ops ? ((const piece_stage *)of)->phases : NULL;
+    for (; each; each = each->next) {
+        used[UNPACKED + each->method] = true;
+        used[STREAMED] |= each->streams && each->plan->context && phase_transform(each).stream;
+    }
+}
+
+static caption strategy_of(const plait_plan *plan)
+{
+    bool used[WORDS] = {false};
+    int64_t rounds = 0;
+    for (int64_t s = 0; s < plan->stages.count; s++) {
+        note_strategy(stage_at(plan, s), used);
+        rounds += stage_at(plan, s)->rounds;
+    }
+    caption made;
+    size_t length = (size_t)snprintf(made.text, sizeof made.text, "%" PRId64 " rounds", rounds);
+    if (plan->threads > 1)
+        length += (size_t)snprintf(made.text + length, sizeof made.text - length, " on %d threads",
+                                   plan->threads);
+    for (int i = 0; i < WORDS && length < sizeof made.text; i++)
+        if (used[i] && strategy_words[i])
+            length += (size_t)snprintf(made.text + length, sizeof made.text - length, ", %s",
+                                       strategy_words[i]);
+    return made;
+}
+
 int plait_plan_describe(const plait_plan *plan, char *text, size_t size)
 {
     if (!text)
@@ -85,42 +132,24 @@ int plait_plan_describe(const plait_plan *plan, char *text, size_t size)
     if (!plan)
         return snprintf(text, size, "no plan");
     const plait_plan_info info = info_of(plan);
-    return snprintf(text, size,
-                    "%s: sends %" PRId64 " bytes in %" PRId64
-                    " messages to %d peers, receives %" PRId64 " bytes from %d, keeps %" PRId64
-                    ", scratch %" PRId64,
-                    info.route, info.bytes_sent, info.messages, info.send_peers,
-                    info.bytes_received, info.receive_peers, info.bytes_kept, info.scratch);
+    return snprintf(
+        text, size,
+        "%s: sends %" PRId64 " bytes in %" PRId64 " messages to %d peers, receives %" PRId64
+        " bytes from %d, keeps %" PRId64 ", scratch %" PRId64 " (%s)",
+        info.route, info.bytes_sent, info.messages, info.send_peers, info.bytes_received,
+        info.receive_peers, info.bytes_kept, info.scratch, strategy_of(plan).text);
 }
 
-static bool traces(const group *participants)
+void plait_plan_trace(const plait_plan *self, const group *participants, const char *call,
+                      const void *arguments)
 {
-    return !participants->context->settings.silent && participants->me == 0;
-}
-
-static void trace(const plait_plan *self, const group *participants, const char *call,
-                  const char *about)
-{
-    char text[256];
-    plait_plan_describe(self, text, sizeof text);
-    (void)fprintf(stderr, "plait: %s on %d ranks, rank %d: %s%s\n", call, participants->size,
-                  participants->context->rank, text, about);
-}
-
-void plait_plan_trace(const plait_plan *self, const group *participants, const char *call)
-{
-    if (traces(participants))
-        trace(self, participants, call, "");
-}
-
-void plait_moves_trace(const plait_plan *self, const group *participants, const char *call,
-                       int count, const plait_move *moves)
-{
-    if (!traces(participants))
+    if (participants->context->settings.silent || participants->me != 0)
         return;
-    char about[3 * sizeof(caption)];
-    (void)snprintf(about, sizeof about, "; %s'%s' to '%s'", count > 1 ? "first move " : "",
-                   plait_dist_caption(&moves->src.dist).text,
-                   plait_dist_caption(&moves->dst.dist).text);
-    trace(self, participants, call, about);
+    char text[400];
+    char about[3 * sizeof(caption)] = "";
+    plait_plan_describe(self, text, sizeof text);
+    if (self->kind->describe_arguments)
+        self->kind->describe_arguments(arguments, about, sizeof about);
+    (void)fprintf(stderr, "plait: %s on %d ranks, rank %d: %s%s%s\n", call, participants->size,
+                  participants->context->rank, text, *about ? "; " : "", about);
 }

@@ -1,25 +1,28 @@
-/* The life of a plan: equipping, running, starting and freeing it. */
-#include "copy/plan/plan.h"
+/* Making a plan, handing it to the user, and freeing it. */
+#include "copy/plan/engine.h"
 
-#include "comm/profile.h"
-
-/*
- * The scratch limit is divided like this: tiles take up to 3/16 of it, the temporary 1/4, and
- * buffers and slots 15/32, which is five rounds at three times their usual size.
- */
-enum { TILE_SHARE = 16, ROUND_SHARE = 32, LARGEST_TILE = 256 * KIB };
-
-/* On a node, a round should stay in the cache. Between nodes, its messages should not be tiny. */
-enum { NODE_ROUND = 512 * KIB, LEAST_MESSAGE = 64 * KIB, LEAST_ROUND = MIB };
-enum { LARGEST_ROUND = 256 * MIB };
-
-void *plait_plan_new(size_t size, const plan_kind *kind, context *owner)
+conditions plait_conditions_of(const group *participants, bool lasting)
 {
-    pool memory = {0};
-    plait_plan *const self = plait_pool_take(&memory, 1, size);
-    if (self)
-        *self = (plait_plan){.kind = kind, .context = owner, .memory = memory, .route = "local"};
-    return self;
+    const context *const owner = participants->context;
+    return (conditions){.options = owner->options,
+                        .rank = owner->rank,
+                        .ranks = participants->size,
+                        .one_node = participants->one_node,
+                        .localities = owner->localities,
+                        .shared_bytes = owner->shared_bytes,
+                        .segment_bytes = owner->network.segment_bytes,
+                        .threads = plait_threads_allowed(owner->cores),
+                        .lasting = lasting,
+                        .attaches = !lasting && participants->size <= FEW_PARTICIPANTS};
+}
+
+int64_t plait_round_bytes(const conditions *given)
+{
+    const int64_t wanted = given->one_node ? NODE_ROUND
+                                           : clamp64((int64_t)given->ranks * LEAST_MESSAGE,
+                                                     LEAST_NETWORK_ROUND, LARGEST_ROUND);
+    const int64_t allowed = min64(wanted, given->options.scratch_limit / ROUND_SHARE);
+    return given->shared_bytes > 0 ? min64(allowed, given->shared_bytes / 3) : allowed;
 }
 
 bool plait_plan_add_stage(plait_plan *self, stage *added)
@@ -31,198 +34,181 @@ bool plait_plan_add_stage(plait_plan *self, stage *added)
     return place != NULL;
 }
 
-terms plait_terms_of(const group *participants)
+/* The stages to run, and then the one to start if it is another. NULL after the last. */
+static stage *any_stage(const plait_plan *self, int64_t index)
 {
-    const context *const owner = participants->context;
-    return (terms){owner->options, participants->size, participants->one_node, owner->shared_bytes};
+    if (index < self->stages.count)
+        return stage_at(self, index);
+    const bool is_another = index == self->stages.count && self->startable != stage_at(self, 0);
+    return is_another ? self->startable : NULL;
 }
 
-int64_t plait_round_bytes(const terms *given)
+/* Returns the bytes that it packs, unpacks and keeps, or -1 without memory. */
+static int64_t allocate_stage(plait_plan *self, stage *each)
 {
-    const int64_t wanted = given->one_node ? NODE_ROUND
-                                           : clamp64((int64_t)given->ranks * LEAST_MESSAGE,
-                                                     LEAST_ROUND, LARGEST_ROUND);
-    const int64_t allowed = min64(wanted, given->options.scratch_limit / ROUND_SHARE);
-    return given->slot_bytes > 0 ? min64(allowed, given->slot_bytes / 3) : allowed;
-}
-
-plait_status plait_plan_equip(plait_plan *self, const terms *given, bool startable)
-{
+    const conditions *const given = &self->given;
+    const locality *const all = self->context ? self->context->localities : NULL;
+    int64_t bytes = each->bytes_kept;
+    for (direction way = SENT; way <= RECEIVED; way++)
+        for (int i = 0; i < each->transfer_count[way]; i++) {
+            transfer *const with = &each->transfers[way][i];
+            with->neighbour =
+                each->mpi_only ? NOT_A_NEIGHBOUR : neighbour_under(given, with->peer);
+            if (!each->collective.kind)
+                with->comm_rank = with->peer;
+            self->spans_machines |= all && all[with->peer].machine != all[given->rank].machine;
+            bytes = capped_sum(bytes, with->total);
+        }
     const int64_t limit = given->options.message_limit;
-    stage *const *const stages = self->stages.items;
-    bool single_done = !startable || !self->single;
-    for (int64_t i = 0; i < self->stages.count; i++) {
-        const bool is_single = stages[i] == self->single;
-        if (!plait_stage_equip(stages[i], self->context, limit, startable && is_single,
-                               &self->memory))
+    const int64_t longest = given->segment_bytes > 0 ? min64(limit, given->segment_bytes) : limit;
+    return plait_stage_allocate(each, longest, &self->memory) ? bytes : -1;
+}
+
+static plait_status allocate(plait_plan *self)
+{
+    int64_t most_bytes = 0;
+    stage *each = NULL;
+    for (int64_t i = 0; (each = any_stage(self, i)) != NULL; i++) {
+        const int64_t bytes = allocate_stage(self, each);
+        if (bytes < 0)
             return plait_no_memory("the plan");
-        single_done |= is_single;
-        self->buffer_bytes = max64(self->buffer_bytes, plait_stage_buffer(stages[i]));
+        most_bytes = max64(most_bytes, bytes);
+        if (i < self->stages.count)
+            self->buffer_bytes = max64(self->buffer_bytes, plait_stage_buffer(each));
     }
-    if (!single_done && !plait_stage_equip(self->single, NULL, limit, true, &self->memory))
-        return plait_no_memory("the plan");
+    const int64_t tile_room = self->given.options.scratch_limit / TILE_SHARE;
+    self->threads = most_bytes < THREADED_FROM
+                        ? 1
+                        : (int)clamp64(tile_room / LEAST_THREAD_TILE, 1, self->given.threads);
+    self->tile_bytes = min64(LARGEST_TILE, tile_room / self->threads / CACHE_LINE * CACHE_LINE);
     self->temporary_bytes = round_up(self->temporary_bytes, CACHE_LINE);
-    self->tile_bytes =
-        min64(LARGEST_TILE, given->options.scratch_limit / TILE_SHARE / CACHE_LINE * CACHE_LINE);
     if (!self->context)
         return PLAIT_OK;
 
     /* Only addresses are reserved here. A plan that is never started never touches them. */
-    if (startable && self->single) {
-        self->started_buffer = plait_extent_private(plait_stage_started_buffer(self->single));
+    if (self->startable) {
+        self->started_buffer = plait_extent_private(plait_stage_started_buffer(self->startable));
         if (!self->started_buffer.data)
             return plait_no_memory("the plan's buffers");
     }
-    return plait_engine_reserve(self->context, TILE_COUNT * self->tile_bytes +
+    return plait_engine_reserve(self->context, self->threads * TILE_COUNT * self->tile_bytes +
                                                    self->temporary_bytes + self->buffer_bytes);
 }
 
-int64_t plait_plan_free_tag(const context *owner)
+/* Large elements, or very many pieces, can make a round larger than its usual bound. */
+static bool fits_shared_buffers(const plait_plan *self)
 {
-    plait_plan *const *const newest = plait_engine_newest(owner);
-    return newest && *newest ? (*newest)->tag + 1L : TAG_FIRST_PLAN;
+    for (int64_t i = 0; i < self->stages.count; i++)
+        if (stage_at(self, i)->shared_bytes > self->given.shared_bytes)
+            return false;
+    return true;
 }
 
-plait_status plait_plan_enlist(plait_plan *self, const group *participants, int64_t tag)
+static plait_plan *new_plan(const plan_kind *kind)
+{
+    pool memory = {0};
+    plait_plan *const self = plait_pool_take(&memory, 1, kind->size);
+    if (self) {
+        self->kind = kind;
+        self->memory = memory;
+        self->route = "local";
+        self->range_check = MPI_REQUEST_NULL;
+    }
+    return self;
+}
+
+plait_status plait_plan_make(context *owner, const plan_kind *kind, const void *arguments,
+                             const conditions *given, plait_plan **made)
+{
+    *made = NULL;
+    for (bool unshared = given->choice.unshared; !*made; unshared = true) {
+        plait_plan *const self = new_plan(kind);
+        if (!self)
+            return plait_no_memory("the plan");
+        self->context = owner;
+        self->given = *given;
+        self->given.threads = (int)max64(1, given->threads);
+        if (unshared) {
+            self->given.choice.unshared = true;
+            self->given.one_node = false;
+            self->given.localities = NULL;
+            self->given.shared_bytes = 0;
+        }
+        plait_status status = kind->make(self, arguments);
+        if (status == PLAIT_OK)
+            status = allocate(self);
+        if (status == PLAIT_OK && fits_shared_buffers(self))
+            *made = self;
+        else
+            plait_plan_free(self);
+        TRY(status);
+    }
+    return PLAIT_OK;
+}
+
+static void use_own_comm(plait_plan *self, const group *participants)
+{
+    stage *each = NULL;
+    for (int64_t s = 0; (each = any_stage(self, s)) != NULL; s++)
+        for (direction way = SENT; way <= RECEIVED && !each->collective.kind; way++)
+            for (transfer *with = each->transfers[way];
+                 with < each->transfers[way] + each->transfer_count[way]; with++)
+                with->comm_rank = plait_group_index(participants, with->peer);
+}
+
+plait_status plait_plan_register(plait_plan *self, const group *participants, int64_t tag)
 {
     context *const owner = self->context;
-    if (tag > owner->tag_limit) {
+    const bool has_tags = tag + TAGS_PER_PLAN - 1 <= owner->tag_limit;
+    if (!has_tags || self->checks_range)
         TRY(plait_comm_own(owner, participants->size, participants->ranks, &self->own_comm));
-        for (direction way = SENT; self->single && way <= RECEIVED; way++)
-            for (int i = 0; i < self->single->flow_count[way]; i++) {
-                flow *const each = &self->single->flows[way][i];
-                each->started_peer = plait_group_index(participants, each->peer);
-            }
-    } else {
-        plait_plan **const newest = plait_engine_newest(owner);
-        self->tag = (int)tag;
-        self->older = *newest;
-        if (self->older)
-            self->older->newer = self;
-        *newest = self;
-    }
-    self->enlisted = true;
+    if (has_tags)
+        plait_tags_take(&owner->waiter, (int)tag, &self->tags);
+    else
+        use_own_comm(self, participants);
+    self->registered = true;
     plait_context_retain(owner);
-    return PLAIT_OK;
+    return plait_plan_choose_paths(self);
 }
 
 plait_status plait_plan_idle(plait_plan **plan)
 {
-    static const plan_kind idle = {0};
+    static const plan_kind idle = {.size = sizeof(plait_plan)};
     if (!plan)
         return plait_fail(PLAIT_ERR_ARGUMENT, "plan is NULL");
-    *plan = plait_plan_new(sizeof **plan, &idle, NULL);
+    *plan = new_plan(&idle);
     return *plan ? PLAIT_OK : plait_no_memory("the plan");
 }
 
-static void strike_off(plait_plan *self)
+static void unregister(plait_plan *self)
 {
-    plait_comm_drop(self->context, &self->own_comm);
-    if (self->older)
-        self->older->newer = self->newer;
-    if (self->newer)
-        self->newer->older = self->older;
-    else if (self->tag >= TAG_FIRST_PLAN)
-        *plait_engine_newest(self->context) = self->older;
+    context *const owner = self->context;
+    if (self->started && owner->comm != MPI_COMM_NULL)
+        (void)plait_wait(self);
+    if (self->started && owner->comm != MPI_COMM_NULL) {
+        /* The communicator was aborted. MPI may yet read what was sent, so that is never freed. */
+        plait_stage_abandon(self->startable);
+        self->started_buffer = (extent){0};
+    }
+    if (self->has_progress_thread)
+        plait_progress_end(&owner->network.progress);
+    plait_comm_drop(owner, &self->own_comm);
+    plait_tags_release(&owner->waiter, &self->tags);
 }
 
 void plait_plan_free(plait_plan *plan)
 {
     if (!plan)
         return;
-    context *const owner = plan->enlisted ? plan->context : NULL;
-    if (owner && plan->started && owner->comm != MPI_COMM_NULL)
-        (void)plait_wait(plan);
+    context *const owner = plan->registered ? plan->context : NULL;
     if (owner)
-        strike_off(plan);
+        unregister(plan);
+    for (int which = 0; plan->kind->unbind && which < 2; which++)
+        plan->kind->unbind(plan, which);
     if (plan->kind->release)
         plan->kind->release(plan);
     plait_extent_release(&plan->started_buffer);
     plait_pool_free(&plan->memory);
     if (owner)
         plait_context_release(owner);
-}
-
-/* ---- Executions ---- */
-
-typedef enum { RUN, START, TEST, WAIT } action;
-
-static plait_status act(plait_plan *self, action what, execution *at)
-{
-    if (what <= START && self->kind->prepare)
-        self->kind->prepare(self, at->work);
-    if (what == RUN) {
-        for (int64_t i = 0; i < self->stages.count; i++)
-            TRY(plait_stage_run(((stage *const *)self->stages.items)[i], at));
-        return PLAIT_OK;
-    }
-    at->buffer = self->started_buffer.data;
-    at->tag = self->tag;
-    if (self->own_comm.exists)
-        at->comm = self->own_comm.comm;
-    if (what == START) {
-        self->started = true;
-        self->delivered = false;
-        return self->single ? plait_stage_start(self->single, at) : PLAIT_OK;
-    }
-    bool done = true;
-    if (self->single)
-        TRY(plait_stage_finish(self->single, at, what == WAIT, &self->delivered, &done));
-    self->started = !done;
-    return PLAIT_OK;
-}
-
-static plait_status execute(plait_plan *self, action what)
-{
-    if (!self)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "plan is NULL");
-    if (what <= START && self->started)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "the plan has been started; wait for it first");
-    context *const owner = self->context;
-    if (!owner || (what > START && !self->started))
-        return PLAIT_OK;
-    TRY(plait_context_check(owner));
-
-    byte *const space = plait_engine_space(owner);
-    const workspace work = {plait_engine_kernels(owner), space, self->tile_bytes,
-                            space + TILE_COUNT * self->tile_bytes};
-    execution at = {.context = owner,
-                    .comm = owner->comm,
-                    .tag = TAG_RUN,
-                    .work = &work,
-                    .buffer = work.temporary + self->temporary_bytes};
-    const double waited = owner->waiter.seconds;
-    const profile_mark start = profile_start(owner);
-    const plait_status status = act(self, what, &at);
-    self->seconds_waiting += owner->waiter.seconds - waited;
-    self->moved[SENT] += at.moved[SENT];
-    self->moved[RECEIVED] += at.moved[RECEIVED];
-    self->runs += status == PLAIT_OK && !self->started;
-    if (owner->profile)
-        plait_profile_add(owner, self->route, start, what <= START, at.moved[SENT]);
-    return status;
-}
-
-plait_status plait_run(plait_plan *plan)
-{
-    return plait_blame(execute(plan, RUN), __func__);
-}
-
-plait_status plait_start(plait_plan *plan)
-{
-    return plait_blame(execute(plan, START), __func__);
-}
-
-plait_status plait_test(plait_plan *plan, bool *done)
-{
-    if (!done)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "%s: done is NULL", __func__);
-    const plait_status status = execute(plan, TEST);
-    *done = plan && !plan->started;
-    return plait_blame(status, __func__);
-}
-
-plait_status plait_wait(plait_plan *plan)
-{
-    return plait_blame(execute(plan, WAIT), __func__);
 }

@@ -1,219 +1,262 @@
 /*
- * The receiver's half of the work. Pieces that interleave in the same columns of the target are
- * interleaved, or put together in a tile first. The target is then written once, in order and in
- * whole cache lines, instead of once in strides for each piece.
+ * The receiver's half of the work. Pieces that alternate in the same columns of the target are its
+ * siblings. They are interleaved, or put together in a tile first. The target is then written once,
+ * in order and in whole cache lines, instead of once in strides for each piece.
  */
 #include "copy/plan/pieces.h"
 
-typedef struct delivery {
-    piece_stage *owner;
+/* Where a piece's chunk is read from. */
+static region source_of(const piece *self, const chunk *whole, const workspace *work)
+{
+    if (!self->transfer)
+        return piece_region(self, SOURCE, work);
+    if (self->transfer->path == PULLED)
+        return plait_remote_region(self, SOURCE);
+    return packed_chunk(whole, self->packed, self->phase->wire, wire_axis(self->phase));
+}
+
+void plait_pieces_choose_methods(stage *self, const workspace *work)
+{
+    const piece_stage *const owner = (const piece_stage *)self;
+    bool any = false;
+    for (phase *each = owner->phases; each; each = each->next) {
+        each->method = UNPACK_SINGLY;
+        /* Transposed square by square, even a single piece would write a large target in short
+         * bits. */
+        if (each->banded || size_of(each->types[TARGET]) > LARGEST_TILED_ELEMENT ||
+            !(each->interleaves || (each->transposing && each->streams)))
+            continue;
+        const transform how = phase_transform(each);
+        if (how.stream || transform_scales(&how))
+            each->method = each->combines ? UNPACK_BY_TILES : UNPACK_INTERLEAVED;
+        any |= each->method == UNPACK_INTERLEAVED;
+    }
+    for (int64_t i = 0; any && i < owner->deliveries.count; i++) {
+        const piece *const each = owner->deliveries.pieces[i];
+        if (each->phase->method != UNPACK_INTERLEAVED)
+            continue;
+        const chunk first = plait_piece_chunk(each, each->first_round);
+        const region from = source_of(each, &first, work);
+        const region to = piece_region(each, TARGET, work);
+        const transform how = phase_transform(each->phase);
+        if (!plait_suits_interleaving(&first.patch, &from, each->phase->transposing, &how, &to))
+            each->phase->method = UNPACK_BY_TILES;
+    }
+}
+
+/* ---- Siblings ---- */
+
+/* One thread's work on some siblings in one round. */
+typedef struct unpacking {
     const workspace *work;
-    int64_t turn, round; /* the executor's round, and the scheduled one */
-} delivery;
-
-/* Points owner->sources at a strip of the pieces that are combined. The strip starts `skipped`
- * entries into their chunks. */
-static void find_sources(const delivery *self, piece *const *pieces, const patch *strip,
-                         int64_t skipped)
-{
-    for (int i = 0; i < pieces[0]->contributions; i++) {
-        const piece *const each = pieces[i];
-        region *const source = &self->owner->sources[i];
-        if (!each->flow) {
-            *source = plait_piece_region(self->owner, self->work, each, SOURCE);
-        } else if (each->flow->path == PULLED) {
-            const plait_move *const move = &move_of(*self->owner->bound, each->phase)->move;
-            *source = each->flow->remote;
-            source->by[ROW] = source->by[COL] = SOURCE;
-            source->type =
-                each->phase->stores[SOURCE] == IN_SOURCE ? move->src.type : move->dst.type;
-        } else {
-            *source = packed_region(strip, each->arrived + skipped * size_of(each->phase->wire),
-                                    each->phase->wire, wire_axis(each->phase));
-        }
-    }
-}
-
-static bool is_stored(const delivery *self, const piece *of)
-{
-    return of->flow && message_of(of->flow, self->turn)->in_place;
-}
-
-static void deliver_alone(const delivery *self, piece *const *pieces, const transform *how,
-                          const region *to)
-{
-    int64_t skipped = 0;
-    for (strips each = plait_strips_of(self->owner, pieces[0], self->round);
-         plait_strips_next(&each); skipped += patch_area(&each.strip)) {
-        find_sources(self, pieces, &each.strip, skipped);
-        plait_strip_write(self->work, &each, pieces[0]->contributions, self->owner->sources, how,
-                          to);
-    }
-}
-
-/* ---- Pieces that share their columns ---- */
+    int64_t round, scheduled;
+    piece_list siblings;
+    int parts;       /* that the threads divide each chunk into */
+    region *sources; /* room for a piece's contributions */
+    transform how;
+    region to;
+} unpacking;
 
 typedef struct span {
     int64_t begin, end;
 } span;
 
-/* The part of a chunk in some rows of the target. */
-static patch chunk_within(patch chunk, span rows)
+static bool is_stored(const unpacking *self, const piece *of)
 {
-    const int64_t begin = chunk.begin[ROW];
-    const int64_t end = chunk.end[ROW];
-    chunk.begin[ROW] = clamp64(plait_runs_below(chunk.shared[ROW], TARGET, rows.begin), begin, end);
-    chunk.end[ROW] = clamp64(plait_runs_below(chunk.shared[ROW], TARGET, rows.end), begin, end);
-    return chunk;
+    return of->transfer && message_of(of->transfer, self->round)->in_place;
 }
 
-/* The rows of the target that the chunks fill without a gap; none if there are gaps. */
-static span filled_rows(const delivery *self, piece_list siblings)
+/* Finds the sources of the pieces that are combined, and returns the first one's chunk. */
+static chunk find_sources(const unpacking *self, piece *const *pieces)
 {
-    const patch first = plait_piece_chunk(siblings.pieces[0], self->round);
+    const chunk whole = plait_piece_chunk(pieces[0], self->scheduled);
+    for (int i = 0; i < pieces[0]->contributions; i++)
+        self->sources[i] = source_of(pieces[i], &whole, self->work);
+    return whole;
+}
+
+static patch own_part(const unpacking *self, const piece *of)
+{
+    const chunk whole = plait_piece_chunk(of, self->scheduled);
+    return plait_chunk_part(&whole, self->work->thread, self->parts).patch;
+}
+
+/* The part of a patch in some rows of the target. */
+static patch within(patch part, span rows)
+{
+    const int64_t begin = part.begin[ROW];
+    const int64_t end = part.end[ROW];
+    part.begin[ROW] = clamp64(plait_runs_below(part.shared[ROW], TARGET, rows.begin), begin, end);
+    part.end[ROW] = clamp64(plait_runs_below(part.shared[ROW], TARGET, rows.end), begin, end);
+    return part;
+}
+
+/* The rows of the target that the siblings fill without a gap; none if there are gaps. */
+static span filled_rows(const unpacking *self)
+{
+    const piece_list all = self->siblings;
+    const patch first = own_part(self, all.pieces[0]);
     span hull = {INT64_MAX, 0};
     span common = {0, INT64_MAX}; /* where no piece has rows in its other chunks */
-    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
-        const patch chunk = plait_piece_chunk(siblings.pieces[i], self->round);
-        const run_list *const rows = chunk.shared[ROW];
-        if (is_stored(self, siblings.pieces[i]) || chunk.begin[COL] != first.begin[COL] ||
-            chunk.end[COL] != first.end[COL])
+    for (int64_t i = 0; i < all.count; i += all.pieces[i]->contributions) {
+        const patch part = own_part(self, all.pieces[i]);
+        const run_list *const rows = part.shared[ROW];
+        if (is_stored(self, all.pieces[i]) || patch_area(&part) == 0 ||
+            part.begin[COL] != first.begin[COL] || part.end[COL] != first.end[COL])
             return (span){0, 0};
-        hull.begin = min64(hull.begin, plait_runs_number(rows, chunk.begin[ROW], TARGET));
-        hull.end = max64(hull.end, plait_runs_number(rows, chunk.end[ROW] - 1, TARGET) + 1);
-        if (chunk.begin[ROW] > 0)
+        hull.begin = min64(hull.begin, plait_runs_number(rows, part.begin[ROW], TARGET));
+        hull.end = max64(hull.end, plait_runs_number(rows, part.end[ROW] - 1, TARGET) + 1);
+        if (part.begin[ROW] > 0)
             common.begin =
-                max64(common.begin, plait_runs_number(rows, chunk.begin[ROW] - 1, TARGET) + 1);
-        if (chunk.end[ROW] < rows->size)
-            common.end = min64(common.end, plait_runs_number(rows, chunk.end[ROW], TARGET));
+                max64(common.begin, plait_runs_number(rows, part.begin[ROW] - 1, TARGET) + 1);
+        if (part.end[ROW] < rows->size)
+            common.end = min64(common.end, plait_runs_number(rows, part.end[ROW], TARGET));
     }
     const span filled = {max64(hull.begin, common.begin), min64(hull.end, common.end)};
     int64_t count = 0;
-    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
-        const patch part = chunk_within(plait_piece_chunk(siblings.pieces[i], self->round), filled);
+    for (int64_t i = 0; i < all.count; i += all.pieces[i]->contributions) {
+        const patch part = within(own_part(self, all.pieces[i]), filled);
         count += patch_extent(&part, ROW);
     }
     return count > 0 && count == filled.end - filled.begin ? filled : (span){0, 0};
 }
 
-/* Moves what the chunks have in some rows of the target and some of their columns. */
-static void deliver_part(const delivery *self, piece_list siblings, span rows, span cols,
-                         const transform *how, const region *to)
+/* Moves what the siblings have in some rows of the target and some of their columns. */
+static void move_within(const unpacking *self, span rows, span cols, const transform *how,
+                        const region *to)
 {
-    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
-        const patch chunk = plait_piece_chunk(siblings.pieces[i], self->round);
-        patch part = chunk_within(chunk, rows);
+    const piece_list all = self->siblings;
+    for (int64_t i = 0; i < all.count; i += all.pieces[i]->contributions) {
+        patch part = within(own_part(self, all.pieces[i]), rows);
         part.begin[COL] = cols.begin;
         part.end[COL] = cols.end;
         if (patch_extent(&part, ROW) <= 0)
             continue;
-        find_sources(self, siblings.pieces + i, &chunk, 0);
-        plait_patch_transform(self->work, &part, siblings.pieces[i]->contributions,
-                              self->owner->sources, how, to);
+        find_sources(self, all.pieces + i);
+        plait_patch_transform(self->work, &part, all.pieces[i]->contributions, self->sources, how,
+                              to);
     }
 }
 
-static bool deliver_interleaved(const delivery *self, piece_list siblings, span filled,
-                                const transform *how, const region *to)
+static void fill_interleaved(const unpacking *self, span filled)
 {
-    if (siblings.pieces[0]->contributions > 1 || siblings.count > MOST_INTERLEAVED)
-        return false;
     patch parts[MOST_INTERLEAVED];
     region from[MOST_INTERLEAVED];
     int count = 0;
-    for (int64_t i = 0; i < siblings.count; i++) {
-        const patch chunk = plait_piece_chunk(siblings.pieces[i], self->round);
-        find_sources(self, siblings.pieces + i, &chunk, 0);
-        from[count] = *self->owner->sources;
-        parts[count] = chunk_within(chunk, filled);
+    for (int64_t i = 0; i < self->siblings.count; i++) {
+        find_sources(self, self->siblings.pieces + i);
+        from[count] = *self->sources;
+        parts[count] = within(own_part(self, self->siblings.pieces[i]), filled);
         count += patch_extent(&parts[count], ROW) > 0;
     }
-    return plait_patches_interleave(self->work->kernels, count, parts, from, how, to);
+    plait_patches_interleave(self->work->kernels, count, parts, from,
+                             self->siblings.pieces[0]->phase->transposing, &self->how, &self->to);
 }
 
-static void deliver_by_tiles(const delivery *self, piece_list siblings, span filled, span cols,
-                             const transform *how, const region *to)
+static void fill_by_tiles(const unpacking *self, span filled, span cols)
 {
-    const workspace *const work = self->work;
-    const patch chunk = plait_piece_chunk(siblings.pieces[0], self->round);
-    const int64_t area = work->tile_bytes / size_of(to->type);
+    const piece *const first = self->siblings.pieces[0];
+    const int64_t area = self->work->tile_bytes / size_of(self->to.type);
     const int64_t least_width =
-        siblings.pieces[0]->phase->transposing ? min64(64, cols.end - cols.begin) : 1;
+        first->phase->transposing ? min64(min64(TRANSPOSED_SIDE, area), cols.end - cols.begin) : 1;
     const int64_t height = min64(filled.end - filled.begin, area / least_width);
-    const transform assembling = plain_transform(how->op);
+    const transform assembling = plain_transform(self->how.op);
     run only;
     const run_list target_rows = plait_runs_plain(filled.end, &only);
 
     for (int64_t left = cols.begin; left < cols.end; left += area / height)
         for (int64_t top = filled.begin; top < filled.end; top += height) {
             const patch tile = {
-                {&target_rows, chunk.shared[COL]},
+                {&target_rows, first->box.shared[COL]},
                 {top, left},
                 {min64(filled.end, top + height), min64(cols.end, left + area / height)}};
-            region room = packed_region(&tile, work->tiles + (TILE_COUNT - 1) * work->tile_bytes,
-                                        to->type, ROW);
+            region room = packed_region(&tile, last_tile(self->work), self->to.type, ROW);
             room.by[ROW] = TARGET;
-            deliver_part(self, siblings, (span){top, tile.end[ROW]}, (span){left, tile.end[COL]},
-                         &assembling, &room);
-            plait_patch_transform(work, &tile, 1, &room, how, to);
+            move_within(self, (span){top, tile.end[ROW]}, (span){left, tile.end[COL]}, &assembling,
+                        &room);
+            plait_patch_transform(self->work, &tile, 1, &room, &self->how, &self->to);
         }
 }
 
-/* Returns false, having done nothing, if the pieces leave gaps in the target, or if there is just
- * one, which a tile would not help. */
-static bool deliver_together(const delivery *self, piece_list siblings, const transform *how,
-                             const region *to)
+/* Applies the phase's method. Returns false, having done nothing, if the chunks leave gaps. */
+static bool unpack_together(const unpacking *self)
 {
-    const strips all = plait_strips_of(self->owner, siblings.pieces[0], self->round);
-    const span filled = all.banded ? (span){0, 0} : filled_rows(self, siblings);
+    const span filled = filled_rows(self);
     if (filled.end == 0)
         return false;
-    const span cols = {all.chunk.begin[COL], all.chunk.end[COL]};
-    if (!deliver_interleaved(self, siblings, filled, how, to)) {
-        if (siblings.count == siblings.pieces[0]->contributions && !how->stream)
-            return false;
-        deliver_by_tiles(self, siblings, filled, cols, how, to);
-    }
-    deliver_part(self, siblings, (span){0, filled.begin}, cols, how, to);
-    deliver_part(self, siblings, (span){filled.end, LARGEST_EXTENT}, cols, how, to);
+    const patch first = own_part(self, self->siblings.pieces[0]);
+    const span cols = {first.begin[COL], first.end[COL]};
+    if (self->siblings.pieces[0]->phase->method == UNPACK_INTERLEAVED &&
+        self->siblings.count <= MOST_INTERLEAVED)
+        fill_interleaved(self, filled);
+    else
+        fill_by_tiles(self, filled, cols);
+    move_within(self, (span){0, filled.begin}, cols, &self->how, &self->to);
+    move_within(self, (span){filled.end, LARGEST_EXTENT}, cols, &self->how, &self->to);
     return true;
 }
 
-static void deliver_siblings(const delivery *self, piece_list siblings)
+static void unpack_siblings(unpacking *self)
 {
-    const piece *const first = siblings.pieces[0];
-    const transform how = plait_phase_transform(self->owner, first->phase);
-    const region to = plait_piece_region(self->owner, self->work, first, TARGET);
-    const bool interleaved =
-        siblings.count > first->contributions && !first->box.shared[ROW]->gapless[TARGET];
-    if (interleaved && (how.stream || transform_scales(&how)) &&
-        deliver_together(self, siblings, &how, &to))
+    const piece_list all = self->siblings;
+    const piece *const first = all.pieces[0];
+    const phase *const of = first->phase;
+    self->how = phase_transform(of);
+    self->to = piece_region(first, TARGET, self->work);
+    const bool alternate =
+        all.count > first->contributions && !first->box.shared[ROW]->gapless[TARGET];
+    if (of->method != UNPACK_SINGLY && alternate && unpack_together(self))
         return;
-    /* Transposed square by square, even a single piece would write a large target in short bits. */
-    const bool turned = first->phase->transposing && first->phase->streams;
-    for (int64_t i = 0; i < siblings.count; i += siblings.pieces[i]->contributions) {
-        const piece_list one = {siblings.pieces + i, siblings.pieces[i]->contributions};
-        if (!is_stored(self, *one.pieces) && !(turned && deliver_together(self, one, &how, &to)))
-            deliver_alone(self, one.pieces, &how, &to);
+    const bool one_by_one =
+        of->transposing && of->streams && !first->planes &&
+        (of->method == UNPACK_INTERLEAVED || (of->method == UNPACK_BY_TILES && self->how.stream));
+    for (int64_t i = 0; i < all.count; i += all.pieces[i]->contributions) {
+        piece **const pieces = all.pieces + i;
+        self->siblings = (piece_list){pieces, pieces[0]->contributions};
+        if (is_stored(self, *pieces) || (one_by_one && unpack_together(self)))
+            continue;
+        const chunk whole = find_sources(self, pieces);
+        plait_piece_move(self->work, *pieces, &whole, self->parts, pieces[0]->contributions,
+                         self->sources, &self->how, &self->to);
     }
 }
 
 /* ---- A round ---- */
 
-static void find_arrivals(const delivery *self)
+typedef struct round_job {
+    const piece_stage *owner;
+    int64_t round;
+    piece_list under_way;
+} round_job;
+
+static bool are_siblings(const piece *a, const piece *b)
 {
-    stage *const all = &self->owner->stage;
-    for (int index = 0; index < all->flow_count[RECEIVED]; index++) {
-        const message *const arrived = message_of(&all->flows[RECEIVED][index], self->turn);
-        if (!arrived->data)
-            continue;
-        const piece_list now = plait_flow_pieces(self->owner, RECEIVED, index, self->round);
-        int64_t offset = 0;
-        for (int64_t i = 0; i < now.count; i++)
-            now.pieces[i]->arrived =
-                arrived->data + (now.count == 1 ? 0
-                                                : plait_piece_skip(self->owner, now.pieces[i],
-                                                                   self->round, &offset));
+    return a->phase == b->phase && a->storage[TARGET] == b->storage[TARGET] &&
+           a->box.shared[COL] == b->box.shared[COL];
+}
+
+static int64_t chunk_bytes(const piece *self)
+{
+    return piece_entries(self) / piece_rounds(self) * size_of(self->phase->types[TARGET]);
+}
+
+static void unpack_own_parts(const workspace *work, void *data)
+{
+    const round_job *const job = data;
+    const piece_list all = job->under_way;
+    unpacking now = {work, job->round, scheduled_round(job->owner, job->round),
+                     .sources = job->owner->sources + work->thread * job->owner->most_sources};
+    int64_t small_chunks = 0;
+    for (int64_t first = 0, end = 0; first < all.count; first = end) {
+        int64_t bytes = 0;
+        for (; end < all.count && are_siblings(all.pieces[first], all.pieces[end]); end++)
+            bytes += work->team > 1 ? chunk_bytes(all.pieces[end]) : 0;
+        now.siblings = (piece_list){all.pieces + first, end - first};
+        now.parts = all.pieces[first]->phase->serial
+                        ? work->thread == 0
+                        : parts_for_threads(work, bytes, &small_chunks);
+        if (now.parts > 0)
+            unpack_siblings(&now);
     }
 }
 
@@ -222,42 +265,37 @@ static bool is_over(const piece *self, int64_t round)
     return round >= self->first_round + piece_rounds(self);
 }
 
-static piece_list pieces_under_way(const delivery *self)
+static piece_list pieces_under_way(const piece_stage *self, int64_t round)
 {
-    const piece_list all = self->owner->deliveries;
-    if (self->turn == ALL_ROUNDS)
+    const piece_list all = self->deliveries;
+    if (self->stage.rounds == 1)
         return all;
-    lane *const present = &self->owner->lanes[self->turn % self->owner->lane_count];
+    const int64_t scheduled = scheduled_round(self, round);
+    section *const present = &self->sections[round % self->section_count];
     piece_list *const now = &present->under_way;
-    if (self->turn < self->owner->lane_count)
+    if (round < self->section_count)
         now->count = present->begun = 0;
     int64_t kept = 0;
     for (int64_t i = 0; i < now->count; i++)
-        if (!is_over(now->pieces[i], self->round))
+        if (!is_over(now->pieces[i], scheduled))
             now->pieces[kept++] = now->pieces[i];
-    for (; present->begun < all.count && all.pieces[present->begun]->first_round <= self->round;
+    for (; present->begun < all.count && all.pieces[present->begun]->first_round <= scheduled;
          present->begun++)
-        if (!is_over(all.pieces[present->begun], self->round))
+        if (!is_over(all.pieces[present->begun], scheduled))
             now->pieces[kept++] = all.pieces[present->begun];
     now->count = kept;
     return *now;
 }
 
-static bool are_siblings(const piece *a, const piece *b)
+void plait_pieces_unpack(stage *self, const workspace *work, int64_t round)
 {
-    return a->phase == b->phase && a->held[TARGET] == b->held[TARGET] &&
-           a->box.shared[COL] == b->box.shared[COL];
-}
-
-void plait_pieces_deliver(stage *self, const workspace *work, int64_t turn)
-{
-    const delivery now = {(piece_stage *)self, work, turn,
-                          scheduled_round((piece_stage *)self, turn)};
-    find_arrivals(&now);
-    const piece_list all = pieces_under_way(&now);
-    for (int64_t first = 0, end = 0; first < all.count; first = end) {
-        while (end < all.count && are_siblings(all.pieces[first], all.pieces[end]))
-            end++;
-        deliver_siblings(&now, (piece_list){all.pieces + first, end - first});
-    }
+    const piece_stage *const owner = (const piece_stage *)self;
+    for (int index = 0; index < self->transfer_count[RECEIVED]; index++)
+        if (message_of(&self->transfers[RECEIVED][index], round)->data)
+            plait_pieces_locate(owner, RECEIVED, index, round);
+    round_job job = {owner, round, pieces_under_way(owner, round)};
+    int64_t bytes = 0;
+    for (int64_t i = 0; work->most_threads > 1 && i < job.under_way.count; i++)
+        bytes += chunk_bytes(job.under_way.pieces[i]);
+    plait_in_parallel(work, bytes, unpack_own_parts, &job);
 }

@@ -1,161 +1,165 @@
 /*
- * A stage is one rank's share of an exchange, as data: whom it sends to and receives from, in how
- * many rounds. One executor runs all stages, on both transports. What the bytes mean is left to
- * the stage's cargo.
+ * A stage is one rank's part in an exchange, as data: its transfers to and from other ranks, and a
+ * number of rounds. The executor runs all stages, on all transports. It knows only bytes, and
+ * leaves their meaning to the stage's pack and unpack operations.
  *
- * Every flow moves a part of its data in each round, and both of its ends know how much. So the
- * buffers are bounded, all peers are kept busy, and a rank walks its memory once, in order.
+ * Every transfer moves one message in each round, and both of its ends know how long that is. So
+ * the buffers are bounded, all peers are kept busy, and a rank walks its memory once, in order.
  */
 #ifndef PLAIT_STAGE_H
 #define PLAIT_STAGE_H
 
-#include "copy/local/patch.h"
-#include "mesh/mesh.h"
+#include "base/pool.h"
+#include "comm/agree.h"
+
+struct workspace;
 
 typedef enum { SENT, RECEIVED } direction;
 
-/* As a round: all of them at once, which is how a started plan moves. */
-enum { ALL_ROUNDS = -1 };
-
+/* How a transfer travels. */
 typedef enum {
     BY_MPI,
-    BY_SLOT, /* through the sender's shared buffers */
-    PULLED,  /* the receiver reads the sender's array */
-    PUSHED   /* the sender writes the receiver's array */
+    BY_BUFFER, /* through the sender's shared buffers */
+    PULLED,    /* the receiver reads the sender's array */
+    PUSHED,    /* the sender writes the receiver's array */
+    ATTACHED,  /* with the agreement of a one-shot call */
+    PATH_COUNT
 } path;
 
-/* What one flow moves in one round. */
+/* What one transfer moves in one round. */
 typedef struct message {
     byte *data;
     int64_t bytes;
-    int64_t line_step; /* between its lines, if they lie in place but do not touch; else 0 */
-    bool in_place;     /* data is in the array itself, so there is nothing to pack or deliver */
-    bool goes_far; /* to a core that shares no cache with this one, so best packed past the cache */
+    /* Long lines are posted one by one, so that an end where they lie apart needs no buffer. */
+    int64_t line_bytes, line_step;
+    bool in_place; /* data is in the array itself, so there is nothing to pack or unpack */
+    bool to_pack;  /* into data, or for a PUSHED transfer, into the peer's array */
+    bool streamed; /* its reader shares no cache with this core, so it is packed past the caches */
 } message;
 
-/* All that goes to, or comes from, one peer. The planner fills in the first six fields. */
-typedef struct flow {
-    int peer;
-    int64_t largest;    /* no round has more bytes */
-    int64_t total;      /* nor have all together */
-    int64_t line_bytes; /* if not 0, a started stage sends each line as a message of its own */
-    bool twin;          /* it sends the same bytes as the flow before it */
+/* An array as the other end of a direct transfer needs to know it. */
+typedef struct strided_array {
+    byte *data;
+    int64_t stride[MOST_AXES];
+} strided_array;
 
+/* All that goes to, or comes from, one peer. The planner fills in the first group of fields. */
+typedef struct transfer {
+    int peer;
+    int neighbour;       /* its number in the node, or NOT_A_NEIGHBOUR */
+    int comm_rank;       /* its rank in the communicator that the stage uses */
+    bool same_data;      /* it sends the same bytes as the transfer before it */
+    int64_t largest;     /* no round has more bytes */
+    int64_t total;       /* nor have all together */
     int64_t busy_rounds; /* in which it carries something, if the stage is `counted` */
 
-    int neighbour;
-    int started_peer; /* its rank in the communicator that the stage is started on */
     path path;
-    message messages[2]; /* two rounds are under way at a time */
-    region remote;       /* the peer's array, if PULLED or PUSHED: its data and strides */
-} flow;
+    message messages[2];  /* two rounds are under way at a time */
+    strided_array remote; /* the peer's, mapped here, if this rank pulls or pushes */
+} transfer;
 
-static inline message *message_of(flow *self, int64_t round)
+static inline message *message_of(transfer *self, int64_t round)
 {
     return &self->messages[(uint64_t)round % 2];
 }
 
-/* A rank's source or target, as it tells its neighbours of it. */
-typedef struct exposure {
-    int64_t offset, bytes; /* of its extent in the rank's file; no bytes if it is not shared */
-    int64_t start, stride[2];
-} exposure;
-
 typedef struct stage stage;
 
 typedef struct pack_ops {
-    /* The bytes of a flow in a round. If they lie in the array just as in its messages, it may
-     * point `in_place` at them, unless that is NULL. */
-    int64_t (*measure)(const stage *self, const workspace *work, direction way, int index,
-                       int64_t round, message *in_place);
-    /* Fills a buffer, or with a PUSHED flow, writes to the peer's array. */
-    void (*pack)(stage *self, const workspace *work, int index, int64_t round, byte *buffer);
+    /* Describes a transfer's message in a round. Given a workspace, it may also point the message
+     * at the array, if the bytes lie there just as they travel. */
+    message (*measure)(const stage *self, const struct workspace *work, direction way, int index,
+                       int64_t round);
+    /* Fills the round's messages that are `to_pack`. */
+    void (*pack)(stage *self, const struct workspace *work, int64_t round);
     /* Stores what arrived or can be pulled, and what stays on this rank. Rounds come in order. */
-    void (*deliver)(stage *self, const workspace *work, int64_t round);
-    /* Needed only if the stage may be direct. */
-    exposure (*expose)(const stage *self, const node *here, direction way);
+    void (*unpack)(stage *self, const struct workspace *work, int64_t round);
+    /* This rank's end of a transfer; without data if strides alone do not describe it. Needed only
+     * if the stage may pull or push. */
+    strided_array (*expose)(const stage *self, const struct workspace *work, direction way,
+                            int index);
+    /* Called once the transfers have their paths, before the first round. May be NULL. */
+    void (*paths_chosen)(stage *self, const struct workspace *work);
 } pack_ops;
 
 typedef enum { NO_COLLECTIVE, GATHER, SCATTER, ALLGATHER, BROADCAST } collective_kind;
 
-/* The flows are those of an MPI collective within this rank's line of a mesh. */
+/* The transfers are those of an MPI collective, in a communicator of `size` ranks. */
 typedef struct collective {
     collective_kind kind;
-    plait_mesh *const *mesh;
-    unsigned varying;
-    int root;
-    int *counts; /* for each of two rounds, counts and then displacements */
+    const owned_comm *comm;
+    int size, me, root;
+    int *counts;      /* for each of two rounds, counts and then displacements */
+    int64_t plans[2]; /* to check that all members run one plan */
 } collective;
 
 typedef struct request_set {
-    MPI_Request *requests;
-    int count;
+    posted *requests;
+    int64_t count, completed;
 } request_set;
 
-/* All of a stage's ranks must have the same `rounds` and the same flags. */
+/* How far a started stage has got. */
+typedef struct started_state {
+    request_set pending[2]; /* by direction */
+    int64_t round;          /* the next to unpack */
+    int64_t round_end;      /* of its receives in `pending` */
+    byte *free_space;       /* after its messages */
+} started_state;
+
+/* Both ends of a transfer must have the same flags, and cut it into the same rounds. */
 struct stage {
-    const pack_ops *pack_ops;
+    const pack_ops *ops;
     int64_t rounds;
-    flow *flows[2]; /* by direction */
-    int flow_count[2];
+    transfer *transfers[2]; /* by direction */
+    int transfer_count[2];
     collective collective;
     bool may_pull, may_push, prefers_push;
+    bool mpi_only; /* neighbours too are reached through MPI */
     int64_t bytes_kept;
-    bool counted; /* the flows' totals and busy rounds are exact, so reports need not measure */
+    bool counted; /* the totals and busy rounds are exact, so reports need not measure */
 
-    /* Set by plait_stage_equip. */
-    int64_t buffer_bytes[2]; /* of one round, for MPI, by direction */
-    int64_t slot_bytes;      /* of one round, for neighbours */
-    int64_t message_limit;
+    /* Set by plait_stage_allocate. */
+    int64_t buffer_bytes[2];   /* of one round, for MPI, by direction */
+    int64_t shared_bytes;      /* of one round, for neighbours */
+    int64_t segment_bytes;     /* longer messages are posted in segments */
     request_set pending[2][2]; /* by round and direction */
+
+    started_state started;
 };
 
-/* Where a stage runs. */
+/* One run of a plan, or one call for a started one. */
 typedef struct execution {
     context *context;
     MPI_Comm comm;
     int tag;
-    const workspace *work;
+    int plan_tag; /* tells plans apart, also those with communicators of their own; or TAG_RUN */
+    const struct workspace *work;
     byte *buffer;
-    int64_t moved[2]; /* bytes so far, by direction */
+    const group *participants; /* whom `attached` is indexed by */
+    attachments *attached;     /* what came with the agreement, for the first stage; or NULL */
+    bool holds_back;           /* a started stage may not write its target yet */
+    bool discards;             /* nor ever: it only completes its messages */
+    int64_t moved[2];          /* bytes so far, by direction */
 } execution;
 
-/* Chooses transports and allocates what the executor needs. What all flows to neighbours send in
- * a round must fit a slot. `owner` may be NULL, to plan as if between nodes. */
-bool plait_stage_equip(stage *self, const context *owner, int64_t message_limit, bool startable,
-                       pool *memory);
+/* Works out the buffers, and allocates the lists that the executor needs. */
+bool plait_stage_allocate(stage *self, int64_t segment_bytes, pool *memory);
 
-/* The bytes that `buffer` needs for a blocking run, and when started. */
+/* The bytes that execution.buffer needs for a blocking run, and when started. */
 int64_t plait_stage_buffer(const stage *self);
 int64_t plait_stage_started_buffer(const stage *self);
 
+/* Local. Packs the short messages of a stage of one round, to travel with the agreement. */
+plait_status plait_stage_attach(stage *self, execution *at);
+/* Collective. Chooses the paths that a run would take, without moving anything. */
+plait_status plait_stage_choose_paths(stage *self, execution *at);
 plait_status plait_stage_run(stage *self, execution *at);
+
 /* A started stage uses MPI alone, which makes progress inside the user's own MPI calls. */
 plait_status plait_stage_start(stage *self, execution *at);
-/* Completes a started stage if it can, or with `block`, in any case. */
-plait_status plait_stage_finish(stage *self, execution *at, bool block, bool *delivered,
-                                bool *done);
-
-/* ---- The transports, for the executor ---- */
-
-/* Posts the round's receives, then packs and sends, for the flows BY_MPI. */
-plait_status plait_mpi_launch(stage *self, execution *at, int64_t round);
-/* Posts everything at once, point to point. */
-plait_status plait_mpi_start(stage *self, execution *at);
-
-/* Settles the path of each flow between neighbours. */
-plait_status plait_node_begin(stage *self, execution *at);
-plait_status plait_node_launch(stage *self, execution *at, int64_t round);
-/* Waits for the round's messages, and after their delivery, gives them back. */
-plait_status plait_node_collect(stage *self, execution *at, int64_t round);
-void plait_node_give_back(stage *self, execution *at, int64_t round);
-/* Returns once no neighbour touches this rank's arrays any more. */
-plait_status plait_node_end(stage *self, execution *at);
-
-/* Measures a flow's message, and counts it as moved. */
-message *plait_flow_measure(stage *self, execution *at, direction way, int index, int64_t round,
-                            bool allow_in_place);
-/* Packs a measured message at *free_space, unless its twin has been packed on the same path. */
-void plait_flow_pack(stage *self, execution *at, int index, int64_t round, byte **free_space);
+/* Unpacks what has arrived, or with `block`, waits for all. */
+plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *done);
+/* Lets go of a started stage that cannot be completed. */
+void plait_stage_abandon(stage *self);
 
 #endif

@@ -1,0 +1,75 @@
+/* The only file that knows of OpenMP. Without it, every task runs on the calling thread. */
+#include "base/tuning.h"
+#include "copy/local/workspace.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static bool count_is_in_environment;
+static bool mpi_expects_threads;
+static int default_count;
+
+static void read_settings(void)
+{
+    const char *const count = getenv("OMP_NUM_THREADS");
+    int level = MPI_THREAD_FUNNELED;
+    int initialized = false;
+    MPI_Initialized(&initialized);
+    if (initialized)
+        MPI_Query_thread(&level);
+    count_is_in_environment = count && *count;
+    default_count = omp_get_num_procs();
+    mpi_expects_threads = level > MPI_THREAD_SINGLE;
+}
+
+/* OpenMP's default is a thread for every core in sight, which several ranks would oversubscribe. So
+ * only OMP_NUM_THREADS is followed beyond the rank's own cores. A program that told MPI that it
+ * has one thread gets more only if it has asked OpenMP for them. */
+int plait_threads_allowed(int cores)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const int wanted = omp_get_max_threads();
+    if (wanted == 1 || omp_in_parallel())
+        return 1;
+    pthread_once(&once, read_settings);
+    if (count_is_in_environment)
+        return wanted;
+    return wanted != default_count || mpi_expects_threads ? (int)min64(wanted, cores) : 1;
+}
+
+/* The team always has the same size, since OpenMP ends the threads that a smaller one leaves out.
+ */
+static void run_on_threads(const workspace *work, int64_t bytes, parallel_task *task, void *data)
+{
+#pragma omp parallel num_threads(work->most_threads)
+    {
+        workspace own = *work;
+        own.thread = omp_get_thread_num();
+        own.team = (int)min64(omp_get_num_threads(), bytes / LEAST_FOR_A_THREAD);
+        own.tiles += own.thread * TILE_COUNT * own.tile_bytes;
+        if (own.thread < own.team)
+            task(&own, data);
+        fence();
+    }
+}
+#else
+int plait_threads_allowed(int cores)
+{
+    (void)cores;
+    return 1;
+}
+#endif
+
+void plait_in_parallel(const workspace *work, int64_t bytes, parallel_task *task, void *data)
+{
+#ifdef _OPENMP
+    if (work->most_threads > 1 && bytes >= THREADED_FROM) {
+        run_on_threads(work, bytes, task, data);
+        return;
+    }
+#endif
+    (void)bytes;
+    task(work, data);
+}

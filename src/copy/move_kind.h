@@ -1,0 +1,31 @@
+/* Copies and reductions between matrices, as a kind of plan. */
+#ifndef PLAIT_MOVE_KIND_H
+#define PLAIT_MOVE_KIND_H
+
+#include "copy/routes/move_plan.h"
+
+/* The kind's arguments. The moves must be sound. */
+typedef struct move_list {
+    int count;
+    const plait_move *moves;
+} move_list;
+
+extern const plan_kind plait_move_kind;
+
+/* Fails if a move makes no sense. In checks.c, as are the kind's listers. */
+plait_status plait_moves_check(int count, const plait_move *moves);
+void plait_moves_list_layouts(signature *fields, const void *moves);
+void plait_moves_list_factors(signature *fields, const void *moves);
+
+/* A plan that can only describe itself, for any rank of any job, without MPI. */
+static inline plait_status plait_moves_plan_offline(int count, const plait_move *moves,
+                                                    const conditions *given, move_plan **made)
+{
+    plait_plan *plan = NULL;
+    const plait_status status =
+        plait_plan_make(NULL, &plait_move_kind, &(move_list){count, moves}, given, &plan);
+    *made = (move_plan *)plan;
+    return status;
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* What a context keeps for moving data: its kernels, one workspace that all blocking runs share,
+ * and the plans of recent one-shot calls. */
+#ifndef PLAIT_ENGINE_H
+#define PLAIT_ENGINE_H
+
+#include "copy/plan/plan.h"
+
+typedef struct engine {
+    const kernel_set *kernels;
+    extent space;
+    plait_plan *cache[CACHED_PLANS]; /* the latest last */
+    int cached_plans;
+    int64_t cached_bytes;
+} engine;
+
+/* Makes sure that the context has an engine, whose space has this size. */
+plait_status plait_engine_reserve(context *owner, int64_t bytes);
+
+/* Removes a plan from the cache and returns it; NULL if there is none with this kind and key. */
+plait_plan *plait_cache_take(const context *owner, const plan_kind *kind, const plan_key *key);
+/* Keeps or frees a plan. */
+void plait_cache_put(plait_plan *plan);
+/* Frees the plans that have this source of lists. */
+void plait_cache_drop(const context *owner, const void *source_of_lists);
+
+#endif

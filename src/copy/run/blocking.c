@@ -1,0 +1,92 @@
+/*
+ * The executor of blocking runs. It launches each round before it completes the one before, so
+ * packing overlaps with transfer. Launching a round waits only for peers to have completed an
+ * earlier one, so no cycle of waits can form.
+ */
+#include "copy/run/transport.h"
+
+static plait_status choose_paths(stage *self, const execution *at)
+{
+    for (direction way = SENT; way <= RECEIVED; way++)
+        for (int i = 0; i < self->transfer_count[way]; i++) {
+            transfer *const each = &self->transfers[way][i];
+            each->path = plait_attachment_of(at, way, each).data ? ATTACHED
+                         : each->neighbour == NOT_A_NEIGHBOUR    ? BY_MPI
+                                                                 : BY_BUFFER;
+        }
+    TRY(plait_node_begin(self, at));
+    if (self->ops->paths_chosen)
+        self->ops->paths_chosen(self, at->work);
+    return PLAIT_OK;
+}
+
+static plait_status wait_for(const execution *at, request_set *set)
+{
+    TRY(plait_wait_posted(&at->context->waiter, at->tag, set->count, set->requests));
+    set->count = 0;
+    return PLAIT_OK;
+}
+
+static plait_status launch(stage *self, execution *at, int64_t round)
+{
+    request_set *const pending = self->pending[round % 2];
+    byte *free_space =
+        at->buffer + round % 2 * (self->buffer_bytes[SENT] + self->buffer_bytes[RECEIVED]);
+    TRY(wait_for(at, &pending[SENT]));
+    if (self->collective.kind)
+        return plait_collective_launch(self, at, round, free_space);
+
+    at->moved[RECEIVED] += plait_messages_measure(self, at, RECEIVED, round, true);
+    plait_mpi_place(self, RECEIVED, round, &free_space);
+    TRY(plait_mpi_post(self, at, RECEIVED, round, &pending[RECEIVED]));
+
+    at->moved[SENT] += plait_messages_measure(self, at, SENT, round, true);
+    plait_mpi_place(self, SENT, round, &free_space);
+    TRY(plait_node_place(self, at, round, BY_BUFFER));
+    plait_round_pack(self, at, round);
+    TRY(plait_node_send(self, at, round));
+    return plait_mpi_post(self, at, SENT, round, &pending[SENT]);
+}
+
+static plait_status complete(stage *self, const execution *at, int64_t round)
+{
+    TRY(plait_node_receive(self, at, round));
+    TRY(wait_for(at, &self->pending[round % 2][RECEIVED]));
+    plait_round_unpack(self, at, round);
+    plait_node_return(self, at, round);
+    return PLAIT_OK;
+}
+
+static plait_status run_rounds(stage *self, execution *at)
+{
+    TRY(choose_paths(self, at));
+    for (int64_t round = 0; round <= self->rounds; round++) {
+        if (round < self->rounds)
+            TRY(launch(self, at, round));
+        if (round > 0)
+            TRY(complete(self, at, round - 1));
+    }
+    TRY(wait_for(at, &self->pending[0][SENT]));
+    TRY(wait_for(at, &self->pending[1][SENT]));
+    return plait_node_end(self, at);
+}
+
+plait_status plait_stage_run(stage *self, execution *at)
+{
+    const plait_status status = run_rounds(self, at);
+    for (int i = 0; status != PLAIT_OK && i < 4; i++) {
+        request_set *const left = &self->pending[i / 2][i % 2];
+        plait_abandon_posted(left->count, left->requests);
+        left->count = 0;
+    }
+    plait_node_release_reached(&at->context->node);
+    at->attached = NULL;
+    return status;
+}
+
+plait_status plait_stage_choose_paths(stage *self, execution *at)
+{
+    const plait_status status = choose_paths(self, at);
+    plait_node_release_reached(&at->context->node);
+    return status;
+}

@@ -1,0 +1,62 @@
+/* The MPI transport: point-to-point messages, straight from and to the arrays where they can be. */
+#include "base/tuning.h"
+#include "copy/run/transport.h"
+
+void plait_mpi_place(stage *self, direction way, int64_t round, byte **free_space)
+{
+    for (int i = 0; i < self->transfer_count[way]; i++)
+        if (self->transfers[way][i].path == BY_MPI)
+            plait_message_place(self, way, i, round, free_space);
+}
+
+/* A message is posted as lines, and each line as segments of equal length. */
+static int64_t line_bytes(const message *self)
+{
+    return self->line_bytes > 0 ? self->line_bytes : self->bytes;
+}
+
+static plait_status post(const stage *self, const execution *at, direction way,
+                         const transfer *with, const message *whole, request_set *set)
+{
+    const int64_t line = line_bytes(whole);
+    const int64_t segments = ceil_div(line, self->segment_bytes);
+    for (int64_t j = 0; j * line < whole->bytes; j++)
+        for (int64_t i = 0, begin = 0, end = 0; i < segments; i++, begin = end) {
+            posted *const next = &set->requests[set->count++];
+            end = fraction(line, i + 1, segments);
+            TRY(plait_post(at->comm, way == RECEIVED, with->comm_rank, at->tag,
+                           whole->data + j * whole->line_step + begin, (int)(end - begin), next));
+            /* Only in a blocking run does another call's message mean that something is wrong. */
+            if (at->tag != at->plan_tag)
+                next->peer = MPI_PROC_NULL;
+        }
+    return PLAIT_OK;
+}
+
+plait_status plait_mpi_post(stage *self, const execution *at, direction way, int64_t round,
+                            request_set *set)
+{
+    for (int i = 0; i < self->transfer_count[way]; i++) {
+        transfer *const each = &self->transfers[way][i];
+        if (each->path == BY_MPI)
+            TRY(post(self, at, way, each, message_of(each, round), set));
+    }
+    return PLAIT_OK;
+}
+
+int64_t plait_mpi_requests(stage *self, direction way, int64_t round)
+{
+    int64_t count = 0;
+    for (int i = 0; i < self->transfer_count[way]; i++) {
+        const message *const each = message_of(&self->transfers[way][i], round);
+        if (each->bytes > 0)
+            count +=
+                each->bytes / line_bytes(each) * ceil_div(line_bytes(each), self->segment_bytes);
+    }
+    return count;
+}
+
+int64_t plait_mpi_most_requests(const stage *self, int64_t bytes, int64_t messages)
+{
+    return bytes / self->segment_bytes + bytes / LONG_LINE + messages;
+}

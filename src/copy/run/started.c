@@ -1,0 +1,155 @@
+/*
+ * The executor of started plans. A peer may be blocked in an MPI call of its own, and so cannot be
+ * asked to refill a buffer. So all rounds are posted at once, each in a place of its own, and are
+ * unpacked in order as they arrive. The buffer holds the requests, then what is received, and then
+ * what is sent.
+ */
+#include "base/tuning.h"
+#include "copy/run/transport.h"
+
+static int64_t most_requests(const stage *self, direction way)
+{
+    int64_t count = 0;
+    for (int i = 0; i < self->transfer_count[way]; i++)
+        count = capped_sum(
+            count, plait_mpi_most_requests(self, self->transfers[way][i].total, self->rounds));
+    return count;
+}
+
+static int64_t request_bytes(const stage *self)
+{
+    const int64_t count = capped_sum(most_requests(self, SENT), most_requests(self, RECEIVED));
+    return round_up(min64(capped_product(count, sizeof(posted)), INT64_MAX / 2), CACHE_LINE);
+}
+
+static int64_t message_bytes(const stage *self, direction way)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < self->transfer_count[way]; i++)
+        if (!self->transfers[way][i].same_data)
+            bytes = capped_sum(bytes, round_up(self->transfers[way][i].total, CACHE_LINE) +
+                                          (self->rounds - 1) * 2 * CACHE_LINE);
+    return bytes;
+}
+
+int64_t plait_stage_started_buffer(const stage *self)
+{
+    return capped_sum(request_bytes(self),
+                      capped_sum(message_bytes(self, SENT), message_bytes(self, RECEIVED)));
+}
+
+static int64_t place_receives(stage *self, const execution *at, int64_t round, byte **free_space)
+{
+    const int64_t bytes = plait_messages_measure(self, at, RECEIVED, round, !at->holds_back);
+    plait_mpi_place(self, RECEIVED, round, free_space);
+    return bytes;
+}
+
+static plait_status post_receives(stage *self, execution *at, byte *free_space)
+{
+    for (int64_t round = 0; round < self->rounds; round++) {
+        at->moved[RECEIVED] += place_receives(self, at, round, &free_space);
+        TRY(plait_mpi_post(self, at, RECEIVED, round, &self->started.pending[RECEIVED]));
+    }
+    return PLAIT_OK;
+}
+
+/* Tests the requests in order, up to `end`. */
+static plait_status poll(request_set *set, int64_t end)
+{
+    for (int done = true; done && set->completed < end; set->completed += done)
+        TRY(plait_mpi_status(
+            MPI_Test(&set->requests[set->completed].request, &done, MPI_STATUS_IGNORE)));
+    return PLAIT_OK;
+}
+
+/* A neighbour's MPI reads a long message from this rank's buffer, as if that were a shared one. */
+static void choose_streaming(stage *self, const execution *at, int64_t round, bool too_large)
+{
+    for (int i = 0; i < self->transfer_count[SENT]; i++) {
+        transfer *const each = &self->transfers[SENT][i];
+        message *const next = message_of(each, round);
+        next->streamed =
+            next->to_pack &&
+            (too_large ||
+             (each->neighbour != NOT_A_NEIGHBOUR && next->bytes >= MPI_READS_IN_PLACE_FROM &&
+              plait_readers_are_far(&at->context->node.channels, next->data, next->bytes)));
+    }
+}
+
+static plait_status post_sends(stage *self, execution *at, byte *free_space, bool polling)
+{
+    request_set *const sends = &self->started.pending[SENT];
+    const bool too_large = message_bytes(self, SENT) >= STREAMED_TARGET / 2;
+    for (int64_t round = 0; round < self->rounds; round++) {
+        at->moved[SENT] += plait_messages_measure(self, at, SENT, round, true);
+        plait_mpi_place(self, SENT, round, &free_space);
+        choose_streaming(self, at, round, too_large);
+        plait_round_pack(self, at, round);
+        TRY(plait_mpi_post(self, at, SENT, round, sends));
+        if (polling && round + 1 < self->rounds)
+            TRY(poll(sends, sends->count));
+    }
+    return PLAIT_OK;
+}
+
+plait_status plait_stage_start(stage *self, execution *at)
+{
+    posted *const requests = (void *)at->buffer;
+    byte *const received = at->buffer + request_bytes(self);
+    byte *const sent = received + message_bytes(self, RECEIVED);
+    self->started = (started_state){
+        .pending = {{.requests = requests}, {.requests = requests + most_requests(self, SENT)}},
+        .round_end = -1,
+        .free_space = received};
+    for (direction way = SENT; way <= RECEIVED; way++)
+        for (int i = 0; i < self->transfer_count[way]; i++)
+            self->transfers[way][i].path = BY_MPI;
+    if (self->ops->paths_chosen)
+        self->ops->paths_chosen(self, at->work);
+
+    /* An eager message that finds no receive is copied once more. Elsewhere, posting a receive may
+     * copy the whole message there and then, and would keep the peers waiting for as long. */
+    const bool eager = at->context->network.segment_bytes == EAGER_MESSAGE;
+    if (eager)
+        TRY(post_receives(self, at, received));
+    TRY(post_sends(self, at, sent, eager));
+    return eager ? PLAIT_OK : post_receives(self, at, received);
+}
+
+static plait_status advance_to(const execution *at, request_set *set, int64_t end, bool block)
+{
+    if (!block)
+        return poll(set, end);
+    TRY(plait_wait_posted(&at->context->waiter, at->tag, end - set->completed,
+                          set->requests + set->completed));
+    set->completed = end;
+    return PLAIT_OK;
+}
+
+plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *done)
+{
+    started_state *const now = &self->started;
+    request_set *const receives = &now->pending[RECEIVED];
+    request_set *const sends = &now->pending[SENT];
+    for (; now->round < self->rounds; now->round++, now->round_end = -1) {
+        if (now->round_end < 0) {
+            place_receives(self, at, now->round, &now->free_space);
+            now->round_end = receives->completed + plait_mpi_requests(self, RECEIVED, now->round);
+        }
+        TRY(advance_to(at, receives, now->round_end, block));
+        if (receives->completed < now->round_end)
+            break;
+        if (!at->discards)
+            plait_round_unpack(self, at, now->round);
+    }
+    TRY(advance_to(at, sends, sends->count, block));
+    *done = now->round == self->rounds && sends->completed == sends->count;
+    return PLAIT_OK;
+}
+
+void plait_stage_abandon(stage *self)
+{
+    for (direction way = SENT; way <= RECEIVED; way++)
+        plait_abandon_posted(self->started.pending[way].count, self->started.pending[way].requests);
+}
