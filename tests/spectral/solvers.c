@@ -224,14 +224,34 @@ static void generalised_eigenproblem(trial *t)
         expect_small(t, sum(1, product(z, adjoint(z)), -1, b), n, one_norm(b));
 }
 
+/* The values are in range, though a divided by b's factor from the left alone would overflow. */
+static void graded_pencil(trial *t)
+{
+    const int64_t half = 1 + any_length(t) / 2;
+    const int exponent = t->epsilon > DBL_EPSILON ? 100 : 800;
+    const matrix a = zeros(2 * half, 2 * half), b = zeros(2 * half, 2 * half);
+    for (int64_t i = 0; i < half; i++) {
+        *at(a, half + i, i) = *at(b, i, i) = ldexp(1, exponent);
+        *at(b, half + i, half + i) = ldexp(1, -exponent);
+    }
+    const plait_array input = source(t, a, LOWER);
+    operand *factor = target(t, b, LOWER);
+    outcome o = {0};
+    expect_quiet(plait_generalised_eigenvalues(PLAIT_AZ_BZ, input, factor->array,
+                                               plait_spectrum_all(), o.values, &o.found, NULL));
+    const matrix values = values_of(t, &o, exponent, false);
+    expect_small(t, sum(1, product(values, values), -1, identity(a.rows, a.rows)), a.rows, 1);
+    contents(t, factor); /* it has changed */
+}
+
 static void standard_form(trial *t)
 {
     const int64_t n = any_order(t);
     const plait_pencil pencil = (plait_pencil)(PLAIT_AZ_BZ + pick(&t->random, 3));
     const band half = any_triangle(t), factor_half = any_triangle(t);
     const matrix a = of_class(t, RANDOM, n, n, true);
-    const matrix l = rounded(
-        sum(1, identity(n, n), 0.5 / (double)(n + 1), within(any_matrix(t, n, n), LOWER)), t->type);
+    const matrix small = scaled(0.5 / (double)(n + 1), of_class(t, RANDOM, n, n, true));
+    const matrix l = rounded(sum(1, identity(n, n), 1, within(small, LOWER)), t->type);
     operand *result = target(t, a, half);
     const plait_array factor = source(t, factor_half.highest == 0 ? l : adjoint(l), factor_half);
     expect_quiet(plait_to_standard_form(pencil, result->array, factor, NULL));
@@ -281,6 +301,7 @@ static void generalised_eigenproblems(MPI_Comm comm)
 {
     run_trials(comm, 12, generalised_eigenproblem);
     run_trials(comm, 8, standard_form);
+    run_trials(comm, 2, graded_pencil);
 }
 
 static void singular_values(MPI_Comm comm)

@@ -30,21 +30,25 @@ static void factor_b(plait_job *job, plait_array b)
                       "b is not positive definite");
 }
 
-/* Puts the standard form in c's lower triangle. Returns its largest part. */
+/* Returns the largest part of the copy. */
+static double copy_checked(plait_job *job, const char *name, plait_array a, plait_array copy)
+{
+    plait_job_copy(job, a, copy);
+    if (plait_job_ok(job))
+        plait_make_diagonal_real(copy);
+    return plait_check_finite(job, name, copy);
+}
+
+/* Puts the standard form in the lower triangle c. Returns its largest part. */
 static double load(plait_job *job, const eigenproblem *p, plait_array c)
 {
-    if (p->generalised) {
-        plait_copy_hermitian(job, p->l, c);
-        plait_check_finite(job, "b", plait_lower(c, 0));
-    }
-    plait_copy_hermitian(job, p->a, c);
-    const double largest = plait_check_finite(job, "a", plait_lower(c, 0));
     if (!p->generalised)
-        return largest;
+        return copy_checked(job, "a", p->a, c);
+    copy_checked(job, "b", p->l, c);
+    copy_checked(job, "a", p->a, c);
     factor_b(job, p->b);
-    plait_standardise(job, p->pencil, p->a, p->l, c);
-    return plait_check_finite(job, "the pencil is out of range: its standard form",
-                              plait_lower(c, 0));
+    plait_standardise(job, p->pencil, c, p->l);
+    return plait_check_finite(job, "the pencil is out of range: its standard form", c);
 }
 
 static void find_vectors(plait_job *job, const eigenproblem *p, plait_condensed *t,
@@ -65,7 +69,8 @@ static void solve(plait_job *job, eigenproblem *p)
     plait_condensed t;
     if (!plait_condensed_open(job, n, n, &t))
         return;
-    const int exponent = plait_normalise(plait_lower(t.matrix, 0), load(job, p, t.matrix));
+    const plait_array lower = plait_lower(t.matrix, 0);
+    const int exponent = plait_normalise(lower, load(job, p, lower));
 
     /* A = Q T Q^H, and T = S diag(values) S^T */
     plait_tree tree = plait_tree_shape(p->a, false, n);

@@ -1,8 +1,15 @@
-/* The standard form takes L from both sides. Only a triangle of the result is needed, so the second
- * side works on a few wide strips, each with the corner of L that reaches it. */
+/* The standard form takes L from both sides, by halves. Done together, the two sides need only a
+ * triangle, and half the work. */
 #include "linalg/spectral/pencil.h"
 
-enum { STRIPS = 4, NARROWEST_STRIP = 192 };
+#include "linalg/factor/factor.h"
+#include "linalg/local/library.h"
+
+enum { LEAF = 128 };
+
+typedef void lapack_standard_form(const int *pencil, const char *half, const int *n, void *a,
+                                  const int *a_ld, void *l, const int *l_ld, int *info, size_t);
+lapack_standard_form ssygst_, dsygst_, chegst_, zhegst_;
 
 void plait_job_pencil(plait_job *job, plait_pencil pencil)
 {
@@ -17,53 +24,94 @@ plait_array plait_job_hermitian(plait_job *job, const char *name, plait_array a)
     return plait_array_traits(a).trapezoid && !plait_is_lower(a) ? plait_conjugated(lower) : lower;
 }
 
-void plait_copy_hermitian(plait_job *job, plait_array a, plait_array c)
+static lapack_standard_form *lapack_routine(plait_type type)
 {
-    plait_job_copy(job, a, c);
+    if (type == PLAIT_FLOAT)
+        return PLAIT_FORTRAN(ssygst_);
+    if (type == PLAIT_DOUBLE)
+        return PLAIT_FORTRAN(dsygst_);
+    return type == PLAIT_COMPLEX_FLOAT ? PLAIT_FORTRAN(chegst_) : PLAIT_FORTRAN(zhegst_);
+}
+
+typedef struct transformation {
+    plait_job *job;
+    bool dividing;
+    plait_array leaf_a, leaf_l; /* on one rank */
+    plait_array y;              /* room for any A21 */
+} transformation;
+
+static void transform_leaf(const transformation *t, plait_array a, plait_array l)
+{
+    const int n = (int)a.dist.rows, ld = (int)t->leaf_a.col_stride, pencil = t->dividing ? 1 : 2;
+    const plait_array leaf = plait_view(t->leaf_a, 0, 0, n, n);
+    plait_parcel parcel = {0};
+    plait_parcel_add(&parcel, a, leaf);
+    plait_parcel_add(&parcel, l, plait_view(t->leaf_l, 0, 0, n, n));
+    plait_job_deliver(t->job, &parcel);
+    if (plait_job_ok(t->job) && plait_local_rows(leaf.dist) > 0)
+        lapack_routine(a.type)(&pencil, "L", &n, leaf.data, &ld, t->leaf_l.data, &ld, &(int){0}, 1);
+    plait_job_copy(t->job, leaf, a);
+}
+
+/* With Y = alpha B H / 2 for a Hermitian H: X += Y, C += alpha (X B^H + B X^H), and X += Y again.
+ */
+static void update(const transformation *t, double alpha, plait_array b, plait_array h,
+                   plait_array y, plait_array x, plait_array c)
+{
+    plait_job *job = t->job;
     if (plait_job_ok(job))
-        plait_make_diagonal_real(c);
+        plait_job_record(job, plait_hemm(PLAIT_RIGHT, alpha / 2, h, b, 0, y));
+    plait_job_sum(job, 1, y, 1, x);
+    if (plait_job_ok(job))
+        plait_job_record(job, plait_her2k(alpha, x, b, 1, c));
+    plait_job_sum(job, 1, y, 1, x);
 }
 
-static int64_t strip_width(const plait_job *job, int64_t n)
+static void transform(const transformation *t, plait_array whole_a, plait_array whole_l)
 {
-    const int64_t strips = plait_greatest(1, plait_least(STRIPS, n / NARROWEST_STRIP));
-    return plait_job_width(job, (n + strips - 1) / strips, n);
-}
-
-/* C = inv(L) C inv(L)^H */
-static void divide_both_sides(plait_job *job, plait_array l, plait_array c)
-{
-    const int64_t n = c.dist.rows, width = strip_width(job, n);
-    plait_substitute(job, PLAIT_NON_UNIT, l, c);
-    for (int64_t k = 0; k < n; k += width) {
-        const int64_t end = plait_least(k + width, n);
-        /* [C10 C11] = [C10 C11] inv([L00 0; L10 L11])^H */
-        plait_substitute(job, PLAIT_NON_UNIT, plait_conjugated(plait_view(l, 0, 0, end, end)),
-                         plait_transposed(plait_view(c, k, 0, end - k, end)));
+    plait_job *job = t->job;
+    const int64_t n = whole_a.dist.rows, half = plait_first_half(n);
+    if (n <= t->leaf_a.dist.rows) {
+        transform_leaf(t, whole_a, whole_l);
+        return;
     }
-}
-
-/* C = L^H C L */
-static void multiply_both_sides(plait_job *job, plait_array l, plait_array c)
-{
-    const int64_t n = c.dist.rows, width = strip_width(job, n);
-    plait_apply_triangle(job, PLAIT_NON_UNIT, 1, plait_transposed(l), plait_transposed(c));
-    for (int64_t k = 0; k < n; k += width) {
-        /* [C11; C21] = [L11 0; L21 L22]^H [C11; C21] */
-        plait_apply_triangle(job, PLAIT_NON_UNIT, 1,
-                             plait_adjoint(plait_view(l, k, k, n - k, n - k)),
-                             plait_view(c, k, k, n - k, plait_least(width, n - k)));
+    const plait_blocks a = plait_partition(whole_a, 0, half), l = plait_partition(whole_l, 0, half);
+    const plait_array y = plait_view(t->y, 0, 0, n - half, half);
+    transform(t, a.a11, l.a11);
+    if (t->dividing) {
+        /* A21 = A21 inv(L11)^H - L21 A11 / 2, A22 -= A21 L21^H + L21 A21^H, and
+         * A21 = inv(L22) (A21 - L21 A11 / 2) */
+        plait_substitute(job, PLAIT_NON_UNIT, plait_conjugated(l.a11), plait_transposed(a.a21));
+        update(t, -1, l.a21, a.a11, y, a.a21, a.a22);
+        plait_substitute(job, PLAIT_NON_UNIT, l.a22, a.a21);
+    } else {
+        /* A21 = A21 L11 + A22 L21 / 2, A11 += A21^H L21 + L21^H A21, and
+         * A21 = L22^H (A21 + A22 L21 / 2). The update is on the transposes. */
+        plait_apply_triangle(job, PLAIT_NON_UNIT, 1, plait_transposed(l.a11),
+                             plait_transposed(a.a21));
+        update(t, 1, plait_transposed(l.a21), plait_transposed(a.a22), plait_transposed(y),
+               plait_transposed(a.a21), plait_transposed(a.a11));
+        plait_apply_triangle(job, PLAIT_NON_UNIT, 1, plait_adjoint(l.a22), a.a21);
     }
+    transform(t, a.a22, l.a22);
 }
 
-void plait_standardise(plait_job *job, plait_pencil pencil, plait_array a, plait_array l,
-                       plait_array c)
+void plait_standardise(plait_job *job, plait_pencil pencil, plait_array a, plait_array l)
 {
-    plait_job_copy(job, plait_adjoint(a), plait_upper(c, 1));
-    if (plait_job_ok(job))
-        (pencil == PLAIT_AZ_BZ ? divide_both_sides : multiply_both_sides)(job, l, c);
-    if (plait_job_ok(job))
-        plait_make_diagonal_real(c);
+    const int64_t n = a.dist.rows, leaf = plait_job_width(job, LEAF, n);
+    /* Some BLAS kernels read a little past a matrix, so a leaf has a column to spare. */
+    const plait_dist on_one_rank = plait_multiscalar(a.dist.mesh, 0, 0, leaf, leaf + 1);
+    const int64_t room =
+        n > leaf ? plait_greatest(plait_first_half(n), n - plait_first_half(n)) : 0;
+    transformation t = {.job = job, .dividing = pencil == PLAIT_AZ_BZ};
+    plait_workspace space = plait_workspace_for(job);
+    plait_reserve(&space, on_one_rank, &t.leaf_a);
+    plait_reserve(&space, on_one_rank, &t.leaf_l);
+    plait_reserve(&space, plait_dist_view(a.dist, 0, 0, room, room), &t.y);
+    if (!plait_workspace_open(&space))
+        return;
+    transform(&t, a, l);
+    plait_workspace_close(&space);
 }
 
 void plait_pencil_vectors(plait_job *job, plait_pencil pencil, plait_array l, plait_array z)
@@ -76,21 +124,17 @@ void plait_pencil_vectors(plait_job *job, plait_pencil pencil, plait_array l, pl
         plait_substitute(job, PLAIT_NON_UNIT, plait_adjoint(l), z);
 }
 
+/* A conjugated array cannot be written, but the conjugate of the whole equation holds too. */
 static void replace_with_standard_form(plait_job *job, plait_pencil pencil, plait_array a,
                                        plait_array l)
 {
-    plait_workspace space = plait_workspace_for(job);
-    plait_array c;
-    plait_reserve(&space, plait_even_layout(a.dist), &c);
-    if (!plait_workspace_open(&space))
-        return;
-    plait_copy_hermitian(job, a, c);
-    plait_standardise(job, pencil, a, l, c);
-    if (plait_array_traits(a).conjugated)
-        plait_job_copy(job, plait_conjugated(c), plait_conjugated(a));
-    else
-        plait_job_copy(job, c, a);
-    plait_workspace_close(&space);
+    if (plait_array_traits(a).conjugated) {
+        a = plait_conjugated(a);
+        l = plait_conjugated(l);
+    }
+    plait_working kept = plait_open_for_factoring(job, a, 2);
+    plait_standardise(job, pencil, kept.array, l);
+    plait_working_close(job, &kept);
 }
 
 plait_status plait_to_standard_form(plait_pencil pencil, plait_array a, plait_array factor,

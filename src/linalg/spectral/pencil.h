@@ -13,11 +13,8 @@ plait_array plait_job_hermitian(plait_job *job, const char *name, plait_array a)
 
 /* All collective. `a` and `l` are lower triangles. */
 
-/* Copies a to the lower triangle of c, with a real diagonal. */
-void plait_copy_hermitian(plait_job *job, plait_array a, plait_array c);
-/* Given such a copy in the square c, makes its lower triangle that of the standard form. */
-void plait_standardise(plait_job *job, plait_pencil pencil, plait_array a, plait_array l,
-                       plait_array c);
+/* Replaces a, a grid without duplicates, with the standard form. */
+void plait_standardise(plait_job *job, plait_pencil pencil, plait_array a, plait_array l);
 /* Turns eigenvectors of the standard form into the pencil's. */
 void plait_pencil_vectors(plait_job *job, plait_pencil pencil, plait_array l, plait_array z);
 
