@@ -1,8 +1,10 @@
 /* Each allocation of the stand-in, and of plait beneath it, fails in turn on one rank. Both are
  * linked into this program, so that faults/system.c stands between them and the system. */
 #include "faults/system.h"
+#include "scalapack/routines/routines.h"
 #include "support.h"
 
+#include <math.h>
 #include <plait/scalapack.h>
 #include <stdlib.h>
 
@@ -162,11 +164,61 @@ static void an_allocation_fails_on_other_ranks(MPI_Comm comm)
     expect_no_leak_since(before);
 }
 
+/* Collective. Of diag(4, 16, 36, ...), by pdpotrf or pdsyev, which only the shared library exports.
+ * Returns false if the call has no such step. */
+static bool computes_or_reports(MPI_Comm comm, int context, bool factors, int step)
+{
+    static symbol potrf = {"pdpotrf", "pdpotrf_", &plait_ppotrf, PLAIT_DOUBLE, false, {0}, NULL};
+    static symbol syev = {"pdsyev", "pdsyev_", &plait_pheev, PLAIT_DOUBLE, false, {0}, NULL};
+    test_matrix a = square(context, 2);
+    double *entries = (void *)a.data;
+    int *cols = list_indices(&a, PLAIT_COLS);
+    for (int j = 0; j < a.local_cols; j++)
+        entries[cols[j] + j * a.ld] = 4 * (cols[j] + 1) * (cols[j] + 1);
+    double values[SIZE] = {0}, work[999];
+    int n = SIZE, one = 1, length = COUNT(work), info = -1;
+    void *for_potrf[] = {"L", &n, entries, &one, &one, a.descriptor, &info};
+    void *for_syev[] = {"N",  "L",  &n,   entries,      &one, &one,    a.descriptor, values,
+                        NULL, &one, &one, a.descriptor, work, &length, &info};
+
+    describe_case("step %d of %s", step, factors ? "pdpotrf" : "pdsyev");
+    if (rank_in(comm) == 1)
+        fail_steps(MEMORY_STEPS, step, 1);
+    plait_enter(factors ? &potrf : &syev, factors ? COUNT(for_potrf) : COUNT(for_syev),
+                factors ? for_potrf : for_syev, NULL);
+    int failed = stop_failing() != NULL;
+    MPI_Bcast(&failed, 1, MPI_INT, 1, comm);
+    const plait_status status = reported();
+    if (factors && status != PLAIT_OK)
+        expect_common_error(comm, status, PLAIT_ERR_MEMORY, "memory");
+    else
+        for (int j = 0; j < a.local_cols; j++)
+            expect(fabs((factors ? entries[cols[j] + j * a.ld] : sqrt(values[cols[j]])) -
+                        2 * (cols[j] + 1)) < 1e-12);
+    expect_equal(info, status);
+    free(cols), free(a.data);
+    return failed;
+}
+
+/* The eigensolver only reads its matrix, so the original can always take over. */
+static void an_allocation_fails_in_a_routine_that_computes(MPI_Comm comm)
+{
+    const int context = make_grid(comm, 1, 2, NULL);
+    for (int factors = 0; factors < 2; factors++) {
+        int step = 0;
+        while (computes_or_reports(comm, context, factors, step))
+            step++;
+        expect(step >= 2);
+    }
+    free_grid(context);
+}
+
 int main(int argc, char **argv)
 {
     const test tests[] = {
         TEST(an_allocation_fails_in_a_local_addition, RANKS(1), default_settings),
         TEST(an_allocation_fails_on_ranks_that_are_kept, RANKS(3), default_settings),
+        TEST(an_allocation_fails_in_a_routine_that_computes, RANKS(2), default_settings),
         TEST(an_allocation_fails_on_other_ranks, RANKS(RANK_COUNT), without_shared_memory)};
     forbid_handing_back();
     return test_main(argc, argv, tests, COUNT(tests));

@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_ACCOUNTS = 128 }; /* more than there are routines */
+enum { MOST_ACCOUNTS = 160 }; /* more than there are routines */
 
 typedef struct total {
     long long calls;
@@ -54,6 +54,16 @@ static bool has_initialized_mpi(void)
     return initialized;
 }
 
+/* The C and Fortran interfaces of a routine share an account. */
+static account *account_of(const char *name)
+{
+    for (size_t i = 0; i < account_count; i++)
+        if (strcmp(accounts[i].name, name) == 0)
+            return &accounts[i];
+    accounts[account_count].name = name;
+    return &accounts[account_count++];
+}
+
 void plait_profile_call(account **own, const char *name, const char *reason, double start)
 {
     const stand_in_settings *settings = plait_stand_in_settings();
@@ -63,10 +73,8 @@ void plait_profile_call(account **own, const char *name, const char *reason, dou
         MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
     if (settings->trace && reason && world_rank == 0)
         (void)fprintf(stderr, "plait: %s handed back: %s\n", name, reason);
-    if (!*own) {
-        *own = &accounts[account_count++];
-        (*own)->name = name;
-    }
+    if (!*own)
+        *own = account_of(name);
     add_call(reason ? &(*own)->handed_back : &(*own)->on_plait, start);
     if (reason)
         (*own)->last_reason = reason;

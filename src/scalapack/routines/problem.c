@@ -5,7 +5,6 @@
 #include "scalapack/entry/settings.h"
 #include "scalapack/grids.h"
 #include "vote.h"
-#include "workspace.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -180,7 +179,7 @@ static const char *run_on_plait(problem *p, const method *how)
         if (!plait_ask_for_workspace(c, &sizes))
             return NULL;
         if (!plait_on_all_ranks(plait_comm_of_grid(context),
-                                plait_has_workspace(c, &sizes, p->least_work)))
+                                plait_has_workspace(c, &sizes, &p->least)))
             return "too little workspace";
     }
 

@@ -7,6 +7,7 @@
 #define PLAIT_SCALAPACK_PROBLEM_H
 
 #include "routines.h"
+#include "workspace.h"
 
 #include <plait/linalg.h>
 
@@ -19,7 +20,7 @@ typedef struct problem {
     matrix matrices[C + 1];
     int rows[C + 1], cols[C + 1]; /* 0 for a matrix that is not used */
     double flops;                 /* of the real routine */
-    int64_t least_work;           /* LWORK, where a query gives more than is needed; else 0 */
+    workspace_sizes least;        /* by the manual, where a query may give more; else 0 */
     bool has_nothing_to_compute;
 
     /* For `solve` */

@@ -93,7 +93,7 @@ static bool describe_standard(problem *p)
            (!wants_vectors(p) || use_like_a(p, Z));
 }
 
-/* ---- The least LWORK of the drivers whose query gives the best ---- */
+/* ---- The least workspace, for the drivers whose query gives more ---- */
 
 typedef struct shares {
     int64_t n, block, ranks;
@@ -149,25 +149,41 @@ static int64_t least_work_of_heevr(const problem *p)
            (vectors_per_rank(p, s) + 2) * s.n;
 }
 
+/* MKL's query asks for more than this, which is what the manual asks of the real routine. */
+static int64_t least_work_of_syevd(const problem *p)
+{
+    const int64_t n = p->n;
+    const int64_t block = p->matrices[A].rows.block;
+    const own_window own = plait_own_window(&p->matrices[A], p->n, p->n);
+    return 2 * n +
+           greater(1 + 6 * n + 2 * own.rows * own.cols, 3 * n + block * greater(own.rows + 1, 3));
+}
+
 /* ---- A * z = value * z ---- */
 
 static bool describe_heevd(problem *p)
 {
-    return wants_vectors(p) && describe_standard(p);
+    if (!wants_vectors(p) || !describe_standard(p))
+        return false;
+    p->least.work = is_complex(p->call) ? 0 : (double)least_work_of_syevd(p);
+    return true;
 }
 
 static bool describe_heevr(problem *p)
 {
-    const bool valid = describe_standard(p);
-    p->least_work = valid ? least_work_of_heevr(p) : 0;
-    return valid;
+    if (!describe_standard(p))
+        return false;
+    p->least.work = (double)least_work_of_heevr(p);
+    return true;
 }
 
 static bool describe_heevx(problem *p)
 {
-    const bool valid = describe_standard(p);
-    p->least_work = valid ? least_work_of_heevx(p) : 0;
-    return valid;
+    if (!describe_standard(p))
+        return false;
+    p->least.work = (double)least_work_of_heevx(p);
+    p->least.iwork = 6.0 * (double)greater(greater(p->n, shares_of(p, 0).ranks + 1), 4);
+    return true;
 }
 
 static void return_eigenvalues(const problem *p, int64_t found)
@@ -264,7 +280,7 @@ static bool describe_hengst(problem *p)
     if (!describe_hegst(p))
         return false;
     const shares s = shares_of(p, 0);
-    p->least_work = s.block * greater(s.rows + 1, 3);
+    p->least.work = (double)(s.block * greater(s.rows + 1, 3));
     return true;
 }
 

@@ -43,17 +43,18 @@ bool plait_ask_for_workspace(const call *c, workspace_sizes *sizes)
 }
 
 /* A size that came in single precision may have been rounded up. */
-static bool reaches(const call *c, parameter length, double size)
+static bool is_enough(const call *c, parameter length, double size, double least)
 {
     const int given = plait_integer(c, length);
-    return !has_parameter(c, length) || given >= size || (is_single(c) && (float)given >= size);
+    return !has_parameter(c, length) || given >= size || (is_single(c) && (float)given >= size) ||
+           (least > 0 && given >= least);
 }
 
-bool plait_has_workspace(const call *c, const workspace_sizes *sizes, int64_t least_work)
+bool plait_has_workspace(const call *c, const workspace_sizes *sizes, const workspace_sizes *least)
 {
-    return (reaches(c, LWORK, sizes->work) ||
-            (least_work > 0 && plait_integer(c, LWORK) >= least_work)) &&
-           reaches(c, LIWORK, sizes->iwork) && reaches(c, LRWORK, sizes->rwork);
+    return is_enough(c, LWORK, sizes->work, least->work) &&
+           is_enough(c, LIWORK, sizes->iwork, least->iwork) &&
+           is_enough(c, LRWORK, sizes->rwork, least->rwork);
 }
 
 void plait_return_workspace(const call *c, const workspace_sizes *sizes)

@@ -16,8 +16,8 @@ bool plait_is_query(const call *c);
 /* Collective. If the original finds fault with the call, it has said so and set INFO: then this
  * returns false. */
 bool plait_ask_for_workspace(const call *c, workspace_sizes *sizes);
-/* Local. Unless it is 0, least_work is enough for LWORK too. */
-bool plait_has_workspace(const call *c, const workspace_sizes *sizes, int64_t least_work);
+/* Local. A length is enough if it reaches its size in either list; 0 in `least` stands for none. */
+bool plait_has_workspace(const call *c, const workspace_sizes *sizes, const workspace_sizes *least);
 void plait_return_workspace(const call *c, const workspace_sizes *sizes);
 
 #endif
