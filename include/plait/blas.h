@@ -30,6 +30,8 @@ typedef enum {
 
 /* a = alpha * a. See plait_add for a = alpha * b + beta * a. */
 PLAIT_API plait_status plait_scale(plait_scalar alpha, plait_array a);
+/* a = diag(d) * a, or a * diag(d) on the right, for a vector d. */
+PLAIT_API plait_status plait_scale_by_diagonal(plait_side side, plait_array d, plait_array a);
 /* Exchanges the entries that both have. */
 PLAIT_API plait_status plait_swap(plait_array a, plait_array b);
 /* Ones on the diagonal and zeros elsewhere; a need not be square. */
@@ -55,6 +57,20 @@ PLAIT_API plait_status plait_hemv(plait_scalar alpha, plait_array a, plait_array
                                   plait_scalar beta, plait_array y);
 /* a += alpha * x * y^T. For y^H, pass plait_conjugated(y). */
 PLAIT_API plait_status plait_ger(plait_scalar alpha, plait_array x, plait_array y, plait_array a);
+
+/* In these four, a is a triangle or a whole square. The Hermitian ones make its diagonal real. */
+
+/* a += alpha * x * x^T */
+PLAIT_API plait_status plait_syr(plait_scalar alpha, plait_array x, plait_array a);
+/* a += alpha * x * x^H */
+PLAIT_API plait_status plait_her(double alpha, plait_array x, plait_array a);
+/* a += alpha * x * y^T + alpha * y * x^T */
+PLAIT_API plait_status plait_syr2(plait_scalar alpha, plait_array x, plait_array y, plait_array a);
+/* a += alpha * x * y^H + conj(alpha) * y * x^H */
+PLAIT_API plait_status plait_her2(plait_scalar alpha, plait_array x, plait_array y, plait_array a);
+
+/* x = t * x for a triangle t. */
+PLAIT_API plait_status plait_trmv(plait_unit unit, plait_array t, plait_array x);
 /* x = inv(t) * x for a triangle t. A zero or NaN on its diagonal gives PLAIT_ERR_NUMERIC and
  * leaves x untouched. */
 PLAIT_API plait_status plait_trsv(plait_unit unit, plait_array t, plait_array x,

@@ -65,6 +65,20 @@ PLAIT_API plait_status plait_qr_form(plait_array factors, const plait_scalar *ta
 PLAIT_API plait_status plait_least_squares(plait_array a, plait_array b, plait_array x,
                                            int64_t *failed_at);
 
+/* ---- Condition numbers ----------------------------------------------------------------- */
+
+/* Estimates 1 / (|a| * |inv(a)|) from a's factors, in a few solves. `norm` is |a|, taken before a
+ * was factored. The estimate is never too small, and seldom more than 3 times too large. It is 0 if
+ * a is singular or the factors are not finite. A solution loses about -log10(*reciprocal) digits.
+ * Every rank of the mesh gets the same bits, and other callers get 0. */
+
+/* kind is PLAIT_NORM_ONE or PLAIT_NORM_INFINITY. */
+PLAIT_API plait_status plait_lu_condition(plait_norm_kind kind, plait_array factors, double norm,
+                                          double *reciprocal);
+/* `norm` is the 1-norm of all of a, not of one triangle. */
+PLAIT_API plait_status plait_cholesky_condition(plait_array factor, double norm,
+                                                double *reciprocal);
+
 /* ---- Triangles ------------------------------------------------------------------------- */
 
 /* t = inv(t). A zero or NaN on the diagonal gives PLAIT_ERR_NUMERIC and leaves t untouched. */

@@ -77,7 +77,7 @@ static void all_further_allocations_fail(MPI_Comm comm)
 
 static void one_allocation_fails_in_linear_algebra(MPI_Comm comm)
 {
-    sweep_calls(comm, (sweep){LINALG_CALLS, MEMORY_STEPS, 1}, 200);
+    sweep_calls(comm, (sweep){LINALG_CALLS, MEMORY_STEPS, 1}, 100);
 }
 
 int main(int argc, char **argv)

@@ -281,6 +281,12 @@ static bool of_the_blas(fixture *f)
            CALL(plait_symv(factor(f), triangle(f), in(f, f->x), factor(f), out(f, f->y))) ||
            CALL(plait_hemv(factor(f), triangle(f), in(f, f->x), factor(f), out(f, f->y))) ||
            CALL(plait_ger(factor(f), in(f, f->x), in(f, f->y), out(f, f->b))) ||
+           CALL(plait_syr(factor(f), in(f, f->x), out(f, f->b))) ||
+           CALL(plait_her(real(f), in(f, f->x), out(f, f->b))) ||
+           CALL(plait_syr2(factor(f), in(f, f->x), in(f, f->y), out(f, f->b))) ||
+           CALL(plait_her2(factor(f), in(f, f->x), in(f, f->y), out(f, f->b))) ||
+           CALL(plait_scale_by_diagonal(side(f), in(f, f->x), out(f, f->b))) ||
+           CALL(plait_trmv(unit(f), triangle(f), out(f, f->y))) ||
            CALL(plait_trsv(unit(f), triangle(f), out(f, f->y), NULL)) ||
            CALL(plait_gemm(factor(f), in(f, f->a), in(f, f->small), factor(f), out(f, f->b))) ||
            CALL(
@@ -323,6 +329,10 @@ static bool of_factors(fixture *f)
            CALL(plait_qr_apply(side(f), form(f), in(f, s), tau(f), out(f, f->small))) ||
            CALL(plait_qr_form(in(f, s), tau(f), out(f, f->b))) ||
            CALL(plait_least_squares(out(f, s), out(f, f->b), out(f, f->small), NULL)) ||
+           CALL(plait_lu_condition(PLAIT_NORM_ONE, in(f, s), (double)same(f, 1, 2),
+                                   needed(f, f->got.scalars))) ||
+           CALL(plait_cholesky_condition(in(f, s), (double)same(f, 1, 2),
+                                         needed(f, f->got.scalars))) ||
            CALL(plait_triangular_invert(unit(f), triangle(f), NULL));
 }
 

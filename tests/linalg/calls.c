@@ -2,8 +2,10 @@
 #include "linalg/trial.h"
 
 #include <cblas.h>
+#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum { N = 12 };
@@ -73,6 +75,13 @@ static void products_refuse_wrong_arguments(MPI_Comm comm)
     expect_refusal(plait_trsm(PLAIT_LEFT, last ? 1 : PLAIT_UNIT, 2, lower, b, NULL), "unit is 1");
     expect_refusal(plait_trsv(PLAIT_UNIT, lower, plait_upper(s.x, 0), NULL), "trapezoid");
 
+    expect_refusal(plait_trmv(PLAIT_UNIT, lower, last ? b : s.x),
+                   "x is 12 x 12, but must be 12 x 1");
+    expect_refusal(plait_syr(1, last ? b : s.x, lower), "x is 12 x 12, but must be 12 x 1");
+    expect_refusal(plait_her2(1, s.x, s.y, narrow), "a is 12 x 5, but must be 12 x 12");
+    expect_refusal(plait_scale_by_diagonal(PLAIT_RIGHT, s.x, narrow),
+                   "d is 12 x 1, but must be 5 x 1");
+
     double norm = 0;
     expect_refusal(plait_scale(2, as_type(a, last ? PLAIT_INT64 : PLAIT_DOUBLE)), "floating-point");
     expect_refusal(plait_swap(a, narrow), "b is 12 x 5");
@@ -111,6 +120,10 @@ static void factors_refuse_wrong_arguments(MPI_Comm comm)
     tau[0] = 0;
     expect_refusal(plait_qr_form(a, tau, plait_rows(b, 0, N - last)), "q is 11 x 12");
     expect_refusal(plait_least_squares(narrow, s.x, s.y, NULL), "x is 12 x 1, but must be 5 x 1");
+    expect_refusal(plait_lu_condition(PLAIT_NORM_MAX, a, 1, &(double){0}), "kind is 721");
+    expect_refusal(plait_cholesky_condition(a, last ? -1 : 1, &(double){0}), "norm is -1");
+    expect_refusal(plait_cholesky_condition(a, 1, last ? NULL : &(double){0}),
+                   "reciprocal is NULL");
     expect_refusal(plait_triangular_invert(PLAIT_UNIT, a, NULL), "t must be a triangle");
     stage_close(&s);
 }
@@ -146,6 +159,32 @@ static void disjoint_views_of_one_array_are_operands(MPI_Comm comm)
     expect_ok(plait_trace(q.bottom_left, &trace));
     expect(trace == 1.5 * N);
     expect_ok(plait_scale(0, q.bottom_left));
+    stage_close(&s);
+}
+
+static void tiles_and_diagonals_may_not_overlap(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    const int64_t cuts[] = {0, N / 2, N};
+    const int last = size_of(comm) - 1, owners[] = {0, last, last, 0};
+    plait_array tiled;
+    expect_ok(
+        plait_array_create(plait_tiled(s.mesh, 2, cuts, 2, cuts, owners), PLAIT_DOUBLE, &tiled));
+    const plait_array lower = plait_lower(s.a, 0), diagonal = plait_diagonal(s.a, 0);
+    expect_refusal(plait_symm(PLAIT_LEFT, 1, plait_lower(tiled, 0), s.b, 0, tiled),
+                   "a and c overlap");
+    expect_refusal(plait_gemv(1, tiled, s.x, 0, plait_cols(tiled, N - 1, 1)), "a and y overlap");
+    expect_refusal(plait_trsv(PLAIT_NON_UNIT, lower, diagonal, NULL), "t and x overlap");
+    expect_refusal(plait_scale_by_diagonal(PLAIT_LEFT, diagonal, s.a), "d and a overlap");
+
+    /* These share storage, but no entry. */
+    plait_scalar sum = 0;
+    expect_ok(plait_fill(plait_upper(tiled, 1), 1));
+    expect_ok(
+        plait_gemm(2, plait_transposed(plait_upper(tiled, 1)), s.b, 0, plait_lower(tiled, 0)));
+    expect_ok(plait_dot(tiled, tiled, &sum));
+    expect(sum == 2.5 * N * (N - 1));
+    plait_array_free(&tiled);
     stage_close(&s);
 }
 
@@ -236,10 +275,43 @@ static void local_triangles(trial *t)
     plait_array_free(&x);
 }
 
+static void local_symmetric_product(trial *t)
+{
+    const int64_t n = 1 + any_length(t), k = one_in(&t->random, 2) ? 1 : any_length(t);
+    const bool hermitian = one_in(&t->random, 2);
+    const plait_scalar alpha = any_factor(t), beta = any_factor(t);
+    const matrix half = any_matrix(t, n, n), b = any_matrix(t, n, k);
+    const matrix s = sum(0.5, half, 0.5, hermitian ? adjoint(half) : transposed(half));
+    const plait_array stored = source(t, s, WHOLE), given = source(t, b, WHOLE);
+    operand *result = target(t, zeros(n, k), WHOLE);
+    plait_array a = copy_in(plait_block_cyclic(stored.dist.mesh, n, n, 3, 2, 0, 0), stored);
+    plait_array *parts = allocate(4, sizeof *parts);
+    for (int i = 0; i < 4; i++)
+        parts[i] = copy_in(
+            plait_aligned_projected(a.dist, i % 2 ? PLAIT_COLS : PLAIT_ROWS, PLAIT_ALL, k), given);
+
+    const plait_array triangle = one_in(&t->random, 2) ? plait_lower(a, 0) : plait_upper(a, 0);
+    expect_ok((k == 1      ? hermitian ? plait_local_hemv : plait_local_symv
+               : hermitian ? plait_local_hemm
+                           : plait_local_symm)(alpha, triangle, parts[0], parts[1], beta, parts[2],
+                                               parts[3]));
+    for (int i = 2; i < 4; i++)
+        expect_ok(plait_reduce_add(1, parts[i], 1, result->array));
+    const int duplicates = t->meshes[0].rows + t->meshes[0].cols;
+    expect_small(t,
+                 sum(1, contents(t, result), -1, sum(alpha, product(s, b), beta * duplicates, b)),
+                 n, (one_norm(s) + duplicates) * one_norm(b));
+    plait_array_free(&a);
+    for (int i = 0; i < 4; i++)
+        plait_array_free(&parts[i]);
+    free(parts);
+}
+
 static void local_counterparts(MPI_Comm comm)
 {
     run_trials(comm, 30, local_product);
     run_trials(comm, 30, local_triangles);
+    run_trials(comm, 20, local_symmetric_product);
 }
 
 /* The mesh is 2 x 2, so every rank has some rows and columns of each array, and none has all. */
@@ -250,16 +322,27 @@ static void local_calls_refuse_what_is_elsewhere(MPI_Comm comm)
     plait_array other = copy_in(whole.dist, s.a);
     const plait_array lower = plait_lower(whole, 0);
     const plait_status wrong = PLAIT_ERR_ARGUMENT;
-    expect_error(plait_local_gemm(1, whole, s.b, 0, s.c), wrong, "the rows of a and c are not");
-    expect_error(plait_local_gemm(1, s.a, whole, 0, s.c), wrong, "the columns of b and c are not");
+    expect_error(plait_local_gemm(1, whole, s.b, 0, s.c), wrong, "the rows of a (12x12");
+    expect_error(plait_local_gemm(1, s.a, whole, 0, s.c), wrong,
+                 "copy b into plait_dist_transposed(plait_aligned_projected(c.dist, PLAIT_COLS, "
+                 "PLAIT_ALL, 12))");
     expect_error(plait_local_gemm(1, plait_cols(s.a, 0, 8), plait_rows(s.b, 1, 8), 0, s.c), wrong,
-                 "plait_local_gemm: the columns of a and the rows of b are not aligned");
+                 "are not aligned with the columns of a (12x8 cyclic 2 on 2x2) on this rank");
+    expect_error(plait_local_symm(1, plait_lower(s.a, 0), whole, whole, 0, s.b, s.c), wrong,
+                 "copy b_by_rows into plait_aligned_projected(a.dist, PLAIT_ROWS, PLAIT_ALL, 12)");
     expect_error(plait_local_gemm(1, lower, lower, 0, other), wrong, "only one");
     expect_error(plait_local_trsm(PLAIT_RIGHT, PLAIT_UNIT, 2, lower, s.b, NULL), wrong,
                  "6 of the 12 columns of b");
     expect_error(plait_local_trmm(PLAIT_LEFT, PLAIT_UNIT, 2, plait_lower(s.a, 0), other), wrong,
                  "6 of the 12 rows of t");
     expect_error(plait_local_cholesky(s.a, NULL), wrong, "6 of the 12 rows of a");
+
+    plait_scalar trace = 0;
+    plait_array product = copy_in(whole.dist, s.a);
+    expect_ok(plait_local_symm(2, lower, other, other, 3, product, product));
+    expect_ok(plait_trace(product, &trace));
+    expect(trace == 5 * N);
+    plait_array_free(&product);
 
     int64_t failed_at = 0;
     expect_ok(plait_fill(plait_view(whole, 4, 4, 1, 1), 0));
@@ -337,6 +420,63 @@ static void look_ahead_starts_its_moves(MPI_Comm comm)
     stage_close(&s);
 }
 
+static bool rounds_differently;
+
+void dscal_(const int *n, const double *alpha, double *x, const int *step);
+void dpotrf_(const char *half, const int *n, double *a, const int *ld, int *info, size_t length);
+
+/* These two act like the kernels of another CPU on one rank, but so coarsely that it shows. */
+PLAIT_API void dscal_(const int *n, const double *alpha, double *x, const int *step)
+{
+    for (int64_t i = 0; i < *n; i++)
+        x[i * *step] *= rounds_differently ? -*alpha : *alpha;
+}
+
+PLAIT_API void dpotrf_(const char *half, const int *n, double *a, const int *ld, int *info,
+                       size_t length)
+{
+    __typeof__(&dpotrf_) real = NULL;
+    memcpy(&real, &(void *){dlsym(RTLD_NEXT, "dpotrf_")}, sizeof real);
+    real(half, n, a, ld, info, length);
+    if (rounds_differently)
+        *info = 1;
+}
+
+static void set_definite(int64_t row, int64_t col, void *entry, void *user)
+{
+    (void)user;
+    *(double *)entry = 1 / (double)(1 + row + col) + (row == col);
+}
+
+static void factor_by(int method, plait_array a)
+{
+    expect_ok(plait_fill_with(a, set_definite, NULL));
+    expect_ok(method == 0   ? plait_cholesky(a, NULL)
+              : method == 1 ? plait_lu(a, (int64_t[N]){0}, NULL)
+                            : plait_qr(a, (plait_scalar[N]){0}));
+}
+
+/* Blocks that every rank computes for itself must not end up as a mixture. */
+static void ranks_with_other_kernels_follow_the_first(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    expect_ok(plait_set_tuning((plait_tuning){.width = 4}));
+    for (int method = 0; method < 3; method++) {
+        factor_by(method, s.a);
+        rounds_differently = rank_in(comm) == 1;
+        factor_by(method, s.b);
+        rounds_differently = false;
+        double difference = 1;
+        expect_ok(plait_add(-1, s.a, 1, s.b));
+        expect_ok(plait_norm(PLAIT_NORM_MAX, s.b, &difference));
+        expect_that(difference == 0, "method %d differs by %g", method, difference);
+    }
+    expect_ok(plait_set_tuning((plait_tuning){0}));
+    expect_ok(plait_set_identity(s.a));
+    expect_ok(plait_set_identity(s.b));
+    stage_close(&s);
+}
+
 #ifdef OPENBLAS_VERSION
 static int threads_seen;
 
@@ -384,11 +524,13 @@ int main(int argc, char **argv)
         TEST(factors_refuse_wrong_arguments, RANKS(1) | RANKS(3) | RANKS(4), default_settings),
         TEST(ranks_must_agree, RANKS(2) | RANKS(4), default_settings),
         TEST(disjoint_views_of_one_array_are_operands, RANKS(1) | RANKS(4), default_settings),
+        TEST(tiles_and_diagonals_may_not_overlap, RANKS(1) | RANKS(4), default_settings),
         TEST(numeric_failures_name_the_column, RANKS(4), default_settings),
         TEST(local_counterparts, RANKS(1) | RANKS(3) | RANKS(4), default_settings),
         TEST(local_calls_refuse_what_is_elsewhere, RANKS(4), default_settings),
         TEST(nothing_is_read_past_an_operand, RANKS(1), default_settings),
         TEST(look_ahead_starts_its_moves, RANKS(4), default_settings),
+        TEST(ranks_with_other_kernels_follow_the_first, RANKS(2), default_settings),
 #ifdef OPENBLAS_VERSION
         TEST(blas_has_one_thread_unless_asked, RANKS(2), default_settings),
 #endif

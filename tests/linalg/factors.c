@@ -14,6 +14,15 @@ static void expect_inverse(trial *t, matrix a, matrix inverse)
                  one_norm(a) * one_norm(inverse));
 }
 
+/* The estimate is a lower bound on the norm of the inverse, and within the factor that LAPACK's
+ * tests allow. */
+static void expect_condition(trial *t, double reciprocal, matrix a, matrix inverse)
+{
+    spread(t, &reciprocal, sizeof reciprocal);
+    const double ratio = a.rows == 0 ? reciprocal : reciprocal * one_norm(a) * one_norm(inverse);
+    expect_that(ratio > 0.9 && ratio < 10, "the estimate is off by a factor of %g", ratio);
+}
+
 /* Ranks outside the operands' meshes hear of no failure. */
 static void expect_failure(const trial *t, plait_status status, const int64_t *failed_at,
                            int64_t column)
@@ -48,9 +57,13 @@ static void cholesky(trial *t)
     expect_ok(plait_cholesky_solve(array, x->array, NULL));
     expect_solution(t, a, contents(t, x), b);
 
+    double reciprocal = NAN;
+    expect_ok(plait_cholesky_condition(array, one_norm(a), &reciprocal));
     expect_ok(plait_cholesky_invert(array, NULL));
     const matrix part = contents(t, factor);
-    expect_inverse(t, a, sum(1, sum(1, part, 1, adjoint(part)), -1, within(part, (band){0, 0})));
+    const matrix inverse = sum(1, sum(1, part, 1, adjoint(part)), -1, within(part, (band){0, 0}));
+    expect_inverse(t, a, inverse);
+    expect_condition(t, reciprocal, a, inverse);
 }
 
 static void indefinite(trial *t)
@@ -70,17 +83,22 @@ static int64_t *new_pivots(int64_t count)
     return (int64_t *)zeros(count, 1).entries;
 }
 
+static void swap_rows(matrix a, int64_t one, int64_t other)
+{
+    for (int64_t j = 0; j < a.cols; j++) {
+        const plait_scalar kept = *at(a, one, j);
+        *at(a, one, j) = *at(a, other, j);
+        *at(a, other, j) = kept;
+    }
+}
+
 static matrix swapped(matrix a, const int64_t *pivots, int64_t count)
 {
     a = within(a, WHOLE);
     for (int64_t i = 0; i < count; i++) {
         if (!expect(pivots[i] >= i && pivots[i] < a.rows))
             break;
-        for (int64_t j = 0; j < a.cols; j++) {
-            const plait_scalar kept = *at(a, i, j);
-            *at(a, i, j) = *at(a, pivots[i], j);
-            *at(a, pivots[i], j) = kept;
-        }
+        swap_rows(a, i, pivots[i]);
     }
     return a;
 }
@@ -114,6 +132,24 @@ static void lu_of_any_shape(trial *t)
     expect_unchanged(t, rows, b);
 }
 
+/* Any row may be named, also an earlier one, and often the same. */
+static void few_swaps(trial *t)
+{
+    const int64_t count = one_in(&t->random, 3) ? 300 : any_length(t),
+                  m = 8 * count + any_length(t);
+    const matrix b = any_matrix(t, m, 3), wanted = within(b, WHOLE);
+    int64_t *pivots = new_pivots(count);
+    for (int64_t i = 0; i < count; i++) {
+        pivots[i] = random_between(&t->random, 0, one_in(&t->random, 2) ? count : m - 1);
+        swap_rows(wanted, i, pivots[i]);
+    }
+    operand *rows = target(t, b, WHOLE);
+    expect_ok(plait_apply_pivots(PLAIT_PLAIN, count, pivots, rows->array));
+    expect_unchanged(t, rows, wanted);
+    expect_ok(plait_apply_pivots(PLAIT_TRANSPOSE, count, pivots, rows->array));
+    expect_unchanged(t, rows, b);
+}
+
 static void lu_solve_and_invert(trial *t)
 {
     const int64_t n = any_length(t), count = any_length(t);
@@ -126,8 +162,13 @@ static void lu_solve_and_invert(trial *t)
     expect_lu(t, a, contents(t, factors), pivots);
     expect_ok(plait_lu_solve(form, factors->array, pivots, x->array, NULL));
     expect_solution(t, in_form(a, form), contents(t, x), b);
+    double reciprocal = NAN;
+    expect_ok(plait_lu_condition(form == PLAIT_PLAIN ? PLAIT_NORM_ONE : PLAIT_NORM_INFINITY,
+                                 factors->array, one_norm(in_form(a, form)), &reciprocal));
     expect_ok(plait_lu_invert(factors->array, pivots, NULL));
-    expect_inverse(t, a, contents(t, factors));
+    const matrix inverse = contents(t, factors);
+    expect_inverse(t, a, inverse);
+    expect_condition(t, reciprocal, in_form(a, form), in_form(inverse, form));
 }
 
 static void solve_in_one_call(trial *t)
@@ -164,6 +205,9 @@ static void singular(trial *t)
     const plait_array u = plait_upper(factors->array, 0);
     expect_failure(t, plait_triangular_invert(PLAIT_NON_UNIT, u, &failed_at), &failed_at, column);
     expect_failure(t, plait_cholesky_invert(u, &failed_at), &failed_at, column);
+    double reciprocal = NAN;
+    expect_ok(plait_lu_condition(PLAIT_NORM_ONE, factors->array, 1, &reciprocal));
+    expect(reciprocal == 0);
     const matrix found = contents(t, factors);
     if (!by_nan)
         expect_lu(t, a, found, pivots);
@@ -263,7 +307,8 @@ static void qr(trial *t)
 
     const plait_side side = any_side(t);
     const plait_form form = any_form(t);
-    const matrix tall = any_matrix(t, m, any_length(t));
+    const matrix tall =
+        any_matrix(t, m, one_in(&t->random, 2) ? 1 + pick(&t->random, 3) : any_length(t));
     const matrix c = side == PLAIT_LEFT ? tall : transposed(tall);
     operand *applied = target(t, c, WHOLE);
     expect_ok(plait_qr_apply(side, form, factors->array, tau, applied->array));
@@ -323,6 +368,7 @@ static void cholesky_factors(MPI_Comm comm)
 static void lu_factors(MPI_Comm comm)
 {
     run_trials(comm, 24, lu_of_any_shape);
+    run_trials(comm, 6, few_swaps);
     run_trials(comm, 12, lu_solve_and_invert);
     run_trials(comm, 8, solve_in_one_call);
 }

@@ -150,6 +150,19 @@ double one_norm(matrix a)
     return largest;
 }
 
+void list_norms(matrix a, double norms[4])
+{
+    double largest = 0, squares = 0;
+    for (int64_t i = 0; i < a.rows * a.cols; i++) {
+        largest = fmax(largest, cabs(a.entries[i]));
+        squares += pow(cabs(a.entries[i]), 2);
+    }
+    norms[0] = largest;
+    norms[1] = one_norm(a);
+    norms[2] = one_norm(transposed(a));
+    norms[3] = sqrt(squares);
+}
+
 static double uniform(uint64_t *random)
 {
     return (double)(random_bits(random) >> 11) * 0x1p-52 - 1;

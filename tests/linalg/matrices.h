@@ -51,6 +51,8 @@ matrix scaled(plait_scalar alpha, matrix a);
 /* To the nearest numbers that the type has. */
 matrix rounded(matrix a, plait_type type);
 double one_norm(matrix a);
+/* In the order of plait_norm_kind. */
+void list_norms(matrix a, double norms[4]);
 
 matrix random_matrix(uint64_t *random, plait_type type, int64_t rows, int64_t cols);
 /* With singular values from 1 down to 1 / condition. If `definite`, also Hermitian. */

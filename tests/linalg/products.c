@@ -93,8 +93,9 @@ static void symm(trial *t)
 static void rank_update(trial *t)
 {
     const bool hermitian = one_in(&t->random, 2), two = one_in(&t->random, 2);
-    const int64_t n = any_length(t), k = any_length(t);
-    const plait_scalar first = any_factor(t), second = any_factor(t);
+    const bool vectors = one_in(&t->random, 3);
+    const int64_t n = any_length(t), k = vectors ? 1 : any_length(t);
+    const plait_scalar first = any_factor(t), second = vectors ? 1 : any_factor(t);
     const plait_scalar alpha = hermitian && !two ? creal(first) : first;
     const plait_scalar beta = hermitian ? creal(second) : second;
     const band kept = one_in(&t->random, 5) ? WHOLE : any_triangle(t);
@@ -103,7 +104,12 @@ static void rank_update(trial *t)
 
     const plait_array x = source(t, a, WHOLE), y = two ? source(t, b, WHOLE) : x;
     operand *result = target(t, if_read(beta, c), kept);
-    if (two)
+    if (vectors && two)
+        expect_ok((hermitian ? plait_her2 : plait_syr2)(alpha, x, y, result->array));
+    else if (vectors)
+        expect_ok(hermitian ? plait_her(creal(alpha), x, result->array)
+                            : plait_syr(alpha, x, result->array));
+    else if (two)
         expect_ok(hermitian ? plait_her2k(alpha, x, y, creal(beta), result->array)
                             : plait_syr2k(alpha, x, y, beta, result->array));
     else
@@ -122,7 +128,7 @@ static void rank_update(trial *t)
 /* Random triangles are very badly conditioned, which a backward stable solve must not mind. */
 static void triangular(trial *t)
 {
-    const bool solving = !one_in(&t->random, 3), vectors = solving && one_in(&t->random, 3);
+    const bool solving = !one_in(&t->random, 3), vectors = one_in(&t->random, 3);
     const plait_side side = vectors ? PLAIT_LEFT : any_side(t);
     const plait_unit unit = any_unit(t);
     const plait_scalar alpha = vectors ? 1 : any_factor(t);
@@ -142,7 +148,8 @@ static void triangular(trial *t)
     const plait_array triangle = source(t, if_read(alpha, stored), half);
     operand *result = target(t, if_read(alpha, b), WHOLE);
     if (!solving) {
-        expect_ok(plait_trmm(side, unit, alpha, triangle, result->array));
+        expect_ok(vectors ? plait_trmv(unit, triangle, result->array)
+                          : plait_trmm(side, unit, alpha, triangle, result->array));
         expect_update(t, result, WHOLE, alpha, side == PLAIT_LEFT ? a : b,
                       side == PLAIT_LEFT ? b : a, 0, b);
         return;
@@ -169,6 +176,20 @@ static void scale_swap_and_identity(trial *t)
     expect_small(t, sum(1, contents(t, one), -alpha, within(b, kept)), 0, one_norm(b));
     expect_ok(plait_set_identity(one->array));
     expect_unchanged(t, one, within(identity(m, n), kept));
+}
+
+static void scale_by_diagonal(trial *t)
+{
+    const int64_t m = any_length(t), n = any_length(t);
+    const plait_side side = any_side(t);
+    const int64_t order = side == PLAIT_LEFT ? m : n;
+    const band kept = any_band(t, m, n), of_d = any_band(t, order, 1);
+    const matrix a = any_matrix(t, m, n), d = any_matrix(t, order, 1);
+    const matrix diagonal = within(product(within(d, of_d), filled(1, order, 1)), (band){0, 0});
+    operand *result = target(t, a, kept);
+    expect_ok(plait_scale_by_diagonal(side, source(t, d, of_d), result->array));
+    expect_small(t, sum(1, contents(t, result), -1, within(product_on(side, diagonal, a), kept)), 0,
+                 one_norm(a));
 }
 
 static void expect_scalar(trial *t, plait_scalar got, plait_scalar wanted, int64_t length,
@@ -203,12 +224,8 @@ static void norms(trial *t)
     const double scale = ldexp(1, (pick(&t->random, 5) - 2) * reach / 2);
     const band kept = any_band(t, m, n);
     const matrix a = within(any_matrix(t, m, n), kept);
-    double largest = 0, squares = 0;
-    for (int64_t i = 0; i < m * n; i++) {
-        largest = fmax(largest, cabs(a.entries[i]));
-        squares += pow(cabs(a.entries[i]), 2);
-    }
-    const double wanted[] = {largest, one_norm(a), one_norm(transposed(a)), sqrt(squares)};
+    double wanted[4];
+    list_norms(a, wanted);
     const matrix spoilt = within(a, WHOLE);
     if (m > 0 && n > 0)
         *at(spoilt, m / 2, n / 3) = NAN;
@@ -231,6 +248,7 @@ static void norms(trial *t)
 static void level_1(MPI_Comm comm)
 {
     run_trials(comm, 20, scale_swap_and_identity);
+    run_trials(comm, 15, scale_by_diagonal);
     run_trials(comm, 20, dot_and_trace);
     run_trials(comm, 20, norms);
 }
@@ -249,7 +267,7 @@ static void long_products(MPI_Comm comm)
 static void symmetric_products(MPI_Comm comm)
 {
     run_trials(comm, 30, symm);
-    run_trials(comm, 30, rank_update);
+    run_trials(comm, 40, rank_update);
 }
 
 static void triangular_products_and_solves(MPI_Comm comm)

@@ -8,37 +8,39 @@
 #define PLAIT_SINGULAR_TRIANGLE "the triangle is singular: its diagonal is zero or NaN"
 #define PLAIT_INDEFINITE "the matrix is not positive definite"
 
+typedef plait_array plait_mirror(plait_array a); /* plait_transposed or plait_adjoint */
+
 /* ---- product.c ------------------------------------------------------------------------- */
 
 /* c = alpha * a * b + beta * c. Any of them may be a trapezoid. */
 void plait_multiply(plait_job *job, plait_scalar alpha, plait_array a, plait_array b,
                     plait_scalar beta, plait_array c);
+/* The same where a is a triangle that stands for a whole matrix, and c is at least about as large.
+ */
+void plait_multiply_mirrored(plait_job *job, plait_mirror *mirror, plait_scalar alpha,
+                             plait_array a, plait_array b, plait_scalar beta, plait_array c);
 /* b = alpha * a * b + beta * b */
 void plait_multiply_in_place(plait_job *job, plait_scalar alpha, plait_array a, plait_scalar beta,
                              plait_array b);
 
+/* How much of a long axis to take at a time, so that its panels stay small, if the other two axes
+ * of the product have these lengths. */
+int64_t plait_product_piece(plait_dist dist, plait_along along, int64_t one, int64_t other);
+
+/* ---- symmetric.c ----------------------------------------------------------------------- */
+
+/* Puts one or two sources of equal shape side by side in each of two buffers. */
+void plait_fetch_both_ways(plait_job *job, int count, const plait_array *sources,
+                           plait_array by_rows, plait_array by_cols);
+
 /* ---- triangular.c ---------------------------------------------------------------------- */
-
-static inline bool plait_is_lower(plait_array triangle)
-{
-    return plait_array_traits(triangle).highest <= 0;
-}
-
-static inline plait_triangle plait_triangle_of(plait_array triangle, plait_unit unit)
-{
-    return (plait_triangle){plait_dense_of(triangle), plait_is_lower(triangle), unit == PLAIT_UNIT};
-}
-
-static inline plait_array plait_without_diagonal(plait_array triangle)
-{
-    return plait_is_lower(triangle) ? plait_lower(triangle, -1) : plait_upper(triangle, 1);
-}
 
 /* Checks the arguments of a product or solve with t, and transposes t and b so that t is on the
  * left. */
-void plait_triangular_arguments(plait_job *job, const char *b_name, plait_side side,
-                                plait_unit unit, plait_scalar alpha, plait_array *t,
-                                plait_array *b);
+void plait_triangular_arguments(plait_job *job, plait_side side, plait_unit unit,
+                                plait_scalar alpha, plait_array *t, plait_array *b);
+/* The first zero or NaN on the diagonal, or -1, on every rank of the job. */
+int64_t plait_first_unusable(plait_job *job, plait_array t);
 /* Fails the job if the diagonal has a zero or a NaN. Returns plait_job_ok. */
 bool plait_check_diagonal(plait_job *job, plait_array t);
 /* b = alpha * t * b */
@@ -55,15 +57,7 @@ void plait_make_diagonal_real(plait_array a);
 
 /* ---- norm.c ---------------------------------------------------------------------------- */
 
-/* A sum of squares that stays in range: tiny, ordinary and huge terms are summed apart, each with
- * a fixed scale. Sums of several ranks are combined by adding each of the three. */
-typedef struct plait_squares {
-    double tiny, ordinary, huge;
-} plait_squares;
-
-/* Whether a sum of products has neither left its type's range nor can have lost digits to it. */
-bool plait_sum_is_in_range(const plait_routines *routines, plait_scalar sum);
-void plait_squares_add(plait_squares *sum, plait_dense column);
-double plait_squares_root(plait_squares sum);
+/* The largest modulus, or NaN, on every rank of the job. */
+double plait_largest_modulus(plait_job *job, plait_array a);
 
 #endif

@@ -27,10 +27,8 @@ static void swap_pieces(plait_job *job, plait_array a, plait_array b)
             const int64_t rows = plait_least(height, m - i), cols = plait_least(width, n - j);
             const plait_array one = plait_view(a, i, j, rows, cols);
             const plait_array other = plait_view(b, i, j, rows, cols);
-            plait_parcel parcel = {0};
-            plait_parcel_add(&parcel, one, other);
-            plait_parcel_add(&parcel, other, one);
-            plait_job_deliver(job, &parcel);
+            plait_job_batch(
+                job, 2, (plait_move[]){plait_move_copy(one, other), plait_move_copy(other, one)});
         }
     }
 }
@@ -53,6 +51,39 @@ plait_status plait_swap(plait_array a, plait_array b)
         plait_dense_swap(plait_dense_of(a), plait_dense_of(b));
     else
         swap_pieces(&job, a, b);
+    return plait_job_end(&job);
+}
+
+static void scale_rows(plait_job *job, plait_array d, plait_array a)
+{
+    plait_workspace space = plait_workspace_for(job);
+    plait_array weights;
+    plait_reserve(&space, plait_beside(a.dist, PLAIT_ROWS, 1), &weights);
+    if (!plait_workspace_open(&space))
+        return;
+    plait_parcel parcel = plait_parcel_empty();
+    const plait_array fetched = plait_parcel_fetch(&parcel, d, weights);
+    plait_job_deliver(job, &parcel);
+    if (plait_job_confirm(job))
+        plait_share_scale_rows(plait_dense_of(fetched), a);
+    plait_workspace_close(&space);
+}
+
+plait_status plait_scale_by_diagonal(plait_side side, plait_array d, plait_array a)
+{
+    plait_job job = plait_job_for(__func__);
+    plait_job_reads(&job, "d", d);
+    plait_job_writes(&job, "a", a);
+    plait_job_side(&job, side);
+    if (side == PLAIT_RIGHT)
+        a = plait_transposed(a);
+    plait_job_require_shape(&job, "d", d, a.dist.rows, 1);
+    if (!plait_job_begin_ahead(&job))
+        return plait_job_end(&job);
+    plait_working grid = plait_working_grid(&job, a, PLAIT_UPDATE);
+    if (plait_job_ok(&job))
+        scale_rows(&job, d, grid.array);
+    plait_working_close(&job, &grid);
     return plait_job_end(&job);
 }
 
@@ -113,18 +144,21 @@ static plait_scalar dot_of_shares(plait_array x, plait_array y)
     return other.conjugated ? conj(sum) : sum;
 }
 
+static plait_scalar dot_of_aligned(plait_job *job, plait_array x, plait_array y)
+{
+    plait_scalar sum = plait_duplicates_of(x.dist).index == 0 ? dot_of_shares(x, y) : 0;
+    plait_job_combine_reals(job, x.dist.mesh, PLAIT_SUM, 2, &sum);
+    return sum;
+}
+
 static plait_scalar dot_product(plait_job *job, plait_array x, plait_array y)
 {
-    const plait_traits of_y = plait_array_traits(y);
-    plait_working first =
-        plait_working_grid(job, plait_upper(plait_lower(x, of_y.highest), of_y.lowest));
-    plait_working second = {.array = y};
-    if (!plait_dist_same(first.array.dist, y.dist))
-        second = plait_working_copy(job, y, first.array.dist, PLAIT_READ);
-    plait_scalar sum = 0;
-    if (plait_job_ok(job) && plait_duplicates_of(first.array.dist).index == 0)
-        sum = dot_of_shares(first.array, second.array);
-    plait_job_combine(job, PLAIT_SUM, plait_list_on(x.dist.mesh, PLAIT_COMPLEX_DOUBLE, 1, &sum));
+    x = plait_cut_like(x, y);
+    if (plait_dist_same(x.dist, y.dist))
+        return dot_of_aligned(job, x, y);
+    plait_working first = plait_working_grid(job, x, PLAIT_READ);
+    plait_working second = plait_working_copy(job, y, first.array.dist, PLAIT_READ);
+    const plait_scalar sum = plait_job_ok(job) ? dot_of_aligned(job, first.array, second.array) : 0;
     plait_working_close(job, &second);
     plait_working_close(job, &first);
     return sum;
@@ -132,7 +166,7 @@ static plait_scalar dot_product(plait_job *job, plait_array x, plait_array y)
 
 static plait_status end_with(plait_job *job, plait_scalar value, plait_scalar *result)
 {
-    if (result && plait_job_ok(job))
+    if (result && plait_job_confirm(job))
         *result = value;
     return plait_job_end(job);
 }
@@ -144,24 +178,32 @@ plait_status plait_dot(plait_array x, plait_array y, plait_scalar *dot)
     plait_job_reads(&job, "y", y);
     plait_job_require_shape(&job, "y", y, x.dist.rows, x.dist.cols);
     plait_job_require(&job, dot != NULL, "dot is NULL");
-    return end_with(&job, plait_job_begin(&job) ? dot_product(&job, x, y) : 0, dot);
+    return end_with(&job, plait_job_begin_ahead(&job) ? dot_product(&job, x, y) : 0, dot);
 }
 
-static plait_scalar sum_of_vector(plait_job *job, plait_array x)
+static int64_t add_up(const void *context, plait_stretch stretch)
 {
-    plait_workspace space = plait_workspace_for(job);
-    plait_array entries;
-    plait_reserve(&space, plait_even_layout(x.dist), &entries);
-    if (!plait_workspace_open(&space))
-        return 0;
-    const plait_dense mine = plait_dense_of(entries);
-    plait_dense_scale(0, mine);
-    plait_job_copy(job, x, entries);
-    plait_scalar sum = 0;
-    for (int64_t i = 0; i < mine.rows && mine.cols > 0; i++)
-        sum += plait_dense_get(mine, i, 0);
-    plait_workspace_close(&space);
-    plait_job_combine(job, PLAIT_SUM, plait_list_on(x.dist.mesh, PLAIT_COMPLEX_DOUBLE, 1, &sum));
+    plait_scalar *sum = *(plait_scalar *const *)context;
+    for (int64_t i = 0; i < stretch.entries.rows; i++)
+        *sum += plait_dense_get(stretch.entries, i, 0);
+    return -1;
+}
+
+static plait_scalar sum_of_diagonal(plait_job *job, plait_array a)
+{
+    /* Duplicates of tiles and diagonals cannot be told apart, but those of a copy can. */
+    plait_working grid =
+        plait_working_grid(job, plait_dist_is_grid(a.dist) ? a : plait_diagonal(a, 0), PLAIT_READ);
+    plait_scalar sum = 0, *const total = &sum;
+    if (plait_job_ok(job) && grid.copied) {
+        const plait_stairs stairs = plait_stairs_of(grid.array);
+        for (int64_t j = 0; j < stairs.share.cols; j++)
+            add_up(&total, (plait_stretch){.entries = plait_stairs_column(&stairs, j)});
+    } else if (plait_job_ok(job) && plait_duplicates_of(a.dist).index == 0) {
+        plait_visit_diagonal(a, add_up, &total);
+    }
+    plait_job_combine_reals(job, a.dist.mesh, PLAIT_SUM, 2, &sum);
+    plait_working_close(job, &grid);
     return sum;
 }
 
@@ -170,6 +212,5 @@ plait_status plait_trace(plait_array a, plait_scalar *trace)
     plait_job job = plait_job_for(__func__);
     plait_job_reads(&job, "a", a);
     plait_job_require(&job, trace != NULL, "trace is NULL");
-    return end_with(&job, plait_job_begin(&job) ? sum_of_vector(&job, plait_diagonal(a, 0)) : 0,
-                    trace);
+    return end_with(&job, plait_job_begin_ahead(&job) ? sum_of_diagonal(&job, a) : 0, trace);
 }

@@ -1,103 +1,103 @@
-/* Symmetric and Hermitian products, each as one or two products of trapezoids. */
+/* Products with a symmetric or Hermitian matrix, of which one triangle is stored. If that is the
+ * largest operand, it stays in place, and each rank uses its share both ways. Otherwise its panels
+ * are completed on their way to c. */
 #include "linalg/blas/algorithms.h"
 
-#include <complex.h>
+enum { WIDTH = 256 };
 
-enum { FEW_COLUMNS = 4 };
-
-typedef plait_array mirror(plait_array a); /* plait_transposed or plait_adjoint */
-
-static int64_t find_complex(const void *context, plait_stretch stretch)
+void plait_fetch_both_ways(plait_job *job, int count, const plait_array *sources,
+                           plait_array by_rows, plait_array by_cols)
 {
-    (void)context;
-    for (int64_t i = 0; i < stretch.entries.rows; i++) {
-        if (cimag(plait_dense_get(stretch.entries, i, 0)) != 0)
-            return i;
+    /* If every rank gets all of one, it can take the other from that. */
+    const bool rows_suffice = plait_parts_along(by_rows.dist, PLAIT_ROWS) == 1;
+    const bool cols_suffice = !rows_suffice && plait_parts_along(by_cols.dist, PLAIT_ROWS) == 1;
+    plait_parcel parcel = plait_parcel_empty();
+    for (int i = 0; i < 2 * count; i++) {
+        const plait_array *source = &sources[i / 2];
+        if (i % 2 ? rows_suffice : cols_suffice)
+            continue;
+        const plait_array buffer =
+            plait_cols(i % 2 ? by_cols : by_rows, i / 2 * source->dist.cols, source->dist.cols);
+        if (plait_array_traits(*source).trapezoid)
+            plait_share_clear(buffer);
+        plait_parcel_fill(&parcel, *source, buffer);
     }
-    return -1;
+    plait_job_deliver(job, &parcel);
+    if (rows_suffice || cols_suffice)
+        plait_share_take(rows_suffice ? by_rows : by_cols, rows_suffice ? by_cols : by_rows);
 }
 
-static bool has_complex_diagonal(plait_job *job, plait_array a)
-{
-    return plait_routines_for(a.type)->is_complex &&
-           plait_job_first(job, a.dist.mesh, plait_visit_diagonal(a, find_complex, NULL)) >= 0;
-}
-
-/* The shares of b and c, beside the rows and the columns of a triangle. */
-typedef struct thin_product {
-    bool hermitian;
-    plait_dense b_by_rows, b_by_cols, c_by_rows, c_by_cols;
-} thin_product;
-
-/* The time goes into reading the triangle, so use each strip both ways while it is in the cache. */
-static void add_both_ways(const void *context, plait_dense piece, int64_t row, int64_t col)
-{
-    const thin_product *p = context;
-    plait_dense_multiply(1, piece, plait_dense_rows(p->b_by_cols, col, piece.cols), 1,
-                         plait_dense_rows(p->c_by_rows, row, piece.rows));
-    plait_dense_multiply(1, (p->hermitian ? plait_dense_adjoint : plait_dense_transposed)(piece),
-                         plait_dense_rows(p->b_by_rows, row, piece.rows), 1,
-                         plait_dense_rows(p->c_by_cols, col, piece.cols));
-}
-
-static int64_t add_diagonal(const void *context, plait_stretch stretch)
-{
-    const thin_product *p = context;
-    const int64_t n = stretch.entries.rows;
-    plait_dense_add_weighted(stretch.entries, p->hermitian,
-                             plait_dense_rows(p->b_by_rows, stretch.row, n),
-                             plait_dense_rows(p->c_by_rows, stretch.row, n));
-    return -1;
-}
-
-static void multiply_in_one_pass(plait_job *job, bool hermitian, plait_scalar alpha, plait_array a,
-                                 plait_array b, plait_scalar beta, plait_array c)
-{
-    plait_workspace space = plait_workspace_for(job);
+typedef struct both_ways_room {
     plait_array b_by_rows, b_by_cols, c_by_rows, c_by_cols;
-    plait_reserve(&space, plait_beside(a.dist, PLAIT_ROWS, b.dist.cols), &b_by_rows);
-    plait_reserve(&space, plait_beside(a.dist, PLAIT_COLS, b.dist.cols), &b_by_cols);
-    plait_reserve(&space, b_by_rows.dist, &c_by_rows);
-    plait_reserve(&space, b_by_cols.dist, &c_by_cols);
+} both_ways_room;
+
+static void multiply_panel(plait_job *job, const both_ways_room *room, bool hermitian,
+                           plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
+                           plait_array c)
+{
+    plait_fetch_both_ways(job, 1, &b, room->b_by_rows, room->b_by_cols);
+    if (!plait_job_ok(job))
+        return;
+    const plait_both_ways shares = {
+        plait_dense_of(room->b_by_rows), plait_dense_of(room->b_by_cols),
+        plait_dense_of(room->c_by_rows), plait_dense_of(room->c_by_cols)};
+    plait_dense_scale(0, shares.c_by_rows);
+    plait_dense_scale(0, shares.c_by_cols);
+    plait_share_symmetric_product(hermitian, 1, a, shares);
+
+    /* If one part is whole on every rank, the other joins it there, and one sum does for both. */
+    const bool whole_rows = plait_parts_along(a.dist, PLAIT_ROWS) == 1;
+    const plait_array *whole = whole_rows ? &room->c_by_rows : &room->c_by_cols;
+    const plait_array *other = whole_rows ? &room->c_by_cols : &room->c_by_rows;
+    const bool joined = whole_rows || plait_parts_along(a.dist, PLAIT_COLS) == 1;
+    if (joined)
+        plait_share_add_to_whole(*other, plait_dense_of(*whole));
+    plait_job_sum(job, alpha, *whole, beta, c);
+    if (!joined)
+        plait_job_sum(job, alpha, *other, 1, c);
+}
+
+static void keep_triangle(plait_job *job, bool hermitian, plait_scalar alpha, plait_array a,
+                          plait_array b, plait_scalar beta, plait_array c)
+{
+    const int64_t n = c.dist.cols, width = plait_panel_width(job, a.dist, WIDTH, n);
+    plait_workspace space = plait_workspace_for(job);
+    both_ways_room room;
+    plait_reserve(&space, plait_beside(a.dist, PLAIT_ROWS, width), &room.b_by_rows);
+    plait_reserve(&space, plait_beside(a.dist, PLAIT_COLS, width), &room.b_by_cols);
+    plait_reserve(&space, room.b_by_rows.dist, &room.c_by_rows);
+    plait_reserve(&space, room.b_by_cols.dist, &room.c_by_cols);
     if (!plait_workspace_open(&space))
         return;
-    plait_parcel parcel = {0};
-    const thin_product p = {hermitian, plait_dense_of(plait_parcel_fetch(&parcel, b, b_by_rows)),
-                            plait_dense_of(plait_parcel_fetch(&parcel, b, b_by_cols)),
-                            plait_dense_of(c_by_rows), plait_dense_of(c_by_cols)};
-    plait_job_deliver(job, &parcel);
-    plait_dense_scale(0, p.c_by_rows);
-    plait_dense_scale(0, p.c_by_cols);
-    plait_share_cover(plait_without_diagonal(a), PLAIT_READ_TWICE, add_both_ways, &p);
-    plait_visit_diagonal(a, add_diagonal, &p);
-    plait_job_sum(job, alpha, c_by_rows, beta, c);
-    plait_job_sum(job, alpha, c_by_cols, 1, c);
+    for (int64_t j = 0; j < n && plait_job_ok(job); j += width) {
+        const plait_span panel = {j, plait_least(j + width, n)}, used = {0, panel.end - j};
+        if (used.end < width)
+            room = (both_ways_room){
+                plait_cols_in(room.b_by_rows, used), plait_cols_in(room.b_by_cols, used),
+                plait_cols_in(room.c_by_rows, used), plait_cols_in(room.c_by_cols, used)};
+        multiply_panel(job, &room, hermitian, alpha, a, plait_cols_in(b, panel), beta,
+                       plait_cols_in(c, panel));
+    }
     plait_workspace_close(&space);
 }
 
-static void multiply_by_halves(plait_job *job, mirror *mirrored, plait_scalar alpha, plait_array a,
-                               plait_array b, plait_scalar beta, plait_array c)
+static void multiply_on_left(plait_job *job, plait_mirror *mirror, plait_scalar alpha,
+                             plait_array a, plait_array b, plait_scalar beta, plait_array c)
 {
-    const bool hermitian = mirrored == plait_adjoint;
-    plait_working half = {.array = a};
-    if (alpha != 0 && b.dist.rows > 0 && b.dist.cols <= FEW_COLUMNS) {
-        half = plait_working_open(job, a, (plait_usage){PLAIT_READ, 4 * (double)b.dist.cols, true});
-        multiply_in_one_pass(job, hermitian, alpha, half.array, b, beta, c);
-        plait_working_close(job, &half);
-        return;
+    const int64_t m = c.dist.rows, n = c.dist.cols;
+    if (alpha == 0 || m == 0 || n == 0) {
+        plait_job_scale(job, beta, c);
+    } else if (2 * n >= m) {
+        plait_multiply_mirrored(job, mirror, alpha, a, b, beta, c);
+    } else {
+        plait_working kept =
+            plait_working_open(job, a, (plait_usage){PLAIT_READ, 4 * (double)n, true});
+        keep_triangle(job, mirror == plait_adjoint, alpha, kept.array, b, beta, c);
+        plait_working_close(job, &kept);
     }
-    /* Imaginary parts on the diagonal are rare, and the operand is not ours to change. */
-    if (hermitian && alpha != 0 && has_complex_diagonal(job, a)) {
-        half = plait_working_copy(job, a, plait_even_layout(a.dist), PLAIT_READ);
-        if (plait_job_ok(job))
-            plait_make_diagonal_real(half.array);
-    }
-    plait_multiply(job, alpha, half.array, b, beta, c);
-    plait_multiply(job, alpha, mirrored(plait_without_diagonal(half.array)), b, 1, c);
-    plait_working_close(job, &half);
 }
 
-static plait_status symmetric_product(const char *call, bool on_vectors, mirror *mirrored,
+static plait_status symmetric_product(const char *call, bool on_vectors, plait_mirror *mirror,
                                       plait_side side, plait_scalar alpha, plait_array a,
                                       plait_array b, plait_scalar beta, plait_array c)
 {
@@ -108,19 +108,20 @@ static plait_status symmetric_product(const char *call, bool on_vectors, mirror 
     plait_job_reads(&job, "a", a);
     plait_job_reads(&job, b_name, b);
     plait_job_writes(&job, c_name, c);
-    plait_job_side(&job, side);
+    if (!on_vectors)
+        plait_job_side(&job, side);
     plait_job_require_triangle(&job, "a", a);
     plait_job_require_shape(&job, b_name, b, m, n);
     plait_job_require_shape(&job, c_name, c, m, n);
     plait_job_alpha(&job, alpha);
     plait_job_beta(&job, beta);
-    if (!plait_job_begin(&job))
+    if (!plait_job_begin_ahead(&job))
         return plait_job_end(&job);
     if (side == PLAIT_LEFT)
-        multiply_by_halves(&job, mirrored, alpha, a, b, beta, c);
+        multiply_on_left(&job, mirror, alpha, a, b, beta, c);
     else
-        multiply_by_halves(&job, mirrored, alpha, plait_transposed(a), plait_transposed(b), beta,
-                           plait_transposed(c));
+        multiply_on_left(&job, mirror, alpha, plait_transposed(a), plait_transposed(b), beta,
+                         plait_transposed(c));
     return plait_job_end(&job);
 }
 
@@ -146,54 +147,4 @@ plait_status plait_hemm(plait_side side, plait_scalar alpha, plait_array a, plai
                         plait_scalar beta, plait_array c)
 {
     return symmetric_product(__func__, false, plait_adjoint, side, alpha, a, b, beta, c);
-}
-
-/* b is NULL for an update of rank k, rather than 2k. */
-static plait_status rank_update(const char *call, mirror *mirrored, plait_scalar alpha,
-                                plait_array a, const plait_array *b, plait_scalar beta,
-                                plait_array c)
-{
-    plait_job job = plait_job_for(call);
-    plait_job_reads(&job, "a", a);
-    if (b)
-        plait_job_reads(&job, "b", *b);
-    plait_job_writes(&job, "c", c);
-    if (b)
-        plait_job_require_shape(&job, "b", *b, a.dist.rows, a.dist.cols);
-    plait_job_require_shape(&job, "c", c, a.dist.rows, a.dist.rows);
-    plait_job_lower_half(&job, "c", c);
-    plait_job_alpha(&job, alpha);
-    plait_job_beta(&job, beta);
-    if (!plait_job_begin(&job))
-        return plait_job_end(&job);
-
-    const bool hermitian = mirrored == plait_adjoint;
-    plait_multiply(&job, alpha, a, mirrored(b ? *b : a), beta, c);
-    if (b)
-        plait_multiply(&job, hermitian ? conj(alpha) : alpha, *b, mirrored(a), 1, c);
-    if (hermitian && plait_job_ok(&job))
-        plait_make_diagonal_real(c);
-    return plait_job_end(&job);
-}
-
-plait_status plait_syrk(plait_scalar alpha, plait_array a, plait_scalar beta, plait_array c)
-{
-    return rank_update(__func__, plait_transposed, alpha, a, NULL, beta, c);
-}
-
-plait_status plait_herk(double alpha, plait_array a, double beta, plait_array c)
-{
-    return rank_update(__func__, plait_adjoint, alpha, a, NULL, beta, c);
-}
-
-plait_status plait_syr2k(plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
-                         plait_array c)
-{
-    return rank_update(__func__, plait_transposed, alpha, a, &b, beta, c);
-}
-
-plait_status plait_her2k(plait_scalar alpha, plait_array a, plait_array b, double beta,
-                         plait_array c)
-{
-    return rank_update(__func__, plait_adjoint, alpha, a, &b, beta, c);
 }

@@ -163,20 +163,23 @@ static void sweep_block(sweep_room *room, bool solving, plait_unit unit, step s,
     const plait_array b1 = plait_cols(bt, s.first, s.w), b2 = plait_cols(bt, s.rest_first, s.rest);
     const plait_triangle t11 = {plait_dense_of(diagonal), s.lower, unit == PLAIT_UNIT};
     plait_array x1 = plait_pipeline_rows(pipe, 0, count, s.w);
-    plait_parcel parcel = {0};
-    plait_parcel_add(&parcel, s.diagonal, diagonal);
-    plait_parcel_add(&parcel, b1, panel);
-    plait_job_deliver(pipe->job, &parcel);
+    plait_parcel parcel = plait_parcel_empty();
+    plait_parcel_fill(&parcel, s.diagonal, diagonal);
+    plait_parcel_fill(&parcel, b1, panel);
+    const plait_array t21 = plait_parcel_fetch(
+        &parcel, s.off_diagonal, plait_pipeline_cols(pipe, s.rest_first, s.rest, s.w));
+    (plait_dist_same(panel.dist, x1.dist) ? plait_pipeline_send
+                                          : plait_pipeline_send_first)(pipe, &parcel);
+    if (!plait_job_ok(pipe->job))
+        return;
 
     /* Either B1 = inv(T11) B1 and then B2 -= T21 B1, or B2 += T21 B1 and then B1 = T11 B1 */
     if (solving) {
         plait_dense_solve(t11, plait_dense_of(plait_transposed(panel)));
         x1 = plait_parcel_fetch(&parcel, panel, x1);
     } else {
-        plait_parcel_add(&parcel, panel, x1);
+        plait_parcel_fill(&parcel, panel, x1);
     }
-    const plait_array t21 = plait_parcel_fetch(
-        &parcel, s.off_diagonal, plait_pipeline_cols(pipe, s.rest_first, s.rest, s.w));
     plait_pipeline_send(pipe, &parcel);
     if (!solving)
         plait_dense_apply(t11, plait_dense_of(plait_transposed(panel)));
@@ -187,7 +190,7 @@ static void sweep_block(sweep_room *room, bool solving, plait_unit unit, step s,
 
 static void sweep(plait_job *job, bool solving, plait_unit unit, plait_array t, plait_array bt)
 {
-    const int64_t n = bt.dist.cols, width = plait_job_width(job, WIDTH, n);
+    const int64_t n = bt.dist.cols, width = plait_panel_width(job, bt.dist, WIDTH, n);
     plait_workspace space = plait_workspace_for(job);
     sweep_room room;
     plait_pipeline_reserve(&room.pipe, &space, bt.dist,
@@ -205,10 +208,16 @@ static void sweep(plait_job *job, bool solving, plait_unit unit, plait_array t, 
 
 static void keep_sides(plait_job *job, bool solving, plait_unit unit, plait_array t, plait_array b)
 {
-    plait_working kept =
-        plait_working_open(job, b, (plait_usage){PLAIT_UPDATE, (double)b.dist.rows, true});
-    sweep(job, solving, unit, t, plait_transposed(kept.array));
-    plait_working_close(job, &kept);
+    const int64_t n = b.dist.rows, count = b.dist.cols;
+    const int64_t piece = plait_product_piece(b.dist, PLAIT_COLS, n, n);
+    for (int64_t j = 0; j < count && plait_job_ok(job); j += piece) {
+        const plait_array some = plait_cols_in(b, (plait_span){j, plait_least(j + piece, count)});
+        plait_working kept =
+            plait_working_open(job, some, (plait_usage){PLAIT_UPDATE, (double)n, true});
+        if (plait_job_ok(job))
+            sweep(job, solving, unit, t, plait_transposed(kept.array));
+        plait_working_close(job, &kept);
+    }
 }
 
 static bool has_few_columns(plait_array b)
@@ -227,9 +236,11 @@ void plait_substitute(plait_job *job, plait_unit unit, plait_array t, plait_arra
     }
     plait_working kept =
         plait_working_open(job, t, (plait_usage){PLAIT_READ, 2 * (double)count, true});
-    for (int64_t j = 0; j < count && plait_job_ok(job); j += FEW_COLUMNS)
+    const int64_t most =
+        plait_job_ok(job) ? plait_panel_width(job, kept.array.dist, FEW_COLUMNS, count) : 1;
+    for (int64_t j = 0; j < count && plait_job_ok(job); j += most)
         substitute_at_triangle(job, unit, kept.array,
-                               plait_cols(b, j, plait_least(FEW_COLUMNS, count - j)));
+                               plait_cols(b, j, plait_least(most, count - j)));
     plait_working_close(job, &kept);
 }
 
@@ -252,31 +263,34 @@ static int64_t find_unusable(const void *context, plait_stretch stretch)
     return plait_dense_first_unusable(stretch.entries);
 }
 
+int64_t plait_first_unusable(plait_job *job, plait_array t)
+{
+    return plait_job_first(job, t.dist.mesh, plait_visit_diagonal(t, find_unusable, NULL));
+}
+
 bool plait_check_diagonal(plait_job *job, plait_array t)
 {
     if (plait_job_ok(job))
-        plait_job_fail_at(
-            job, plait_job_first(job, t.dist.mesh, plait_visit_diagonal(t, find_unusable, NULL)),
-            PLAIT_SINGULAR_TRIANGLE);
+        plait_job_fail_at(job, plait_first_unusable(job, t), PLAIT_SINGULAR_TRIANGLE);
     return plait_job_ok(job);
 }
 
-void plait_triangular_arguments(plait_job *job, const char *b_name, plait_side side,
-                                plait_unit unit, plait_scalar alpha, plait_array *t, plait_array *b)
+void plait_triangular_arguments(plait_job *job, plait_side side, plait_unit unit,
+                                plait_scalar alpha, plait_array *t, plait_array *b)
 {
     plait_job_reads(job, "t", *t);
-    plait_job_writes(job, b_name, *b);
+    plait_job_writes(job, "b", *b);
     plait_job_side(job, side);
     plait_job_unit(job, unit);
     plait_job_alpha(job, alpha);
     plait_job_require_triangle(job, "t", *t);
-    plait_job_require_whole(job, b_name, *b);
+    plait_job_require_whole(job, "b", *b);
     if (side == PLAIT_RIGHT) {
-        plait_job_require_shape(job, b_name, *b, b->dist.rows, t->dist.rows);
+        plait_job_require_shape(job, "b", *b, b->dist.rows, t->dist.rows);
         *t = plait_transposed(*t);
         *b = plait_transposed(*b);
     } else {
-        plait_job_require_shape(job, b_name, *b, t->dist.rows, b->dist.cols);
+        plait_job_require_shape(job, "b", *b, t->dist.rows, b->dist.cols);
     }
 }
 
@@ -284,8 +298,8 @@ plait_status plait_trmm(plait_side side, plait_unit unit, plait_scalar alpha, pl
                         plait_array b)
 {
     plait_job job = plait_job_for(__func__);
-    plait_triangular_arguments(&job, "b", side, unit, alpha, &t, &b);
-    if (plait_job_begin(&job))
+    plait_triangular_arguments(&job, side, unit, alpha, &t, &b);
+    if (plait_job_begin_ahead(&job))
         plait_apply_triangle(&job, unit, alpha, t, b);
     return plait_job_end(&job);
 }
@@ -293,7 +307,7 @@ plait_status plait_trmm(plait_side side, plait_unit unit, plait_scalar alpha, pl
 static plait_status solve(plait_job *job, plait_unit unit, plait_scalar alpha, plait_array t,
                           plait_array b, int64_t *failed_at)
 {
-    if (plait_job_begin(job) &&
+    if (plait_job_begin_ahead(job) &&
         (alpha == 0 || unit == PLAIT_UNIT || plait_check_diagonal(job, t))) {
         plait_job_scale(job, alpha, b);
         if (alpha != 0)
@@ -306,14 +320,32 @@ plait_status plait_trsm(plait_side side, plait_unit unit, plait_scalar alpha, pl
                         plait_array b, int64_t *failed_at)
 {
     plait_job job = plait_job_for(__func__);
-    plait_triangular_arguments(&job, "b", side, unit, alpha, &t, &b);
+    plait_triangular_arguments(&job, side, unit, alpha, &t, &b);
     return solve(&job, unit, alpha, t, b, failed_at);
+}
+
+static plait_job job_on_vector(const char *call, plait_unit unit, plait_array t, plait_array x)
+{
+    plait_job job = plait_job_for(call);
+    plait_job_reads(&job, "t", t);
+    plait_job_writes(&job, "x", x);
+    plait_job_unit(&job, unit);
+    plait_job_require_triangle(&job, "t", t);
+    plait_job_require_whole(&job, "x", x);
+    plait_job_require_shape(&job, "x", x, t.dist.rows, 1);
+    return job;
+}
+
+plait_status plait_trmv(plait_unit unit, plait_array t, plait_array x)
+{
+    plait_job job = job_on_vector(__func__, unit, t, x);
+    if (plait_job_begin_ahead(&job))
+        plait_apply_triangle(&job, unit, 1, t, x);
+    return plait_job_end(&job);
 }
 
 plait_status plait_trsv(plait_unit unit, plait_array t, plait_array x, int64_t *failed_at)
 {
-    plait_job job = plait_job_for(__func__);
-    plait_triangular_arguments(&job, "x", PLAIT_LEFT, unit, 1, &t, &x);
-    plait_job_require_shape(&job, "x", x, t.dist.rows, 1);
+    plait_job job = job_on_vector(__func__, unit, t, x);
     return solve(&job, unit, 1, t, x, failed_at);
 }

@@ -1,12 +1,15 @@
 /* The blocked, right-looking Cholesky factorisation. */
 #include "linalg/factor/factor.h"
 
-/* Every rank factors the block itself, which is quicker than waiting for one that does. They
- * compare outcomes, so that no difference in rounding can send them separate ways. */
+/* Every rank factors the block itself, which is quicker than waiting for one that does. Returns the
+ * column that fails, or -1. */
 static int64_t factor_everywhere(plait_job *job, plait_array diagonal)
 {
-    const int64_t failed = plait_dense_cholesky(plait_dense_of(diagonal));
-    return plait_job_first(job, diagonal.dist.mesh, failed < 0 ? INT64_MAX : failed);
+    int64_t failed = plait_dense_cholesky(plait_dense_of(diagonal));
+    plait_job_equalise(job, 2,
+                       (plait_array[]){plait_lower(diagonal, 0),
+                                       plait_list_on(diagonal.dist.mesh, PLAIT_INT64, 1, &failed)});
+    return failed;
 }
 
 /* Returns the column at which a proved not to be positive definite, or -1. */
@@ -19,10 +22,12 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
 
         const plait_array diagonal = plait_view(square, 0, 0, w, w);
         const plait_array panel = plait_pipeline_dealt(pipe, k + w, rest, w);
-        plait_parcel parcel = {0};
-        plait_parcel_add(&parcel, p.a11, diagonal);
-        plait_parcel_add(&parcel, p.a21, panel);
-        plait_job_deliver(job, &parcel);
+        plait_parcel parcel = plait_parcel_empty();
+        plait_parcel_fill(&parcel, p.a11, diagonal);
+        plait_parcel_fill(&parcel, p.a21, panel);
+        plait_pipeline_send_first(pipe, &parcel);
+        if (!plait_job_ok(job))
+            break;
 
         /* A11 = chol(A11) */
         const int64_t failed = factor_everywhere(job, diagonal);
@@ -39,9 +44,8 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
         const plait_array right =
             plait_parcel_fetch(&parcel, panel, plait_pipeline_cols(pipe, k + w, rest, w));
         plait_pipeline_send(pipe, &parcel);
-        plait_parcel_add(&parcel, diagonal, p.a11);
-        plait_parcel_add(&parcel, left, p.a21);
-        plait_job_deliver(job, &parcel);
+        plait_job_copy(job, diagonal, p.a11);
+        plait_job_copy(job, left, p.a21);
         plait_pipeline_update(pipe, (plait_update){-1, left, plait_adjoint(right), 1, p.a22},
                               width);
     }
@@ -51,12 +55,12 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
 static int64_t factor_with_room(plait_job *job, plait_array a)
 {
     const int64_t n = a.dist.rows;
-    const int64_t width = plait_job_width(job,
-                                          n < 700    ? 64
-                                          : n < 1500 ? 96
-                                          : n < 3500 ? 128
-                                                     : 192,
-                                          n);
+    const int64_t width = plait_panel_width(job, a.dist,
+                                            n < 700    ? 64
+                                            : n < 1500 ? 96
+                                            : n < 3500 ? 128
+                                                       : 192,
+                                            n);
     /* Dealt along the axis with more parts, the panel has less far to go. */
     const bool by_rows =
         plait_parts_along(a.dist, PLAIT_ROWS) >= plait_parts_along(a.dist, PLAIT_COLS);

@@ -37,5 +37,13 @@ typedef struct plait_reflectors {
 
 /* c = Q * c */
 void plait_reflect(plait_job *job, plait_reflectors q, plait_array c);
+/* The same for a few columns, and at least one reflector. */
+void plait_reflect_few(plait_job *job, plait_reflectors q, plait_array c);
+
+/* Puts the zeros and ones that are not stored on top of a panel of vectors. */
+static inline void plait_complete_vectors(plait_array v)
+{
+    plait_make_identity(plait_upper(plait_rows(v, 0, v.dist.cols), 0));
+}
 
 #endif

@@ -109,7 +109,8 @@ plait_status plait_cholesky_invert(plait_array factor, int64_t *failed_at)
 /* Solves X L = inv(U) from the last panel back. Each panel of L is moved out of the way first. */
 static void invert_product(plait_job *job, plait_array a)
 {
-    const int64_t n = a.dist.rows, width = plait_job_width(job, n < 1500 ? LEAF : WIDTH, n);
+    const int64_t n = a.dist.rows,
+                  width = plait_panel_width(job, a.dist, n < 1500 ? LEAF : WIDTH, n);
     plait_workspace space = plait_workspace_for(job);
     plait_array panels;
     plait_reserve(&space, plait_beside(a.dist, PLAIT_COLS, width), &panels);

@@ -23,10 +23,8 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
         const plait_array beside_rows = plait_pipeline_rows(&room->pipe, k, m - k, w);
 
         /* P [A11; A21] = [L11; L21] U11 */
-        plait_parcel parcel = {0};
-        plait_panel_lu(&room->panels, column, (plait_lu_results){beside_rows, diagonal, pivots + k},
-                       &parcel);
-        plait_pipeline_send(&room->pipe, &parcel);
+        plait_panel_lu(&room->panels, column,
+                       (plait_lu_results){beside_rows, diagonal, pivots + k});
         if (!plait_job_ok(job))
             break;
         const plait_dense lu11 = plait_dense_of(diagonal);
@@ -44,13 +42,13 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
             pivots[i] += k;
 
         /* A22 -= L21 U12 */
+        plait_parcel parcel = plait_parcel_empty();
         const plait_array l21 = plait_rows(beside_rows, w, m - k - w);
         const plait_array u12 = plait_transposed(
             plait_parcel_fetch(&parcel, row, plait_pipeline_cols(&room->pipe, k + w, rest, w)));
         plait_pipeline_send(&room->pipe, &parcel);
-        plait_parcel_add(&parcel, beside_rows, column);
-        plait_parcel_add(&parcel, u12, p.a12);
-        plait_job_deliver(job, &parcel);
+        plait_job_copy(job, beside_rows, column);
+        plait_job_copy(job, u12, p.a12);
         plait_pipeline_update(&room->pipe, (plait_update){-1, l21, u12, 1, p.a22}, width);
     }
     return singular_at;
@@ -59,12 +57,16 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
 static int64_t factor_with_room(plait_job *job, plait_array a, int64_t *pivots)
 {
     const int64_t order = plait_least(a.dist.rows, a.dist.cols);
-    const int64_t width = plait_job_width(job, order < 1500 ? 64 : order < 3000 ? 128 : 192, order);
+    const int64_t width = plait_panel_width(job, a.dist,
+                                            order < 1500   ? 64
+                                            : order < 3000 ? 128
+                                                           : 192,
+                                            order);
     plait_workspace space = plait_workspace_for(job);
     lu_room room;
     plait_pipeline_reserve(&room.pipe, &space, a.dist,
                            (plait_panel_shape){width, order, false, !plait_is_row_major(a)});
-    plait_lu_reserve(&room.panels, &space, a.dist, width);
+    plait_lu_reserve(&room.panels, &room.pipe, &space, a.dist, width);
     plait_reserve(&space, plait_everywhere(a.dist.mesh, width, width), &room.diagonal);
     plait_reserve_as(&space, plait_beside(a.dist, PLAIT_COLS, width), job->type,
                      !plait_is_row_major(a), &room.top);

@@ -2,17 +2,22 @@
 
 #include <math.h>
 
-static int64_t shortest_shared(const plait_job *job, int ranks, int64_t width, int64_t break_even)
+enum { NETWORK_DELAY = 6 }; /* how much longer a meeting takes between machines */
+
+static int64_t shortest_shared(plait_job *job, int ranks, int64_t width, int64_t break_even)
 {
     if (job->tuning.share_panels != PLAIT_AUTOMATIC || ranks == 1)
         return job->tuning.share_panels == PLAIT_ALWAYS ? 0 : INT64_MAX;
+    if (plait_job_spans_machines(job))
+        break_even *= NETWORK_DELAY;
     return (int64_t)((double)break_even * log2(ranks) * ranks / (ranks - 1)) / width;
 }
 
-void plait_panel_reserve(plait_panel_room *room, plait_workspace *space, plait_dist matrix,
-                         int64_t width, int64_t break_even)
+void plait_panel_reserve(plait_panel_room *room, plait_pipeline *pipe, plait_workspace *space,
+                         plait_dist matrix, int64_t width, int64_t break_even)
 {
     room->job = space->job;
+    room->pipe = pipe;
     room->meeting = NULL;
     room->shared_from =
         shortest_shared(space->job, plait_mesh_size(matrix.mesh), width, break_even);
@@ -26,29 +31,23 @@ plait_panel plait_panel_fetch(const plait_panel_room *room, plait_array columns)
 {
     plait_mesh *mesh = columns.dist.mesh;
     const int64_t m = columns.dist.rows, w = columns.dist.cols, ld = room->local.col_stride;
-    const plait_position everybody = {PLAIT_ALL, PLAIT_ALL}, here = plait_mesh_position(mesh);
+    const plait_position here = plait_mesh_position(mesh);
     plait_panel panel = {.shared = m >= room->shared_from};
-    if (!panel.shared)
-        panel.leader = plait_locate(columns.dist, m / 2, w / 2).owner;
-    panel.leader = (plait_position){(int)plait_greatest(panel.leader.row, 0),
-                                    (int)plait_greatest(panel.leader.col, 0)};
-    panel.leads = here.row == panel.leader.row && here.col == panel.leader.col;
+    panel.leads = !panel.shared || (here.row == 0 && here.col == 0);
 
-    const plait_position holders = panel.shared ? everybody : panel.leader;
     const int64_t height = panel.shared ? w : m;
     const plait_dense all = plait_dense_of(room->local);
-    panel.top = plait_wrap(plait_multiscalar(mesh, holders.row, holders.col, height, w),
-                           columns.type, all.data, ld);
+    panel.top = plait_wrap(plait_everywhere(mesh, height, w), columns.type, all.data, ld);
     panel.below = plait_wrap(
         plait_dist_view(room->dealt_out, room->dealt_out.rows - (m - height), 0, m - height, w),
         columns.type, plait_dense_at(all, height, 0), ld);
     panel.local = plait_dense_view(
         all, 0, 0, plait_local_rows(panel.top.dist) + plait_local_rows(panel.below.dist), w);
 
-    plait_parcel parcel = {0};
-    plait_parcel_add(&parcel, plait_rows(columns, 0, height), panel.top);
-    plait_parcel_add(&parcel, plait_rows(columns, height, m - height), panel.below);
-    plait_job_deliver(room->job, &parcel);
+    plait_parcel parcel = plait_parcel_empty();
+    plait_parcel_fill(&parcel, plait_rows(columns, 0, height), panel.top);
+    plait_parcel_fill(&parcel, plait_rows(columns, height, m - height), panel.below);
+    (panel.shared ? plait_pipeline_send_first : plait_pipeline_send)(room->pipe, &parcel);
     return panel;
 }
 
@@ -64,12 +63,17 @@ void plait_panel_meet(plait_panel_room *room, plait_op op)
         plait_job_record(job, plait_run(room->meeting));
 }
 
+void plait_panel_send_result(const plait_panel *panel, plait_array result, plait_array dst,
+                             plait_parcel *parcel)
+{
+    plait_parcel_fill(parcel, panel->shared ? plait_first_duplicate(result) : result, dst);
+}
+
 void plait_panel_send(const plait_panel *panel, plait_array dst, plait_parcel *parcel)
 {
     const int64_t height = panel->top.dist.rows;
-    plait_parcel_add(parcel, plait_duplicate_at(panel->top, panel->leader),
-                     plait_rows(dst, 0, height));
-    plait_parcel_add(parcel, panel->below, plait_rows(dst, height, dst.dist.rows - height));
+    plait_panel_send_result(panel, panel->top, plait_rows(dst, 0, height), parcel);
+    plait_parcel_fill(parcel, panel->below, plait_rows(dst, height, dst.dist.rows - height));
 }
 
 void plait_panel_release(plait_panel_room *room)

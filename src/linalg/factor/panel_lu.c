@@ -4,14 +4,16 @@
 
 #include <complex.h>
 #include <math.h>
+#include <string.h>
 
 enum { BREAK_EVEN = 32000 };
 
-void plait_lu_reserve(plait_lu_room *room, plait_workspace *space, plait_dist matrix, int64_t width)
+void plait_lu_reserve(plait_lu_room *room, plait_pipeline *pipe, plait_workspace *space,
+                      plait_dist matrix, int64_t width)
 {
     plait_mesh *mesh = matrix.mesh;
     plait_panel_room *panels = &room->panels;
-    plait_panel_reserve(panels, space, matrix, width, BREAK_EVEN);
+    plait_panel_reserve(panels, pipe, space, matrix, width, BREAK_EVEN);
     const int offers = matrix.rows >= panels->shared_from ? plait_mesh_size(mesh) : 0;
     plait_reserve(space,
                   plait_layout(mesh, plait_whole(1 + width),
@@ -114,8 +116,7 @@ static plait_dense as_rows(plait_array columns, int64_t length)
     return plait_dense_cols(plait_dense_transposed(plait_dense_of(columns)), 0, length);
 }
 
-void plait_panel_lu(plait_lu_room *room, plait_array columns, plait_lu_results results,
-                    plait_parcel *parcel)
+void plait_panel_lu(plait_lu_room *room, plait_array columns, plait_lu_results results)
 {
     const int64_t w = columns.dist.cols;
     const plait_panel panel = plait_panel_fetch(&room->panels, columns);
@@ -125,13 +126,18 @@ void plait_panel_lu(plait_lu_room *room, plait_array columns, plait_lu_results r
                            as_rows(room->panels.heard, w + 1),
                            plait_duplicates_of(room->found.dist).index,
                            room->found.data};
-    if (panel.local.rows > 0)
-        factor_columns(&e, 0, w);
-
+    factor_columns(&e, 0, w);
+    plait_job *job = room->panels.job;
     const plait_array found = plait_rows(room->found, 0, w);
-    plait_panel_send(&panel, results.factors, parcel);
-    plait_parcel_add(parcel, plait_rows(panel.top, 0, w), results.diagonal);
-    parcel->moves[parcel->count++] =
-        plait_move_reduce(panel.shared ? found : plait_duplicate_at(found, panel.leader), PLAIT_MAX,
-                          plait_list_on(columns.dist.mesh, PLAIT_INT64, w, results.pivots));
+    plait_parcel parcel = plait_parcel_empty();
+    if (panel.shared) {
+        parcel.moves[parcel.count++] = plait_move_reduce(
+            found, PLAIT_MAX, plait_list_on(columns.dist.mesh, PLAIT_INT64, w, results.pivots));
+    } else if (plait_job_ok(job)) {
+        plait_job_equalise(job, 2, (plait_array[]){panel.top, found});
+        memcpy(results.pivots, found.data, (size_t)w * sizeof *results.pivots);
+    }
+    plait_panel_send(&panel, results.factors, &parcel);
+    plait_panel_send_result(&panel, plait_rows(panel.top, 0, w), results.diagonal, &parcel);
+    plait_pipeline_send(room->panels.pipe, &parcel);
 }

@@ -7,11 +7,12 @@
 
 enum { BREAK_EVEN = 12000, LEAF = 4 };
 
-void plait_qr_reserve(plait_qr_room *room, plait_workspace *space, plait_dist matrix, int64_t width)
+void plait_qr_reserve(plait_qr_room *room, plait_pipeline *pipe, plait_workspace *space,
+                      plait_dist matrix, int64_t width)
 {
     const plait_dist square = plait_everywhere(matrix.mesh, width, width);
     const plait_dist products = plait_everywhere(matrix.mesh, LEAF, 2);
-    plait_panel_reserve(&room->panels, space, matrix, width, BREAK_EVEN);
+    plait_panel_reserve(&room->panels, pipe, space, matrix, width, BREAK_EVEN);
     plait_reserve(space, products, &room->panels.said);
     plait_reserve(space, products, &room->panels.heard);
     plait_reserve(space, square, &room->r);
@@ -24,6 +25,7 @@ typedef struct reflection {
     plait_qr_room *room;
     const plait_panel *panel;
     plait_dense r, t, term, sum, said, heard;
+    bool has_huge_entries; /* their products could overflow */
 } reflection;
 
 /* This rank's part of some columns, from a row of the top down. */
@@ -39,7 +41,7 @@ static plait_dense from_row(const reflection *q, int64_t row, int64_t first, int
 typedef struct survey {
     plait_scalar heads[LEAF];    /* the entry in row j */
     plait_scalar products[LEAF]; /* below that, the inner product with column j */
-    bool in_range;
+    bool in_range;               /* no product can have lost digits to underflow */
 } survey;
 
 static survey survey_leaf(const reflection *q, int64_t j, int64_t first, int64_t count)
@@ -58,37 +60,50 @@ static survey survey_leaf(const reflection *q, int64_t j, int64_t first, int64_t
     for (int64_t i = 0; i < count; i++) {
         s.products[i] = plait_dense_get(all, i, 0);
         s.heads[i] = plait_dense_get(all, i, 1);
-        s.in_range &= plait_sum_is_in_range(all.routines, s.products[i]);
+        s.in_range &= isgreater(fmax(fabs(creal(s.products[i])), fabs(cimag(s.products[i]))),
+                                all.routines->tiny * 0x1p64);
     }
     return s;
 }
 
-/* Brings the norm of column j, from the diagonal down, near to 1. Returns the divisor. */
-static double normalise(const reflection *q, int64_t j)
+/* Column j has been multiplied by 2^-exponent, from the diagonal down. */
+typedef struct normalised {
+    int exponent;
+    double tail; /* its norm below the diagonal, whose square may be out of range */
+} normalised;
+
+/* Brings the column's norm a little below 1, so that no product exceeds the other column's norm. */
+static normalised normalise(const reflection *q, int64_t j)
 {
-    const plait_dense column = from_row(q, j, j, 1);
-    plait_squares squares = {0};
-    plait_squares_add(&squares, column);
+    plait_squares parts[2] = {{0}};
+    plait_squares_add(&parts[0], from_row(q, j + 1, j, 1));
+    if (q->panel->leads)
+        plait_squares_add(&parts[1], plait_dense_view(q->panel->local, j, j, 1, 1));
     if (q->panel->shared)
-        plait_job_combine(q->room->panels.job, PLAIT_SUM,
-                          plait_list_on(q->room->t.dist.mesh, PLAIT_DOUBLE, 3, &squares));
-    const double norm = plait_squares_root(squares);
-    const double unit = norm > 0 && isfinite(norm) ? ldexp(1, ilogb(norm)) : 1;
-    plait_dense_divide(column, unit);
-    return unit;
+        plait_job_combine_reals(q->room->panels.job, q->room->t.dist.mesh, PLAIT_SUM, 6, parts);
+    const double tail = plait_squares_root(parts[0]), head = plait_squares_root(parts[1]);
+    const double larger = fmax(head, tail);
+    const int exponent = isgreater(larger, 0) && isfinite(larger) ? ilogb(larger) + 2 : 0;
+    /* In two steps, since the type may not hold the whole factor. */
+    plait_dense_scale(ldexp(1, -exponent / 2), from_row(q, j, j, 1));
+    plait_dense_scale(ldexp(1, exponent / 2 - exponent), from_row(q, j, j, 1));
+    return (normalised){exponent, plait_squares_scaled_root(parts[0], -exponent)};
 }
 
 /* Column j becomes the vector v of a reflector, which is then applied to the rest of its leaf. */
 static void reflect_column(const reflection *q, int64_t j, int64_t first, int64_t count)
 {
     const int64_t done = j - first, rest = count - done - 1;
-    survey s = survey_leaf(q, j, first, count);
-    const double unit = s.in_range ? 1 : normalise(q, j);
+    survey s = {.in_range = false};
+    if (!q->has_huge_entries)
+        s = survey_leaf(q, j, first, count);
+    const normalised column =
+        s.in_range ? (normalised){0, sqrt(creal(s.products[done]))} : normalise(q, j);
     if (!s.in_range)
         s = survey_leaf(q, j, first, count);
 
     const plait_scalar head = s.heads[done];
-    const double tail = sqrt(creal(s.products[done]));
+    const double tail = column.tail;
     const bool needed = tail != 0 || cimag(head) != 0;
     const double beta = needed ? -copysign(hypot(cabs(head), tail), creal(head)) : creal(head);
     const plait_scalar tau = needed ? (beta - head) / beta : 0;
@@ -97,7 +112,7 @@ static void reflect_column(const reflection *q, int64_t j, int64_t first, int64_
 
     const plait_dense a = q->panel->local, above = plait_dense_view(a, 0, j, j, 1);
     plait_dense_copy(above, plait_dense_view(q->r, 0, j, j, 1));
-    plait_dense_set(q->r, j, j, beta * unit);
+    plait_dense_set(q->r, j, j, ldexp(beta, column.exponent));
     plait_dense_scale(0, above);
     plait_dense_set(a, j, j, 1);
 
@@ -165,10 +180,22 @@ static void factor_columns(const reflection *q, int64_t first, int64_t count)
     plait_join_reflectors(t, product, scratch);
 }
 
-void plait_panel_qr(plait_qr_room *room, plait_array columns, plait_array factors, plait_array t,
-                    plait_parcel *parcel)
+/* A column's norm bounds its entries through all reflections, and its products with the others. */
+static bool has_huge_entries(plait_job *job, const plait_panel *panel)
+{
+    const plait_dense a = panel->local;
+    plait_squares squares = {0};
+    for (int64_t j = 0; j < a.cols && plait_job_ok(job); j++)
+        plait_squares_add(&squares, plait_dense_cols(a, j, 1));
+    if (panel->shared)
+        plait_job_combine_reals(job, panel->top.dist.mesh, PLAIT_SUM, 3, &squares);
+    return squares.huge > 0 || isgreater(squares.ordinary, a.routines->huge / 16);
+}
+
+void plait_panel_qr(plait_qr_room *room, plait_array columns, plait_array factors, plait_array t)
 {
     const int64_t w = columns.dist.cols;
+    plait_job *job = room->panels.job;
     const plait_panel panel = plait_panel_fetch(&room->panels, columns);
     const plait_array made = plait_view(room->t, 0, 0, w, w);
     const reflection q = {room,
@@ -178,8 +205,10 @@ void plait_panel_qr(plait_qr_room *room, plait_array columns, plait_array factor
                           plait_dense_of(room->term),
                           plait_dense_of(room->sum),
                           plait_dense_of(room->panels.said),
-                          plait_dense_of(room->panels.heard)};
-    if (panel.local.rows > 0) {
+                          plait_dense_of(room->panels.heard),
+                          has_huge_entries(job, &panel)};
+    plait_parcel parcel = plait_parcel_empty();
+    if (plait_job_ok(job)) {
         plait_dense_scale(0, q.t);
         plait_dense_scale(0, q.said);
         factor_columns(&q, 0, w);
@@ -187,6 +216,9 @@ void plait_panel_qr(plait_qr_room *room, plait_array columns, plait_array factor
             plait_dense_copy(plait_dense_view(q.r, 0, j, j + 1, 1),
                              plait_dense_view(panel.local, 0, j, j + 1, 1));
     }
-    plait_panel_send(&panel, factors, parcel);
-    plait_parcel_add(parcel, plait_duplicate_at(made, panel.leader), t);
+    if (!panel.shared && plait_job_ok(job))
+        plait_job_equalise(job, 2, (plait_array[]){panel.top, made});
+    plait_panel_send(&panel, factors, &parcel);
+    plait_panel_send_result(&panel, made, t, &parcel);
+    plait_pipeline_send(room->panels.pipe, &parcel);
 }

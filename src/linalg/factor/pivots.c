@@ -1,7 +1,7 @@
 /* Row swaps, with no move for any single row. */
 #include "linalg/factor/factor.h"
 
-enum { CHUNK_ENTRIES = 1 << 17 };
+enum { CHUNK_ENTRIES = 1 << 17, SWAPS_AT_ONCE = 256 };
 
 static bool has_whole_columns(plait_dist dist)
 {
@@ -25,6 +25,99 @@ static void swap_locally(plait_array whole, int64_t first_col, swap_order order)
     }
 }
 
+/* The rows that some swaps touch, and for each the one whose entries end up in it. */
+typedef struct touched_rows {
+    int count;
+    int64_t rows[2 * SWAPS_AT_ONCE];
+    int sources[2 * SWAPS_AT_ONCE];
+} touched_rows;
+
+static int *source_of(touched_rows *touched, int64_t row)
+{
+    int at = 0;
+    while (at < touched->count && touched->rows[at] != row)
+        at++;
+    if (at == touched->count) {
+        touched->rows[at] = row;
+        touched->sources[touched->count++] = at;
+    }
+    return &touched->sources[at];
+}
+
+static void list_touched_rows(plait_swaps swaps, touched_rows *touched)
+{
+    touched->count = 0;
+    for (int64_t turn = swaps.first; turn < swaps.end; turn++) {
+        const int64_t i = swaps.backward ? swaps.first + swaps.end - 1 - turn : turn;
+        int *one = source_of(touched, i), *other = source_of(touched, swaps.with[i]);
+        const int kept = *one;
+        *one = *other;
+        *other = kept;
+    }
+}
+
+/* Each rank puts in the rows that it holds, and minus zeros, which change no sum, for the others.
+ */
+static void exchange_rows(plait_job *job, plait_array b, const touched_rows *touched,
+                          plait_array terms, plait_array sum)
+{
+    const plait_dense share = plait_dense_of(b), mine = plait_dense_of(terms);
+    const bool speaks = plait_duplicates_of(b.dist).index == 0;
+    for (int i = 0; i < touched->count && mine.cols > 0; i++) {
+        const int64_t row = speaks ? plait_local_row(b.dist, touched->rows[i]) : -1;
+        if (row >= 0)
+            plait_dense_copy(plait_dense_rows(share, row, 1), plait_dense_rows(mine, i, 1));
+        for (int64_t j = 0; row < 0 && j < mine.cols; j++)
+            plait_dense_set(mine, i, j, plait_complex(-0.0, -0.0));
+    }
+    plait_job_sum(job, 1, terms, 0, sum);
+    for (int i = 0; i < touched->count && share.cols > 0 && plait_job_ok(job); i++) {
+        const int64_t row = plait_local_row(b.dist, touched->rows[i]);
+        if (row >= 0)
+            plait_dense_copy(plait_dense_rows(plait_dense_of(sum), touched->sources[i], 1),
+                             plait_dense_rows(share, row, 1));
+    }
+}
+
+/* Few swaps in a tall matrix: only the rows that they touch travel. */
+static void swap_by_rows(plait_job *job, plait_array b, plait_swaps swaps)
+{
+    const int64_t n = b.dist.cols, most = 2 * plait_least(SWAPS_AT_ONCE, swaps.end - swaps.first);
+    plait_workspace space = plait_workspace_for(job);
+    plait_array terms, sum;
+    plait_reserve(&space, plait_beside(b.dist, PLAIT_COLS, most), &terms);
+    plait_reserve(&space, terms.dist, &sum);
+    if (!plait_workspace_open(&space))
+        return;
+    for (int64_t done = 0; done < swaps.end - swaps.first; done += SWAPS_AT_ONCE) {
+        plait_swaps some = swaps;
+        if (swaps.backward) {
+            some.end = swaps.end - done;
+            some.first = plait_greatest(swaps.first, some.end - SWAPS_AT_ONCE);
+        } else {
+            some.first = swaps.first + done;
+            some.end = plait_least(swaps.end, some.first + SWAPS_AT_ONCE);
+        }
+        touched_rows touched;
+        list_touched_rows(some, &touched);
+        exchange_rows(job, b, &touched, plait_transposed(plait_view(terms, 0, 0, n, touched.count)),
+                      plait_transposed(plait_view(sum, 0, 0, n, touched.count)));
+    }
+    plait_workspace_close(&space);
+}
+
+static void swap_few(plait_job *job, plait_array b, swap_order order)
+{
+    plait_working grid = plait_working_grid(job, b, PLAIT_UPDATE);
+    const int64_t n = b.dist.cols, width = order.panel_width > 0 ? order.panel_width : n;
+    for (int64_t j = 0; j < n && plait_job_ok(job); j += width) {
+        if (order.panel_width > 0)
+            order.swaps.first = j + width;
+        swap_by_rows(job, plait_cols(grid.array, j, plait_least(width, n - j)), order.swaps);
+    }
+    plait_working_close(job, &grid);
+}
+
 /* Many swaps touch most rows, so bring whole columns together, a chunk at a time. */
 static void swap_by_chunks(plait_job *job, plait_array b, swap_order order)
 {
@@ -33,6 +126,10 @@ static void swap_by_chunks(plait_job *job, plait_array b, swap_order order)
         return;
     if (has_whole_columns(b.dist)) {
         swap_locally(b, 0, order);
+        return;
+    }
+    if (order.swaps.end <= m / 8 && n <= m) {
+        swap_few(job, b, order);
         return;
     }
     const int64_t ranks = plait_mesh_size(b.dist.mesh), unit = plait_greatest(order.panel_width, 1);

@@ -19,12 +19,6 @@ static void reserve(reflector_room *room, plait_workspace *space, plait_dist tar
     plait_reserve(space, plait_beside(target, PLAIT_COLS, width), &room->partial);
 }
 
-/* Puts the zeros and ones that are not stored on top of a panel of vectors. */
-static void complete_vectors(plait_array v)
-{
-    plait_make_identity(plait_upper(plait_rows(v, 0, v.dist.cols), 0));
-}
-
 /* C -= V T (V^H C), where c starts at column `first` of the room's target. v is spoilt. */
 static void reflect_block(reflector_room *room, plait_array v, plait_triangle t, plait_array c,
                           int64_t first, int64_t urgent)
@@ -50,12 +44,16 @@ static void factor(plait_job *job, plait_array a, plait_scalar *tau)
     const int64_t m = a.dist.rows, n = a.dist.cols, order = plait_least(m, n);
     /* A narrow panel is cheap to factor, and a wide one makes fast products. The BLAS's kernels
      * work in multiples of 12 or 24. */
-    const int64_t width = plait_job_width(job, order < 1500 ? 48 : order < 3000 ? 96 : 192, order);
+    const int64_t width = plait_panel_width(job, a.dist,
+                                            order < 1500   ? 48
+                                            : order < 3000 ? 96
+                                                           : 192,
+                                            order);
     plait_workspace space = plait_workspace_for(job);
     reflector_room room;
     plait_qr_room panels;
     reserve(&room, &space, a.dist, width, order);
-    plait_qr_reserve(&panels, &space, a.dist, width);
+    plait_qr_reserve(&panels, &room.pipe, &space, a.dist, width);
     if (!plait_workspace_open(&space))
         return;
 
@@ -66,13 +64,11 @@ static void factor(plait_job *job, plait_array a, plait_scalar *tau)
         const plait_array t = plait_view(room.t, 0, 0, w, w);
 
         /* [A11; A21] = (I - V T V^H) [R11; 0] */
-        plait_parcel parcel = {0};
-        plait_panel_qr(&panels, column, v, t, &parcel);
-        plait_pipeline_send(&room.pipe, &parcel);
+        plait_panel_qr(&panels, column, v, t);
         plait_job_copy(job, v, column);
         if (!plait_job_ok(job))
             break;
-        complete_vectors(v);
+        plait_complete_vectors(v);
         const plait_triangle block = plait_dense_upper(plait_dense_of(t), PLAIT_NON_UNIT);
         for (int64_t j = 0; j < w && !plait_dense_is_empty(block.square); j++)
             tau[k + j] = plait_dense_get(block.square, j, j);
@@ -129,7 +125,7 @@ static void reflect_all(plait_job *job, plait_reflectors q, plait_array c, bool 
 {
     const int64_t m = c.dist.rows, n = c.dist.cols;
     const int64_t count = plait_least(plait_least(m, q.vectors.dist.cols), from_identity ? n : m);
-    const int64_t width = plait_job_width(job, n < 64 ? 32 : n < 1500 ? 64 : 128, count);
+    const int64_t width = plait_panel_width(job, c.dist, n < 64 ? 32 : n < 1500 ? 64 : 128, count);
     plait_workspace space = plait_workspace_for(job);
     reflector_room room;
     plait_array terms;
@@ -150,10 +146,12 @@ static void reflect_all(plait_job *job, plait_reflectors q, plait_array c, bool 
         const plait_array v = plait_pipeline_rows(&room.pipe, k, m - k, w);
         const plait_array t = plait_view(room.t, 0, 0, w, w), term = plait_view(terms, 0, 0, w, w);
 
-        plait_parcel parcel = {0};
-        plait_parcel_add(&parcel, plait_view(vectors, k, k, m - k, w), v);
+        plait_parcel parcel = plait_parcel_empty();
+        plait_parcel_fill(&parcel, plait_view(vectors, k, k, m - k, w), v);
         plait_pipeline_send(&room.pipe, &parcel);
-        complete_vectors(v);
+        if (!plait_job_ok(job))
+            break;
+        plait_complete_vectors(v);
         gram_term(v, term);
         plait_job_sum(job, 1, term, 0, t);
         join_all(plait_dense_of(t), q.tau + k, conjugated, plait_dense_of(term));
@@ -176,7 +174,12 @@ static void reflect_as(plait_job *job, plait_reflectors q, plait_array c, plait_
 
 void plait_reflect(plait_job *job, plait_reflectors q, plait_array c)
 {
-    reflect_as(job, q, c, PLAIT_UPDATE);
+    enum { FEW_COLUMNS = 8 };
+    const int64_t n = c.dist.cols, count = plait_least(q.vectors.dist.rows, q.vectors.dist.cols);
+    if (n > 0 && n <= FEW_COLUMNS && n < count)
+        plait_reflect_few(job, q, c);
+    else
+        reflect_as(job, q, c, PLAIT_UPDATE);
 }
 
 plait_status plait_qr(plait_array a, plait_scalar *tau)

@@ -1,6 +1,8 @@
 /* The solvers: each is a few substitutions, swaps or reflections. */
 #include "linalg/factor/factor.h"
 
+#include <math.h>
+
 static void name_system(plait_job *job, const char *name, plait_array a, plait_array b)
 {
     plait_job_writes(job, "b", b);
@@ -17,7 +19,7 @@ plait_status plait_cholesky_solve(plait_array factor, plait_array b, int64_t *fa
     plait_array l = plait_job_lower_half(&job, "factor", factor);
     if (plait_is_lower(plait_transposed(factor)))
         l = plait_conjugated(l); /* L = U^H */
-    if (plait_job_begin(&job) && plait_check_diagonal(&job, l)) {
+    if (plait_job_begin_ahead(&job) && plait_check_diagonal(&job, l)) {
         plait_substitute(&job, PLAIT_NON_UNIT, l, b);
         plait_substitute(&job, PLAIT_NON_UNIT, plait_adjoint(l), b);
     }
@@ -48,7 +50,7 @@ plait_status plait_lu_solve(plait_form form, plait_array factors, const int64_t 
     plait_job_require_whole(&job, "factors", factors);
     plait_job_form(&job, form);
     plait_job_pivots(&job, pivots, factors.dist.rows, factors.dist.rows);
-    if (plait_job_begin(&job) && plait_check_diagonal(&job, factors))
+    if (plait_job_begin_ahead(&job) && plait_check_diagonal(&job, factors))
         solve_with_lu(&job, form, factors, pivots, b);
     return plait_job_end_at(&job, failed_at);
 }
@@ -82,6 +84,19 @@ plait_status plait_solve(plait_array a, plait_array b, int64_t *failed_at)
     return plait_job_end_at(&job, failed_at);
 }
 
+/* The power of 2 that takes a's entries just far enough from the ends of the range for their norms
+ * and rounding errors to have room. */
+static double safe_scale(plait_job *job, plait_array a)
+{
+    const plait_routines *routines = plait_routines_for(a.type);
+    const int limit = -ilogb(routines->tiny / routines->epsilon);
+    const double largest = plait_largest_modulus(job, a);
+    const int exponent = isfinite(largest) && largest > 0 ? ilogb(largest) : 0;
+    return ldexp(1, exponent > limit    ? limit - exponent
+                    : exponent < -limit ? -limit - exponent
+                                        : 0);
+}
+
 static void least_squares(plait_job *job, plait_array a, plait_array b, plait_array x,
                           plait_scalar *tau)
 {
@@ -89,10 +104,13 @@ static void least_squares(plait_job *job, plait_array a, plait_array b, plait_ar
     const plait_array factors = tall ? a : plait_transposed(a);
     const int64_t rank = factors.dist.cols;
     const plait_array r = plait_upper(plait_rows(factors, 0, rank), 0);
+    const double a_scale = safe_scale(job, a), b_scale = safe_scale(job, b);
+    plait_job_scale(job, a_scale, a);
     plait_factor_qr(job, factors, tau);
     plait_job_share(job, plait_list_on(a.dist.mesh, PLAIT_COMPLEX_DOUBLE, rank, tau));
     if (!plait_check_diagonal(job, r))
         return;
+    plait_job_scale(job, b_scale, b);
     if (tall) {
         /* A = Q R, so X = inv(R) (Q^H B)1 */
         plait_reflect(job, (plait_reflectors){factors, tau, true, true}, b);
@@ -105,6 +123,7 @@ static void least_squares(plait_job *job, plait_array a, plait_array b, plait_ar
         plait_job_copy(job, b, plait_rows(x, 0, rank));
         plait_reflect(job, (plait_reflectors){factors, tau, true, false}, x);
     }
+    plait_job_scale(job, a_scale / b_scale, x);
 }
 
 plait_status plait_least_squares(plait_array a, plait_array b, plait_array x, int64_t *failed_at)

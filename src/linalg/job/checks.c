@@ -5,10 +5,10 @@
 #include "linalg/local/library.h"
 
 #include <complex.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
-#include <string.h>
 
 plait_job plait_job_for(const char *call)
 {
@@ -151,12 +151,7 @@ void plait_job_form(plait_job *job, plait_form form)
 
 static void add_checksum(plait_job *job, const char *name, const void *list, int64_t bytes)
 {
-    uint64_t sum = 0;
-    for (int64_t at = 0; list && job->inside && at < bytes; at += 8) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)list + at, sizeof word);
-        sum = (sum ^ word ^ (sum >> 29)) * UINT64_C(0x9E3779B97F4A7C15) + 1;
-    }
+    const uint64_t sum = list && job->inside ? plait_checksum(0, list, bytes) : 0;
     plait_job_value(job, name, (double)(sum >> 11));
 }
 
@@ -194,20 +189,46 @@ static void check_limits(plait_job *job, const char *name, plait_dense share)
                       name, largest, INT_MAX);
 }
 
+/* The addresses between which an operand lies. For tiles and diagonals they are unknown. */
+typedef struct hull {
+    uintptr_t first, end;
+} hull;
+
+static hull hull_of(const plait_array *a, plait_dense share)
+{
+    if (!plait_dist_is_grid(a->dist))
+        return (hull){0, UINTPTR_MAX};
+    if (plait_dense_is_empty(share))
+        return (hull){0, 0};
+    const char *last = plait_dense_at(share, share.rows - 1, share.cols - 1);
+    return (hull){(uintptr_t)share.data, (uintptr_t)(last + share.routines->size)};
+}
+
+static void require_apart(plait_job *job, const plait_operand *one, const plait_operand *other)
+{
+    errno = 0;
+    if (!plait_overlap(one->array, other->array))
+        return;
+    if (errno == ENOMEM)
+        job->status = plait_fail(PLAIT_ERR_MEMORY, "there is no memory to compare %s with %s",
+                                 one->name, other->name);
+    plait_job_require(job, false, "%s and %s overlap", one->name, other->name);
+}
+
 void plait_job_check_operands(plait_job *job)
 {
     if (plait_job_ok(job))
         job->status = plait_blas_open();
-    plait_dense shares[sizeof job->operands / sizeof job->operands[0]];
+    hull hulls[sizeof job->operands / sizeof job->operands[0]];
     for (int i = 0; i < job->operand_count && plait_job_ok(job); i++) {
         const plait_operand *one = &job->operands[i];
-        shares[i] = plait_dense_of(one->array);
-        check_limits(job, one->name, shares[i]);
+        const plait_dense share = plait_dense_of(one->array);
+        check_limits(job, one->name, share);
+        hulls[i] = hull_of(&one->array, share);
         for (int j = 0; j < i && plait_job_ok(job); j++) {
-            const plait_operand *other = &job->operands[j];
-            if (one->written || other->written)
-                plait_job_require(job, !plait_dense_overlap(shares[j], shares[i]),
-                                  "%s and %s overlap", other->name, one->name);
+            if ((one->written || job->operands[j].written) && hulls[i].first < hulls[j].end &&
+                hulls[j].first < hulls[i].end)
+                require_apart(job, &job->operands[j], one);
         }
     }
 }

@@ -1,9 +1,10 @@
-/* A job's beginning, moves and end. */
+/* A job's beginning, agreements and end. */
 #include "linalg/job/job.h"
 
 #include "linalg/local/threads.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static bool start_running(plait_job *job, bool taking_part)
@@ -14,7 +15,43 @@ static bool start_running(plait_job *job, bool taking_part)
     return job->running;
 }
 
-bool plait_job_begin(plait_job *job)
+/* The first agreement compares all arguments. Later ones only need to reach all ranks. */
+static void agree(plait_job *job, plait_status verdict, plait_partial partial)
+{
+    const bool first = job->unconfirmed;
+    job->unconfirmed = false;
+    job->status = plait_agree_and_combine(
+        job->call, first || job->several_meshes ? job->operand_count : 1, job->operands,
+        first ? job->value_count : 0, job->values, verdict, partial, NULL);
+    job->refused = !plait_job_ok(job);
+}
+
+static void either(void *left, const void *right, void *user)
+{
+    (void)user;
+    *(bool *)left |= *(const bool *)right;
+}
+
+/* A plain agreement has room to find out where the ranks run. */
+static void agree_on_machines(plait_job *job, plait_status verdict)
+{
+    bool spans = false;
+    for (int i = 0; i < job->operand_count && verdict == PLAIT_OK; i++) {
+        const plait_mesh *mesh = job->operands[i].array.dist.mesh;
+        spans |= plait_mesh_machine_ranks(mesh) < plait_mesh_size(mesh);
+    }
+    agree(job, verdict, (plait_partial){&spans, sizeof spans, either, NULL});
+    job->spans_machines = spans ? PLAIT_ALWAYS : PLAIT_NEVER;
+}
+
+bool plait_job_spans_machines(plait_job *job)
+{
+    if (job->spans_machines == PLAIT_AUTOMATIC)
+        plait_job_agree(job, PLAIT_OK);
+    return job->spans_machines == PLAIT_ALWAYS;
+}
+
+bool plait_job_begin_ahead(plait_job *job)
 {
     plait_job_check_operands(job);
     plait_job_value(job, "the tuning's width", job->tuning.width);
@@ -22,11 +59,22 @@ bool plait_job_begin(plait_job *job)
     plait_job_value(job, "the tuning's look_ahead", job->tuning.look_ahead);
     plait_job_value(job, "the tuning's share_panels", job->tuning.share_panels);
     plait_job_value(job, "the tuning's rebalance", job->tuning.rebalance);
-    bool taking_part = false;
-    job->status = plait_agree(job->call, job->operand_count, job->operands, job->value_count,
-                              job->values, job->status, &taking_part);
-    job->refused = !plait_job_ok(job);
-    return start_running(job, taking_part);
+    job->unconfirmed = true;
+    if (!plait_job_ok(job) || !job->inside || job->several_meshes)
+        agree_on_machines(job, job->status);
+    return start_running(job, job->inside);
+}
+
+bool plait_job_confirm(plait_job *job)
+{
+    if (job->unconfirmed)
+        agree_on_machines(job, job->status);
+    return plait_job_ok(job);
+}
+
+bool plait_job_begin(plait_job *job)
+{
+    return plait_job_begin_ahead(job) && plait_job_confirm(job);
 }
 
 bool plait_job_begin_locally(plait_job *job)
@@ -36,14 +84,16 @@ bool plait_job_begin_locally(plait_job *job)
                           "%s is tiled or a diagonal, so it has no local matrix",
                           job->operands[i].name);
     plait_job_check_operands(job);
-    if (!plait_job_ok(job))
-        return false;
-    const plait_array target = job->operands[job->operand_count - 1].array;
-    return start_running(job, !plait_dense_is_empty(plait_dense_of(target)));
+    bool has_target = false;
+    for (int i = 0; i < job->operand_count && plait_job_ok(job); i++)
+        has_target |= job->operands[i].written &&
+                      !plait_dense_is_empty(plait_dense_of(job->operands[i].array));
+    return start_running(job, has_target);
 }
 
 plait_status plait_job_end(plait_job *job)
 {
+    plait_job_confirm(job);
     if (job->running)
         plait_threads_release();
     /* An agreement has put a name in front already: if the calls differ, the first rank's. */
@@ -63,9 +113,14 @@ plait_status plait_job_end_at(plait_job *job, int64_t *failed_at)
 bool plait_job_agree(plait_job *job, plait_status verdict)
 {
     if (plait_job_ok(job))
-        job->status = plait_agree(job->call, job->several_meshes ? job->operand_count : 1,
-                                  job->operands, 0, NULL, verdict, NULL);
+        agree_on_machines(job, verdict);
     return plait_job_ok(job);
+}
+
+void plait_job_pool(plait_job *job, plait_partial partial)
+{
+    if (plait_job_ok(job))
+        agree(job, PLAIT_OK, partial);
 }
 
 void plait_job_record(plait_job *job, plait_status status)
@@ -99,75 +154,75 @@ int64_t plait_job_width(const plait_job *job, int64_t preferred, int64_t most)
     return plait_greatest(1, plait_least(width, most));
 }
 
-void plait_job_copy(plait_job *job, plait_array src, plait_array dst)
+enum { MOST_NUMBERS = 6 };
+
+typedef struct numbers {
+    bool present;
+    union {
+        double reals[MOST_NUMBERS];
+        int64_t integers[MOST_NUMBERS];
+    };
+} numbers;
+
+typedef struct combination {
+    plait_op op;
+    bool of_integers;
+} combination;
+
+static double combined_reals(plait_op op, double a, double b)
 {
-    if (plait_job_ok(job) && src.dist.rows > 0 && src.dist.cols > 0)
-        plait_job_record(job, plait_copy(src, dst));
+    if (op == PLAIT_SUM || isunordered(a, b))
+        return a + b;
+    return (a < b) == (op == PLAIT_MIN) ? a : b;
 }
 
-void plait_job_sum(plait_job *job, plait_scalar alpha, plait_array src, plait_scalar beta,
-                   plait_array dst)
+static int64_t combined_integers(plait_op op, int64_t a, int64_t b)
 {
-    if (plait_job_ok(job) && src.dist.rows > 0 && src.dist.cols > 0)
-        plait_job_record(job, plait_reduce_add(alpha, src, beta, dst));
+    return op == PLAIT_SUM ? a + b : (a < b) == (op == PLAIT_MIN) ? a : b;
 }
 
-void plait_job_scale(plait_job *job, plait_scalar alpha, plait_array a)
+static void combine_numbers(void *left, const void *right, void *user)
 {
-    if (plait_job_ok(job) && alpha != 1)
-        plait_job_record(job, plait_add(0, a, alpha, a));
-}
-
-void plait_parcel_add(plait_parcel *parcel, plait_array src, plait_array dst)
-{
-    if (src.dist.rows > 0 && src.dist.cols > 0)
-        parcel->moves[parcel->count++] = plait_move_copy(src, dst);
-}
-
-plait_array plait_parcel_fetch(plait_parcel *parcel, plait_array src, plait_array buffer)
-{
-    if (plait_array_traits(src).trapezoid)
-        plait_dense_scale(0, plait_dense_of(buffer));
-    else if (plait_dist_same(src.dist, buffer.dist))
-        return src;
-    plait_parcel_add(parcel, src, buffer);
-    return buffer;
-}
-
-void plait_job_deliver(plait_job *job, plait_parcel *parcel)
-{
-    if (plait_job_ok(job) && parcel->count > 0)
-        plait_job_record(job, plait_batch(parcel->count, parcel->moves));
-    parcel->count = 0;
-}
-
-plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void *values)
-{
-    return plait_wrap(plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, count, 1), type, values, count);
-}
-
-void plait_job_share(plait_job *job, plait_array list)
-{
-    for (int i = 0; job->several_meshes && i < job->operand_count; i++) {
-        plait_mesh *mesh = job->operands[i].array.dist.mesh;
-        if (mesh != list.dist.mesh)
-            plait_job_copy(job, list, plait_list_on(mesh, list.type, list.dist.rows, list.data));
+    const combination *how = user;
+    numbers a, b;
+    memcpy(&a, left, sizeof a);
+    memcpy(&b, right, sizeof b);
+    for (int i = 0; i < MOST_NUMBERS && a.present && b.present; i++) {
+        if (how->of_integers)
+            a.integers[i] = combined_integers(how->op, a.integers[i], b.integers[i]);
+        else
+            a.reals[i] = combined_reals(how->op, a.reals[i], b.reals[i]);
     }
+    memcpy(left, a.present ? &a : &b, sizeof a);
+}
+
+static void combine(plait_job *job, const plait_mesh *mesh, combination how, void *values,
+                    size_t bytes)
+{
+    numbers mine;
+    memset(&mine, 0, sizeof mine); /* the padding travels too */
+    mine.present = plait_mesh_rank(mesh) != PLAIT_NONE;
+    if (mine.present)
+        memcpy(mine.reals, values, bytes);
+    plait_job_pool(job, (plait_partial){&mine, sizeof mine, combine_numbers, &how});
+    if (plait_job_ok(job))
+        memcpy(values, mine.reals, bytes);
+}
+
+void plait_job_combine_reals(plait_job *job, const plait_mesh *mesh, plait_op op, int count,
+                             void *values)
+{
+    combine(job, mesh, (combination){op, false}, values, (size_t)count * sizeof(double));
 }
 
 void plait_job_combine(plait_job *job, plait_op op, plait_array list)
 {
-    if (!plait_job_ok(job))
-        return;
-    plait_scalar mine[4];
-    memcpy(mine, list.data, (size_t)(list.dist.rows * plait_type_size(list.type)));
-    const plait_array part = plait_list_on(list.dist.mesh, list.type, list.dist.rows, mine);
-    plait_job_record(job, plait_reduce(part, op, list));
-    plait_job_share(job, list);
+    combine(job, list.dist.mesh, (combination){op, list.type == PLAIT_INT64}, list.data,
+            (size_t)(list.dist.rows * plait_type_size(list.type)));
 }
 
 int64_t plait_job_first(plait_job *job, plait_mesh *mesh, int64_t found)
 {
-    plait_job_combine(job, PLAIT_MIN, plait_list_on(mesh, PLAIT_INT64, 1, &found));
+    combine(job, mesh, (combination){PLAIT_MIN, true}, &found, sizeof found);
     return found == INT64_MAX ? -1 : found;
 }

@@ -13,7 +13,7 @@
 #ifndef PLAIT_LINALG_JOB_H
 #define PLAIT_LINALG_JOB_H
 
-#include "linalg/local/stairs.h"
+#include "linalg/local/shares.h"
 
 typedef struct plait_job {
     const char *call;
@@ -23,8 +23,10 @@ typedef struct plait_job {
     int64_t failed_at;
     bool inside; /* the rank is in a mesh of an operand */
     bool several_meshes, refused, running;
+    bool unconfirmed;            /* the ranks have not compared their arguments yet */
+    plait_choice spans_machines; /* PLAIT_AUTOMATIC until it is known */
     int operand_count, value_count;
-    plait_operand operands[3];
+    plait_operand operands[5];
     plait_value values[16];
 } plait_job;
 
@@ -63,7 +65,13 @@ void plait_job_check_operands(plait_job *job);
 
 /* Collective. Whether the call is right on all ranks, and this one takes part. */
 bool plait_job_begin(plait_job *job);
-/* The same without a word to other ranks. The last operand named is the target. */
+/* The same as far as this rank can tell, for calls so short that a round of messages counts. The
+ * agreement travels with the first collective step below. Until then, the algorithm may write to
+ * nothing but its workspace. */
+bool plait_job_begin_ahead(plait_job *job);
+/* Collective. Makes up for that agreement, if it is still due. Returns plait_job_ok. */
+bool plait_job_confirm(plait_job *job);
+/* Begins without a word to other ranks, if this one holds some of a target. */
 bool plait_job_begin_locally(plait_job *job);
 plait_status plait_job_end(plait_job *job);
 plait_status plait_job_end_at(plait_job *job, int64_t *failed_at);
@@ -75,6 +83,18 @@ static inline bool plait_job_ok(const plait_job *job)
 
 /* Collective. Makes one rank's failure everybody's. Returns plait_job_ok. */
 bool plait_job_agree(plait_job *job, plait_status verdict);
+/* Collective. Combines a part from every rank of the job. */
+void plait_job_pool(plait_job *job, plait_partial partial);
+/* Collective. Gives every rank of the job the sum, minimum or maximum of up to 6 doubles that the
+ * ranks of one mesh have. */
+void plait_job_combine_reals(plait_job *job, const plait_mesh *mesh, plait_op op, int count,
+                             void *values);
+/* The same for a list of doubles, complex doubles or int64. */
+void plait_job_combine(plait_job *job, plait_op op, plait_array list);
+/* The least index that a mesh's ranks have found, or -1. Those that found none pass INT64_MAX. */
+int64_t plait_job_first(plait_job *job, plait_mesh *mesh, int64_t found);
+/* Collective. Whether messages between the ranks cross a network. */
+bool plait_job_spans_machines(plait_job *job);
 /* Collective. Takes the status of a collective call on some of the job's meshes. */
 void plait_job_record(plait_job *job, plait_status status);
 /* For work on the first operand alone, which the ranks of other meshes skip. Record its status
@@ -91,21 +111,32 @@ static inline bool plait_chosen(plait_choice choice, bool if_automatic)
     return choice == PLAIT_AUTOMATIC ? if_automatic : choice == PLAIT_ALWAYS;
 }
 
-/* ---- Moving data (job.c). Every rank of the job makes each call. ----------------------- */
+/* ---- Moving data (moves.c). Every rank of the job makes each call. --------------------- */
 
+void plait_job_batch(plait_job *job, int count, const plait_move *moves);
+/* src and dst may overlap only if some entries must change ranks. */
 void plait_job_copy(plait_job *job, plait_array src, plait_array dst);
 /* dst = alpha * (the sum of the duplicates of src) + beta * dst */
 void plait_job_sum(plait_job *job, plait_scalar alpha, plait_array src, plait_scalar beta,
                    plait_array dst);
 void plait_job_scale(plait_job *job, plait_scalar alpha, plait_array a);
 
-/* Moves that travel together. Start with a count of 0. */
+/* Moves that travel together. */
 typedef struct plait_parcel {
     int count;
     plait_move moves[4];
 } plait_parcel;
 
+static inline plait_parcel plait_parcel_empty(void)
+{
+    plait_parcel parcel;
+    parcel.count = 0; /* the moves are large, and stay unread */
+    return parcel;
+}
+
 void plait_parcel_add(plait_parcel *parcel, plait_array src, plait_array dst);
+/* The same for a buffer in a workspace, which is filled at once if no entry must change ranks. */
+void plait_parcel_fill(plait_parcel *parcel, plait_array src, plait_array buffer);
 /* Returns an array that will hold src in the layout of the buffer, with zeros outside its
  * trapezoid: the buffer, or src itself if that is in place already. */
 plait_array plait_parcel_fetch(plait_parcel *parcel, plait_array src, plait_array buffer);
@@ -116,9 +147,11 @@ void plait_job_deliver(plait_job *job, plait_parcel *parcel);
 plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void *values);
 /* Hands values that the ranks of one mesh have to the job's other ranks. */
 void plait_job_share(plait_job *job, plait_array list);
-/* Combines the lists of a mesh's ranks, of at most 64 bytes, and shares the result. */
-void plait_job_combine(plait_job *job, plait_op op, plait_array list);
-/* The least index that a mesh's ranks have found, or -1. Those that found none pass INT64_MAX. */
-int64_t plait_job_first(plait_job *job, plait_mesh *mesh, int64_t found);
+
+uint64_t plait_checksum(uint64_t sum, const void *data, int64_t bytes);
+/* For column-major results, whole or lower trapezoids, that every rank of a mesh has computed for
+ * itself. Ranks with different BLAS kernels round differently, and may even choose other pivots. If
+ * any differ, all get those of the first rank. */
+void plait_job_equalise(plait_job *job, int count, const plait_array *results);
 
 #endif

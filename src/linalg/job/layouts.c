@@ -1,8 +1,11 @@
 /* Every choice here follows from descriptors alone, so all ranks make the same. */
 #include "linalg/job/layouts.h"
 
+#include <math.h>
+
 /* Fine blocks balance the work. Those of rows must also be long enough to copy quickly. */
 enum { ROW_BLOCK = 32, COLUMN_BLOCK = 8 };
+enum { ALWAYS_ALLOWED = 1 << 19, NARROWEST = 8 };
 
 int plait_parts_along(plait_dist dist, plait_along along)
 {
@@ -16,6 +19,36 @@ int plait_parts_along(plait_dist dist, plait_along along)
     default:
         return plait_mesh_size(dist.mesh);
     }
+}
+
+static double mean_length(plait_dist dist, plait_along along)
+{
+    return (double)(along == PLAIT_ROWS ? dist.rows : dist.cols) / plait_parts_along(dist, along);
+}
+
+double plait_mean_share(plait_dist dist)
+{
+    return mean_length(dist, PLAIT_ROWS) * mean_length(dist, PLAIT_COLS);
+}
+
+double plait_longer_side(plait_dist dist)
+{
+    return fmax(mean_length(dist, PLAIT_ROWS), mean_length(dist, PLAIT_COLS));
+}
+
+double plait_panel_allowance(plait_dist dist)
+{
+    return fmax(ALWAYS_ALLOWED, (double)dist.rows * (double)dist.cols / plait_mesh_size(dist.mesh));
+}
+
+int64_t plait_panel_width(const plait_job *job, plait_dist dist, int64_t preferred, int64_t most)
+{
+    if (plait_least(preferred, most) > NARROWEST) {
+        const double allowed = plait_panel_allowance(dist) / fmax(plait_longer_side(dist), 1);
+        if (allowed < (double)plait_least(preferred, most))
+            preferred = plait_greatest((int64_t)allowed / NARROWEST, 1) * NARROWEST;
+    }
+    return plait_job_width(job, preferred, most);
 }
 
 plait_dist plait_everywhere(plait_mesh *mesh, int64_t m, int64_t n)
@@ -77,6 +110,25 @@ plait_duplicates plait_duplicates_of(plait_dist dist)
     return all;
 }
 
+static bool covers_along(plait_dist src, plait_dist dst, plait_along along)
+{
+    const int parts = plait_parts_along(src, along);
+    return parts == 1 ||
+           (parts == plait_parts_along(dst, along) &&
+            plait_dist_same(plait_beside(src, along, 1), plait_beside(dst, along, 1)));
+}
+
+bool plait_covers(plait_dist src, plait_dist dst)
+{
+    if (src.mesh != dst.mesh || !plait_dist_is_grid(src) || !plait_dist_is_grid(dst))
+        return false;
+    const int holders = plait_duplicates_of(src).count * plait_parts_along(src, PLAIT_ROWS) *
+                        plait_parts_along(src, PLAIT_COLS);
+    return (holders == plait_mesh_size(src.mesh) && covers_along(src, dst, PLAIT_ROWS) &&
+            covers_along(src, dst, PLAIT_COLS)) ||
+           plait_dist_same(src, dst);
+}
+
 plait_array plait_duplicate_at(plait_array a, plait_position position)
 {
     const plait_dist one =
@@ -89,6 +141,8 @@ plait_array plait_duplicate_at(plait_array a, plait_position position)
 
 int64_t plait_piece_length(plait_dist dist, plait_along along, int64_t local)
 {
+    if (!plait_dist_is_grid(dist)) /* each piece will be copied into an even layout */
+        return local * plait_mesh_size(dist.mesh);
     const plait_axis axis = plait_dist_axis(dist, along);
     const int parts = plait_parts_along(dist, along);
     const int64_t block = parts == 1 ? 1 : axis.block;

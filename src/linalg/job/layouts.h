@@ -7,6 +7,30 @@
 /* How many parts an axis is dealt over. */
 int plait_parts_along(plait_dist dist, plait_along along);
 
+/* The entries that each holder has, on average. */
+double plait_mean_share(plait_dist dist);
+/* The local rows or columns, whichever are more, on average: the length of the longer panel. */
+double plait_longer_side(plait_dist dist);
+/* The entries that a panel beside a share may have, so that memory shrinks with the share. */
+double plait_panel_allowance(plait_dist dist);
+/* plait_job_width, but narrower if the panels beside dist would exceed that. */
+int64_t plait_panel_width(const plait_job *job, plait_dist dist, int64_t preferred, int64_t most);
+
+/* True only if every rank holds of src all that it holds of dst, as plait_share_take needs. */
+bool plait_covers(plait_dist src, plait_dist dst);
+
+static inline plait_array plait_rows_in(plait_array a, plait_span rows)
+{
+    const int64_t count = plait_span_length(rows);
+    return count == a.dist.rows ? a : plait_rows(a, rows.first, count);
+}
+
+static inline plait_array plait_cols_in(plait_array a, plait_span cols)
+{
+    const int64_t count = plait_span_length(cols);
+    return count == a.dist.cols ? a : plait_cols(a, cols.first, count);
+}
+
 /* An m x n block that every rank has. */
 plait_dist plait_everywhere(plait_mesh *mesh, int64_t m, int64_t n);
 /* k vectors that lie beside every share of dist's rows, or columns. */

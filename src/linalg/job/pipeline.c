@@ -2,15 +2,6 @@
 
 #include <stdlib.h>
 
-/* Within a machine a move is work for the cores themselves, so there is nothing to hide, and a
- * blocking move through shared memory is the cheapest. */
-static bool spans_machines(plait_job *job, plait_mesh *mesh)
-{
-    int32_t spans = plait_mesh_machine_ranks(mesh) < plait_mesh_size(mesh);
-    plait_job_combine(job, PLAIT_MAX, plait_list_on(mesh, PLAIT_INT32, 1, &spans));
-    return spans != 0;
-}
-
 void plait_pipeline_reserve(plait_pipeline *pipe, plait_workspace *space, plait_dist target,
                             plait_panel_shape shape)
 {
@@ -18,9 +9,10 @@ void plait_pipeline_reserve(plait_pipeline *pipe, plait_workspace *space, plait_
     pipe->job = job;
     pipe->turn = 0;
     pipe->behind = false;
-    pipe->looks_ahead =
-        shape.depth > shape.width && job->tuning.look_ahead != PLAIT_NEVER &&
-        (job->tuning.look_ahead == PLAIT_ALWAYS || spans_machines(job, target.mesh));
+    /* Within a machine a move is work for the cores themselves, so there is nothing to hide, and a
+     * blocking move through shared memory is the cheapest. */
+    pipe->looks_ahead = shape.depth > shape.width && job->tuning.look_ahead != PLAIT_NEVER &&
+                        (job->tuning.look_ahead == PLAIT_ALWAYS || plait_job_spans_machines(job));
     for (int turn = 0; turn <= pipe->looks_ahead; turn++) {
         plait_reserve_as(space, plait_beside(target, PLAIT_ROWS, shape.width), job->type,
                          shape.left_by_rows, &pipe->beside_rows[turn]);
@@ -60,56 +52,87 @@ static plait_update columns_of(plait_update update, int64_t first, int64_t count
     return update;
 }
 
-static void perform(const plait_job *job, plait_update update)
+static void perform(plait_job *job, plait_update update)
 {
-    if (plait_job_ok(job))
+    if (plait_job_confirm(job))
         plait_share_multiply(update.alpha, update.left, update.right, update.beta, update.target);
 }
 
-/* MPI makes progress only when it is called, so test the plan between strips of the backlog. */
-static plait_status work_beside(plait_pipeline *pipe, plait_plan *plan)
+/* MPI makes progress only when it is called, so test the plan between strips of the work. */
+static plait_status work_beside(plait_job *job, plait_update work, plait_plan *plan)
 {
-    enum { STRIPS = 8 };
-    const int64_t n = pipe->backlog.target.dist.cols, strip = (n + STRIPS - 1) / STRIPS;
+    enum { STRIPS = 8, NARROWEST = 48 };
+    const int64_t n = work.target.dist.cols;
+    const int64_t narrowest = NARROWEST * (int64_t)plait_parts_along(work.target.dist, PLAIT_COLS);
+    const int64_t strip = plait_greatest((n + STRIPS - 1) / STRIPS, narrowest);
     plait_status status = plait_start(plan);
     for (int64_t j = 0; j < n && status == PLAIT_OK;) {
         bool arrived = false;
         status = plait_test(plan, &arrived);
         const int64_t count = arrived ? n - j : plait_least(strip, n - j);
-        perform(pipe->job, columns_of(pipe->backlog, j, count));
+        perform(job, columns_of(work, j, count));
         j += count;
     }
     return status == PLAIT_OK ? plait_wait(plan) : status;
 }
 
-void plait_pipeline_send(plait_pipeline *pipe, plait_parcel *parcel)
+static void send_beside(plait_job *job, plait_update work, plait_parcel *parcel)
 {
-    plait_job *job = pipe->job;
-    if (!pipe->behind || parcel->count == 0 || !plait_job_ok(job)) {
-        plait_pipeline_finish(pipe);
-        plait_job_deliver(job, parcel);
-        return;
-    }
     plait_plan *plan = NULL;
-    plait_job_record(job, plait_plan_batch(parcel->count, parcel->moves, &plan));
     if (plait_job_ok(job))
-        plait_job_record(job, work_beside(pipe, plan));
+        plait_job_record(job, plait_plan_batch(parcel->count, parcel->moves, &plan));
+    if (plait_job_ok(job))
+        plait_job_record(job, work_beside(job, work, plan));
     plait_plan_free(plan);
     parcel->count = 0;
-    pipe->behind = false;
+}
+
+/* Rounds a count of columns up, so that all ranks have as many of them. */
+static int64_t even_columns(plait_dist dist, int64_t count)
+{
+    const int parts = plait_parts_along(dist, PLAIT_COLS);
+    const int64_t block = plait_dist_axis(dist, PLAIT_COLS).block;
+    const bool periodic = parts > 1 && block > 0 && block <= dist.cols / 2 / parts;
+    const int64_t period = periodic ? block * parts : 1;
+    return plait_least((count + period - 1) / period * period, dist.cols);
+}
+
+void plait_pipeline_send(plait_pipeline *pipe, plait_parcel *parcel)
+{
+    if (pipe->behind && parcel->count > 0) {
+        send_beside(pipe->job, pipe->backlog, parcel);
+        pipe->behind = false;
+        return;
+    }
+    plait_pipeline_finish(pipe);
+    plait_job_deliver(pipe->job, parcel);
+}
+
+void plait_pipeline_send_first(plait_pipeline *pipe, plait_parcel *parcel)
+{
+    if (!pipe->behind || parcel->count == 0) {
+        plait_job_deliver(pipe->job, parcel);
+        return;
+    }
+    const plait_dist dist = pipe->backlog.target.dist;
+    const int64_t part = even_columns(dist, dist.cols / 3);
+    send_beside(pipe->job, columns_of(pipe->backlog, 0, part), parcel);
+    pipe->backlog = columns_of(pipe->backlog, part, dist.cols - part);
+    pipe->behind = part < dist.cols;
 }
 
 void plait_pipeline_update(plait_pipeline *pipe, plait_update update, int64_t urgent)
 {
-    const int64_t now = llabs(urgent), later = update.target.dist.cols - now;
+    const int64_t n = update.target.dist.cols;
+    const int64_t now = pipe->looks_ahead ? even_columns(update.target.dist, llabs(urgent)) : n;
     pipe->turn ^= pipe->looks_ahead;
-    pipe->behind = pipe->looks_ahead && later > 0;
+    pipe->behind = now < n;
     if (!pipe->behind) {
         perform(pipe->job, update);
         return;
     }
-    perform(pipe->job, columns_of(update, urgent < 0 ? later : 0, now));
-    pipe->backlog = columns_of(update, urgent < 0 ? 0 : now, later);
+    perform(pipe->job, columns_of(update, urgent < 0 ? n - now : 0, now));
+    pipe->backlog = columns_of(update, urgent < 0 ? 0 : now, n - now);
 }
 
 void plait_pipeline_finish(plait_pipeline *pipe)

@@ -1,10 +1,12 @@
 /* Every choice here follows from descriptors alone, so all ranks make the same. */
 #include "linalg/job/working.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Copying an entry into fresh memory and back takes as long as this many flops. */
-enum { COPY_COST = 200 };
+enum { COPY_COST = 200, COPY_COST_OVER_NETWORK = 800 };
+enum { USUAL_WIDTH = 128 };
 /* Above this, the C library returns freed memory to the system at once. */
 enum { SMALL_BYTES = 30 << 20 };
 
@@ -30,19 +32,32 @@ static double imbalance(plait_dist dist, bool shrinking)
     return row_imbalance(dist, shrinking) * row_imbalance(plait_dist_transposed(dist), shrinking);
 }
 
-static bool needs_copy(const plait_job *job, plait_dist dist, plait_usage usage)
+/* A thin matrix that is dealt across its short side has panels as large as all of it. */
+static bool has_long_panels(plait_dist dist, plait_usage usage)
+{
+    const double side = plait_longer_side(dist);
+    return side * fmin(USUAL_WIDTH, usage.flops_per_entry) > 2 * plait_panel_allowance(dist) &&
+           side > 1.5 * plait_longer_side(plait_even_layout(dist));
+}
+
+static bool needs_copy(plait_job *job, plait_dist dist, plait_usage usage)
 {
     if (!plait_dist_is_grid(dist) ||
         plait_parts_along(dist, PLAIT_ROWS) * plait_parts_along(dist, PLAIT_COLS) !=
             plait_mesh_size(dist.mesh))
         return true;
-    if (dist.rows == 0 || dist.cols == 0 || job->tuning.rebalance == PLAIT_NEVER ||
-        (job->tuning.rebalance == PLAIT_AUTOMATIC && usage.flops_per_entry <= COPY_COST))
+    if (dist.rows == 0 || dist.cols == 0 || job->tuning.rebalance == PLAIT_NEVER)
+        return false;
+    if (has_long_panels(dist, usage))
+        return true;
+    if (job->tuning.rebalance == PLAIT_AUTOMATIC && usage.flops_per_entry <= COPY_COST)
         return false;
     const double now = imbalance(dist, usage.shrinking);
     const double gain = now - imbalance(plait_even_layout(dist), usage.shrinking);
-    return gain > 0 &&
-           plait_chosen(job->tuning.rebalance, gain * usage.flops_per_entry > now * COPY_COST);
+    const double saved = gain * usage.flops_per_entry / now;
+    if (job->tuning.rebalance == PLAIT_ALWAYS || saved <= COPY_COST)
+        return job->tuning.rebalance == PLAIT_ALWAYS && gain > 0;
+    return saved > COPY_COST_OVER_NETWORK || !plait_job_spans_machines(job);
 }
 
 plait_working plait_working_open(plait_job *job, plait_array a, plait_usage usage)
@@ -52,10 +67,10 @@ plait_working plait_working_open(plait_job *job, plait_array a, plait_usage usag
     return (plait_working){.array = a};
 }
 
-plait_working plait_working_grid(plait_job *job, plait_array a)
+plait_working plait_working_grid(plait_job *job, plait_array a, plait_access access)
 {
     if (!plait_dist_is_grid(a.dist))
-        return plait_working_copy(job, a, plait_even_layout(a.dist), PLAIT_READ);
+        return plait_working_copy(job, a, plait_even_layout(a.dist), access);
     return (plait_working){.array = a};
 }
 
@@ -75,6 +90,8 @@ static void allocate(plait_job *job, plait_dist dist, plait_type type, plait_wor
         working->memory = space.memory;
         return;
     }
+    if (!plait_job_confirm(job))
+        return;
     const plait_status status = plait_array_create(dist, type, &working->copy);
     working->copied = status == PLAIT_OK;
     plait_job_record(job, status);

@@ -21,10 +21,11 @@ typedef struct plait_working {
     bool copied, written;
 } plait_working;
 
-/* Copies the operand only if its layout is unsuitable, or so uneven that a copy saves time. */
+/* Copies the operand only if its layout is unsuitable, so uneven that a copy saves time, or so
+ * lopsided that it saves memory. */
 plait_working plait_working_open(plait_job *job, plait_array a, plait_usage usage);
-/* For reading, with duplicates and idle ranks allowed: copies only tiles and diagonals. */
-plait_working plait_working_grid(plait_job *job, plait_array a);
+/* With duplicates and idle ranks allowed: copies only tiles and diagonals. */
+plait_working plait_working_grid(plait_job *job, plait_array a, plait_access access);
 /* Always copies, into `dist`. */
 plait_working plait_working_copy(plait_job *job, plait_array a, plait_dist dist,
                                  plait_access access);

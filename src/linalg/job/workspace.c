@@ -59,7 +59,9 @@ bool plait_workspace_open(plait_workspace *space)
 {
     if (!plait_job_ok(space->job))
         return false;
-    if (!plait_job_agree(space->job, allocate(space))) {
+    /* An agreement that is still due will hear of a failure anyway. */
+    const plait_status status = allocate(space);
+    if ((status != PLAIT_OK || !space->job->unconfirmed) && !plait_job_agree(space->job, status)) {
         plait_workspace_close(space);
         return false;
     }

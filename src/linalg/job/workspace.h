@@ -28,7 +28,12 @@ typedef struct plait_workspace {
 
 static inline plait_workspace plait_workspace_for(plait_job *job)
 {
-    return (plait_workspace){.job = job};
+    plait_workspace space;
+    space.job = job;
+    space.count = 0;
+    space.bytes = 0;
+    space.memory = NULL;
+    return space;
 }
 
 void plait_reserve_as(plait_workspace *space, plait_dist dist, plait_type type, bool row_major,

@@ -30,7 +30,7 @@ static bool needs_conjugate_copy(plait_dense a)
     return a.conjugated && is_column_major(a);
 }
 
-static void conjugate_entries(plait_dense a)
+void plait_dense_conjugate(plait_dense a)
 {
     if (!plait_dense_runs_down(a))
         a = plait_dense_transposed(a);
@@ -47,29 +47,6 @@ static plait_stored stored(plait_dense a)
     return (plait_stored){a.data, (int)(a.cols == 1 ? a.rows : a.col_stride), *form};
 }
 
-bool plait_dense_overlap(plait_dense a, plait_dense b)
-{
-    if (plait_dense_is_empty(a) || plait_dense_is_empty(b))
-        return false;
-    a = is_column_major(a) ? a : plait_dense_transposed(a);
-    b = is_column_major(b) ? b : plait_dense_transposed(b);
-    const int64_t size = a.routines->size;
-    const int64_t a_run = a.rows * size, a_step = stored(a).ld * size;
-    const int64_t b_run = b.rows * size, b_step = stored(b).ld * size;
-    const int64_t b_extent = (b.cols - 1) * b_step + b_run;
-
-    int64_t start = (int64_t)((uintptr_t)a.data - (uintptr_t)b.data);
-    if (start + (a.cols - 1) * a_step + a_run <= 0)
-        return false;
-    for (int64_t j = 0; j < a.cols && start < b_extent; j++, start += a_step) {
-        /* The first of b's columns that ends after this one starts. */
-        const int64_t next = start < b_run ? 0 : (start - b_run) / b_step + 1;
-        if (next * b_step < start + a_run)
-            return true;
-    }
-    return false;
-}
-
 plait_scalar plait_dense_get(plait_dense a, int64_t row, int64_t col)
 {
     const plait_scalar value = a.routines->load(plait_dense_at(a, row, col));
@@ -81,25 +58,24 @@ void plait_dense_set(plait_dense a, int64_t row, int64_t col, plait_scalar value
     a.routines->store(plait_dense_at(a, row, col), value);
 }
 
-static void for_each_line(void (*routine)(int, plait_strided, plait_strided), plait_dense a,
-                          plait_dense b)
+void plait_dense_copy(plait_dense src, plait_dense dst)
+{
+    if (!plait_dense_runs_down(dst)) {
+        src = plait_dense_transposed(src);
+        dst = plait_dense_transposed(dst);
+    }
+    dst.routines->copy(dst.rows, dst.cols, (plait_tile){src.data, src.row_stride, src.col_stride},
+                       (plait_tile){dst.data, dst.row_stride, dst.col_stride});
+}
+
+void plait_dense_swap(plait_dense a, plait_dense b)
 {
     if (!plait_dense_runs_down(b)) {
         a = plait_dense_transposed(a);
         b = plait_dense_transposed(b);
     }
     for (int64_t j = 0; j < b.cols && b.rows > 0; j++)
-        routine((int)b.rows, plait_dense_column(a, 0, j), plait_dense_column(b, 0, j));
-}
-
-void plait_dense_copy(plait_dense src, plait_dense dst)
-{
-    for_each_line(dst.routines->copy, src, dst);
-}
-
-void plait_dense_swap(plait_dense a, plait_dense b)
-{
-    for_each_line(b.routines->swap, a, b);
+        b.routines->swap((int)b.rows, plait_dense_column(a, 0, j), plait_dense_column(b, 0, j));
 }
 
 void plait_dense_scale(plait_scalar alpha, plait_dense a)
@@ -117,10 +93,34 @@ void plait_dense_scale(plait_scalar alpha, plait_dense a)
     }
 }
 
+static double larger_part(plait_scalar value)
+{
+    const double re = fabs(creal(value)), im = fabs(cimag(value));
+    return isgreater(im, re) ? im : re;
+}
+
+static plait_scalar times_power_of_2(plait_scalar value, int exponent)
+{
+    return plait_complex(scalbn(creal(value), exponent), scalbn(cimag(value), exponent));
+}
+
+plait_scalar plait_quotient(plait_scalar dividend, plait_scalar divisor)
+{
+    if (cimag(divisor) == 0)
+        return dividend / creal(divisor);
+    if (!isfinite(larger_part(dividend)) || !isfinite(larger_part(divisor)))
+        return dividend / divisor;
+    int above = 0, below = 0;
+    frexp(larger_part(dividend), &above);
+    frexp(larger_part(divisor), &below);
+    return times_power_of_2(times_power_of_2(dividend, -above) / times_power_of_2(divisor, -below),
+                            above - below);
+}
+
 static bool has_reciprocal(const plait_routines *routines, plait_scalar value)
 {
-    const double size = fabs(creal(value)) + fabs(cimag(value));
-    return size >= 2 * routines->tiny && size * routines->tiny <= 1;
+    const double size = larger_part(value);
+    return isgreaterequal(size, 2 * routines->tiny) && size <= routines->huge / 16;
 }
 
 static plait_scalar reciprocal(plait_scalar value)
@@ -136,7 +136,7 @@ void plait_dense_divide(plait_dense a, plait_scalar divisor)
     }
     for (int64_t j = 0; j < a.cols; j++) {
         for (int64_t i = 0; i < a.rows; i++)
-            plait_dense_set(a, i, j, plait_dense_get(a, i, j) / divisor);
+            plait_dense_set(a, i, j, plait_quotient(plait_dense_get(a, i, j), divisor));
     }
 }
 
@@ -168,7 +168,7 @@ static void multiply_by_copies(plait_scalar alpha, plait_dense a, plait_dense b,
             const int64_t m = plait_least(side, a.rows - i), n = plait_least(side, a.cols - k);
             const plait_dense tile = {large ? large : (char *)room, m, n, 1, m, a.routines, false};
             plait_dense_copy(plait_dense_view(a, i, k, m, n), tile);
-            conjugate_entries(tile);
+            plait_dense_conjugate(tile);
             plait_dense_multiply(alpha, tile, plait_dense_rows(b, k, n), k == 0 ? beta : 1,
                                  plait_dense_rows(c, i, m));
         }
@@ -181,10 +181,10 @@ static void multiply_conjugates(plait_scalar alpha, plait_dense a, plait_dense b
                                 plait_dense c)
 {
     if (beta != 0)
-        conjugate_entries(c);
+        plait_dense_conjugate(c);
     plait_dense_multiply(conj(alpha), plait_dense_conjugated(a), plait_dense_conjugated(b),
                          conj(beta), c);
-    conjugate_entries(c);
+    plait_dense_conjugate(c);
 }
 
 void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
@@ -215,9 +215,10 @@ void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plai
     }
 }
 
-void plait_dense_add_weighted(plait_dense weights, bool real, plait_dense b, plait_dense c)
+void plait_dense_add_weighted(plait_scalar alpha, plait_dense weights, bool real, plait_dense b,
+                              plait_dense c)
 {
-    const plait_weighting how = {real ? 0 : weights.conjugated ? -1 : 1, b.conjugated};
+    const plait_weighting how = {real ? 0 : weights.conjugated ? -1 : 1, b.conjugated, alpha};
     for (int64_t j = 0; j < c.cols; j++)
         c.routines->add_weighted(c.rows, how, weights.data, weights.row_stride,
                                  plait_dense_column(b, 0, j), plait_dense_column(c, 0, j));
@@ -241,11 +242,11 @@ void plait_dense_apply(plait_triangle t, plait_dense b)
     /* conj(T) B = conj(T conj(B)) */
     const bool around = needs_conjugate_copy(t.square);
     if (around)
-        conjugate_entries(b);
+        plait_dense_conjugate(b);
     b.routines->trmm(kind_of(t, left ? 'L' : 'R'), (int)b.rows, (int)b.cols, stored(t.square),
                      stored(b));
     if (around)
-        conjugate_entries(b);
+        plait_dense_conjugate(b);
 }
 
 static plait_triangle on_diagonal(plait_triangle t, int64_t first, int64_t count)
@@ -273,6 +274,16 @@ static bool solve_four_rows(plait_triangle t, plait_dense b)
     return true;
 }
 
+/* Some libraries' trsv multiplies by them, whatever their size. */
+static bool has_reciprocals(plait_triangle t)
+{
+    for (int64_t i = 0; i < t.square.rows && !t.unit; i++) {
+        if (!has_reciprocal(t.square.routines, plait_dense_get(t.square, i, i)))
+            return false;
+    }
+    return true;
+}
+
 /* The BLAS's own trsm runs at a fraction of the rate of its gemm, so halve the triangle until
  * nearly all the work is in products. */
 static void solve_by_halves(plait_triangle t, plait_dense b)
@@ -285,7 +296,7 @@ static void solve_by_halves(plait_triangle t, plait_dense b)
             plait_dense_divide(b, plait_dense_get(t.square, 0, 0));
         return;
     }
-    if (b.cols == 1 && n <= SHORT_VECTOR && !t.square.conjugated) {
+    if (b.cols == 1 && n <= SHORT_VECTOR && !t.square.conjugated && has_reciprocals(t)) {
         const plait_triangle_kind kind = kind_of(t, 'L');
         b.routines->trsv(kind, (int)n, stored(t.square), plait_dense_column(b, 0, 0));
         return;
@@ -319,6 +330,21 @@ int64_t plait_dense_largest(plait_dense vector)
 {
     const int64_t at = vector.routines->iamax((int)vector.rows, plait_dense_column(vector, 0, 0));
     return at >= 0 && at < vector.rows ? at : 0; /* BLAS promises nothing about NaNs */
+}
+
+double plait_dense_largest_modulus(plait_dense column, double known)
+{
+    return plait_dense_is_empty(column) ? known
+                                        : column.routines->largest_modulus(
+                                              column.rows, plait_dense_column(column, 0, 0), known);
+}
+
+void plait_squares_add(plait_squares *sum, plait_dense column)
+{
+    enum { PIECE = 2048 }; /* a piece near the ends of the range is read twice */
+    for (int64_t first = 0; first < column.rows && column.cols > 0; first += PIECE)
+        column.routines->add_squares((int)plait_least(PIECE, column.rows - first),
+                                     plait_dense_column(column, first, 0), sum);
 }
 
 int64_t plait_dense_cholesky(plait_dense a)

@@ -138,17 +138,17 @@ static inline plait_strided plait_dense_column(plait_dense a, int64_t first_row,
     return (plait_strided){plait_dense_at(a, first_row, col), (int)a.row_stride};
 }
 
-/* Whether the two have a byte in common. */
-bool plait_dense_overlap(plait_dense a, plait_dense b);
-
 /* ---- Arithmetic ------------------------------------------------------------------------ */
 
 plait_scalar plait_dense_get(plait_dense a, int64_t row, int64_t col);
 void plait_dense_set(plait_dense a, int64_t row, int64_t col, plait_scalar value);
 /* Copies what is stored, without conjugating. */
 void plait_dense_copy(plait_dense src, plait_dense dst);
+void plait_dense_conjugate(plait_dense a);
 /* With alpha 0, a is not read. */
 void plait_dense_scale(plait_scalar alpha, plait_dense a);
+/* Overflows or underflows only if the result does. */
+plait_scalar plait_quotient(plait_scalar dividend, plait_scalar divisor);
 /* Right even if the reciprocal of the divisor is out of range. */
 void plait_dense_divide(plait_dense a, plait_scalar divisor);
 void plait_dense_swap(plait_dense a, plait_dense b);
@@ -157,8 +157,9 @@ void plait_dense_swap_rows(plait_swaps swaps, plait_dense x, plait_dense y);
 /* c = alpha * a * b + beta * c */
 void plait_dense_multiply(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
                           plait_dense c);
-/* c += diag(weights) * b. With `real`, the imaginary parts of the weights are ignored. */
-void plait_dense_add_weighted(plait_dense weights, bool real, plait_dense b, plait_dense c);
+/* c += alpha * diag(weights) * b. With `real`, the imaginary parts of the weights are ignored. */
+void plait_dense_add_weighted(plait_scalar alpha, plait_dense weights, bool real, plait_dense b,
+                              plait_dense c);
 /* b = t * b */
 void plait_dense_apply(plait_triangle t, plait_dense b);
 /* b = inv(t) * b. It is fastest if the rows of b are contiguous. */
@@ -169,6 +170,9 @@ static inline void plait_dense_solve_right(plait_dense b, plait_triangle t)
     plait_dense_solve(plait_triangle_transposed(t), plait_dense_transposed(b));
 }
 
+/* The largest of `known` and the moduli in a column, or NaN if any is. */
+double plait_dense_largest_modulus(plait_dense column, double known);
+void plait_squares_add(plait_squares *sum, plait_dense column);
 /* The first zero or NaN in a column vector, or -1. */
 int64_t plait_dense_first_unusable(plait_dense vector);
 /* Where a column vector, which is not empty, has its largest |real part| + |imaginary part|. */

@@ -6,9 +6,11 @@
 #include <complex.h>
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
+#define FOR_REAL(if_float, if_double) _Generic((REAL)0, float : (if_float), double : (if_double))
 
 /* The Fortran interface. Each character argument has a hidden length, which comes last. */
 typedef const int *integer;
@@ -32,11 +34,47 @@ typedef void triangular_product(letter side, letter half, letter form, letter un
                                 integer b_ld, size_t, size_t, size_t, size_t);
 typedef void triangle_in_place(letter half, integer n, void *a, integer ld, int *info, size_t);
 
+/* Terms between these have squares that can be summed as they are. */
+static const double SMALL = 0x1p-480, LARGE = 0x1p480, RESCALE = 0x1p600;
+
 /* hypot is slow, needed only near the ends of the range, and lets an infinity hide a NaN. */
 static double complex_modulus(plait_scalar value)
 {
-    const double square = creal(value) * creal(value) + cimag(value) * cimag(value);
-    return square < DBL_MIN || square > DBL_MAX ? cabs(value) : sqrt(square);
+    const double re = fabs(creal(value)), im = fabs(cimag(value));
+    if (isunordered(re, im))
+        return NAN;
+    const double larger = re > im ? re : im;
+    return larger > LARGE || (larger < SMALL && larger > 0) ? hypot(re, im)
+                                                            : sqrt(re * re + im * im);
+}
+
+static void add_square(plait_squares *sum, double term)
+{
+    if (isgreater(term, LARGE))
+        sum->huge += (term / RESCALE) * (term / RESCALE);
+    else if (isless(term, SMALL))
+        sum->tiny += (term * RESCALE) * (term * RESCALE);
+    else
+        sum->ordinary += term * term; /* or a NaN */
+}
+
+/* Cannot overflow. A sum that reaches LARGE squared shows that a term was cut, or NaN. */
+static double cut_square(double term)
+{
+    const double size = fabs(term), cut = size < LARGE ? size : LARGE;
+    return cut * cut;
+}
+
+double plait_squares_scaled_root(plait_squares sum, int exponent)
+{
+    if (isnan(sum.ordinary))
+        return NAN;
+    const double ordinary = ldexp(sqrt(sum.ordinary), exponent);
+    if (sum.tiny == 0 && sum.huge == 0)
+        return ordinary;
+    const int shift = ilogb(RESCALE);
+    return hypot(hypot(ldexp(sqrt(sum.tiny), exponent - shift), ordinary),
+                 ldexp(sqrt(sum.huge), exponent + shift));
 }
 
 #define ELEMENT float

@@ -40,19 +40,42 @@ typedef struct plait_four_rows {
 typedef struct plait_weighting {
     int imaginary_sign; /* of the weights: 1, -1 or 0 */
     bool conjugate_x;
+    plait_scalar alpha;
 } plait_weighting;
+
+/* A sum of squares that stays in range: tiny, ordinary and huge terms are summed apart, each with
+ * a fixed scale. Sums of several ranks are combined by adding each of the three. */
+typedef struct plait_squares {
+    double tiny, ordinary, huge;
+} plait_squares;
+
+/* The root times 2^exponent, with all its digits even if the root itself is subnormal. */
+double plait_squares_scaled_root(plait_squares sum, int exponent);
+
+static inline double plait_squares_root(plait_squares sum)
+{
+    return plait_squares_scaled_root(sum, 0);
+}
 
 typedef struct plait_routines {
     int64_t size;
     bool is_complex;
     double tiny, huge; /* the range of normal numbers */
+    double epsilon;
 
     plait_scalar (*load)(const void *entry);
     void (*store)(void *entry, plait_scalar value);
     /* sums[i * sum_step] += |x[i]| */
     void (*add_moduli)(int n, plait_strided x, double *sums, int sum_step);
+    void (*add_squares)(int n, plait_strided x, plait_squares *sum);
+    /* The largest of `known` and the moduli, or NaN if any is. */
+    double (*largest_modulus)(int64_t n, plait_strided x, double known);
+    void (*copy)(int64_t rows, int64_t cols, plait_tile src, plait_tile dst);
+    /* x[i] *= factors[i] */
+    void (*multiply_entries)(int64_t n, bool conjugate_factors, plait_strided factors,
+                             plait_strided x);
     void (*conjugate)(int64_t n, plait_strided x);
-    /* y[i] += weights[i * step] * x[i] */
+    /* y[i] += alpha * weights[i * step] * x[i] */
     void (*add_weighted)(int64_t n, plait_weighting how, const void *weights, int64_t step,
                          plait_strided x, plait_strided y);
     /* The first zero or NaN, or -1. */
@@ -62,8 +85,9 @@ typedef struct plait_routines {
     void (*solve_four)(const plait_four_rows *t, int64_t cols, plait_tile b);
 
     void (*scal)(int n, plait_scalar alpha, plait_strided x);
+    /* y += x */
+    void (*add)(int n, plait_strided x, plait_strided y);
     plait_scalar (*dot)(int n, bool conjugate_x, plait_strided x, plait_strided y);
-    void (*copy)(int n, plait_strided x, plait_strided y);
     void (*swap)(int n, plait_strided x, plait_strided y);
     /* Counts from 0. */
     int64_t (*iamax)(int n, plait_strided x);

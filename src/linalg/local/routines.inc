@@ -8,7 +8,7 @@
 #define FACTOR(value) (&(ELEMENT){(ELEMENT)(value)})
 
 vector_scaling SYMBOL(scal);
-vector_pair SYMBOL(copy), SYMBOL(swap);
+vector_pair SYMBOL(swap);
 vector_search IAMAX;
 matrix_vector_product SYMBOL(gemv);
 triangular_vector_solve SYMBOL(trsv);
@@ -57,6 +57,78 @@ static void NAME(add_moduli)(int n, plait_strided x, double *sums, int sum_step)
         sums[i * sum_step] += NAME(modulus)(entries[i * x.step]);
 }
 
+static void NAME(add_squares)(int n, plait_strided x, plait_squares *sum)
+{
+    enum { PARTS = 1 + IS_COMPLEX, LANES = 8 };
+    const REAL *parts = x.data;
+    const int64_t count = (int64_t)n * PARTS, step = (int64_t)x.step * PARTS;
+    double lanes[LANES] = {0}, total = 0;
+    int64_t i = 0;
+    for (; x.step == 1 && i + LANES <= count; i += LANES) {
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++)
+            lanes[lane] += cut_square(parts[i + lane]);
+    }
+    for (; i < count; i++)
+        total += cut_square(parts[i / PARTS * step + i % PARTS]);
+    for (int lane = 0; lane < LANES; lane++)
+        total += lanes[lane];
+    if (total > SMALL * SMALL && total < LARGE * LARGE) {
+        sum->ordinary += total;
+        return;
+    }
+    for (i = 0; i < count; i++)
+        add_square(sum, fabs((double)parts[i / PARTS * step + i % PARTS]));
+}
+
+static double NAME(largest_modulus)(int64_t n, plait_strided x, double known)
+{
+    for (int64_t i = 0; i < n && !isnan(known); i++) {
+        const double size = NAME(modulus)(((const ELEMENT *)x.data)[i * x.step]);
+        if (!islessequal(size, known))
+            known = size;
+    }
+    return known;
+}
+
+/* Rows of dst are neighbours, or it has one column. A transposed source goes in strips, so that its
+ * cache lines are used up. */
+static void NAME(copy)(int64_t rows, int64_t cols, plait_tile src, plait_tile dst)
+{
+    enum { STRIP = 16 };
+    const bool contiguous = src.row_stride == 1 && dst.row_stride == 1 && rows >= STRIP;
+    const int64_t height = contiguous || cols == 1 ? rows : STRIP;
+    for (int64_t first = 0; first < rows; first += height) {
+        const int64_t count = rows - first < height ? rows - first : height;
+        for (int64_t j = 0; j < cols; j++) {
+            const ELEMENT *from =
+                (const ELEMENT *)src.data + first * src.row_stride + j * src.col_stride;
+            ELEMENT *to = (ELEMENT *)dst.data + first * dst.row_stride + j * dst.col_stride;
+            if (contiguous)
+                memmove(to, from, (size_t)count * sizeof *to);
+            for (int64_t i = 0; !contiguous && i < count; i++)
+                to[i * dst.row_stride] = from[i * src.row_stride];
+        }
+    }
+}
+
+/* A real factor leaves the parts apart, so that an infinite one does not spoil the other. */
+static inline ELEMENT NAME(times)(ELEMENT factor, ELEMENT value)
+{
+    return IS_COMPLEX && cimag(factor) == 0 ? (REAL)creal(factor) * value : factor * value;
+}
+
+static void NAME(multiply_entries)(int64_t n, bool conjugate_factors, plait_strided factors,
+                                   plait_strided x)
+{
+    for (int64_t i = 0; i < n; i++) {
+        const ELEMENT factor = ((const ELEMENT *)factors.data)[i * factors.step];
+        ELEMENT *entry = (ELEMENT *)x.data + i * x.step;
+        *entry =
+            NAME(times)(IS_COMPLEX && conjugate_factors ? (ELEMENT)conj(factor) : factor, *entry);
+    }
+}
+
 static void NAME(conjugate)(int64_t n, plait_strided x)
 {
     REAL *parts = x.data;
@@ -74,7 +146,7 @@ static void NAME(add_weighted)(int64_t n, plait_weighting how, const void *weigh
             weight = (ELEMENT)(how.imaginary_sign == 0 ? creal(weight) : conj(weight));
         if (IS_COMPLEX && how.conjugate_x)
             entry = (ELEMENT)conj(entry);
-        ((ELEMENT *)y.data)[i * y.step] += weight * entry;
+        ((ELEMENT *)y.data)[i * y.step] += weight * NAME(times)((ELEMENT)how.alpha, entry);
     }
 }
 
@@ -152,7 +224,18 @@ static void NAME(solve_four)(const plait_four_rows *t, int64_t cols, plait_tile 
 
 static void NAME(scal)(int n, plait_scalar alpha, plait_strided x)
 {
-    BLAS(scal)(&n, FACTOR(alpha), x.data, &x.step);
+    /* BLAS rounds a complex product in a way that depends on the storage, and duplicates must stay
+     * equal. */
+    if (IS_COMPLEX)
+        NAME(multiply_entries)(n, false, (plait_strided){FACTOR(alpha), 0}, x);
+    else
+        BLAS(scal)(&n, FACTOR(alpha), x.data, &x.step);
+}
+
+static void NAME(add)(int n, plait_strided x, plait_strided y)
+{
+    for (int64_t i = 0; i < n; i++)
+        ((ELEMENT *)y.data)[i * y.step] += ((const ELEMENT *)x.data)[i * x.step];
 }
 
 static void NAME(ger)(int m, int n, plait_scalar alpha, plait_strided x, bool conjugate_y,
@@ -208,11 +291,6 @@ static int64_t NAME(iamax)(int n, plait_strided x)
     return (int64_t)PLAIT_FORTRAN(IAMAX)(&n, x.data, &x.step) - 1;
 }
 
-static void NAME(copy)(int n, plait_strided x, plait_strided y)
-{
-    BLAS(copy)(&n, x.data, &x.step, y.data, &y.step);
-}
-
 static void NAME(swap)(int n, plait_strided x, plait_strided y)
 {
     BLAS(swap)(&n, x.data, &x.step, y.data, &y.step);
@@ -255,21 +333,22 @@ static void NAME(lauum)(char half, int n, plait_stored a)
 static const plait_routines NAME(routines) = {
     .size = sizeof(ELEMENT),
     .is_complex = IS_COMPLEX,
-    .tiny = _Generic((REAL)0, float
-                     : FLT_MIN, double
-                     : DBL_MIN),
-    .huge = _Generic((REAL)0, float
-                     : FLT_MAX, double
-                     : DBL_MAX),
+    .tiny = FOR_REAL(FLT_MIN, DBL_MIN),
+    .huge = FOR_REAL(FLT_MAX, DBL_MAX),
+    .epsilon = FOR_REAL(FLT_EPSILON, DBL_EPSILON),
     .load = NAME(load),
     .store = NAME(store),
     .add_moduli = NAME(add_moduli),
+    .add_squares = NAME(add_squares),
+    .largest_modulus = NAME(largest_modulus),
+    .multiply_entries = NAME(multiply_entries),
     .conjugate = NAME(conjugate),
     .add_weighted = NAME(add_weighted),
     .first_unusable = NAME(first_unusable),
     .swap_rows = NAME(swap_rows),
     .solve_four = NAME(solve_four),
     .scal = NAME(scal),
+    .add = NAME(add),
     .dot = NAME(dot),
     .copy = NAME(copy),
     .swap = NAME(swap),

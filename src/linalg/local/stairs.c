@@ -31,6 +31,41 @@ plait_span plait_stairs_run(const plait_stairs *stairs, int64_t col)
                         plait_count_before(&stairs->rows, j - stairs->traits.lowest + 1)};
 }
 
+static inline void refresh(const plait_numbering *n, plait_cursor *at)
+{
+    if (at->stretch == 0 && at->local < n->count) {
+        at->global = plait_global_index(n, at->local);
+        at->stretch = plait_stretch_from(n, at->local);
+    }
+}
+
+static void advance(plait_cursor *at, int64_t steps)
+{
+    *at = (plait_cursor){at->local + steps, at->global + steps, at->stretch - steps};
+}
+
+static inline int64_t skip_to(const plait_numbering *n, plait_cursor *at, int64_t global)
+{
+    for (refresh(n, at); at->stretch > 0 && at->global < global; refresh(n, at))
+        advance(at, plait_least(at->stretch, global - at->global));
+    return at->local;
+}
+
+void plait_stairs_next(const plait_stairs *stairs, plait_walk *walk, int count, plait_span *runs)
+{
+    plait_walk at = *walk;
+    for (int i = 0; i < count; i++) {
+        runs[i] = (plait_span){0, stairs->share.rows};
+        if (!stairs->traits.trapezoid)
+            continue;
+        refresh(&stairs->cols, &at.col);
+        runs[i].first = skip_to(&stairs->rows, &at.first, at.col.global - stairs->traits.highest);
+        runs[i].end = skip_to(&stairs->rows, &at.end, at.col.global - stairs->traits.lowest + 1);
+        advance(&at.col, 1);
+    }
+    *walk = at;
+}
+
 static int64_t visit_entry_by_entry(plait_array a, plait_stretch_visitor *visit,
                                     const void *context)
 {
@@ -81,13 +116,6 @@ plait_span plait_occupied_rows(plait_array a)
     const plait_span rows =
         plait_span_common(all, (plait_span){-traits.highest, a.dist.cols - traits.lowest});
     return plait_span_length(rows) > 0 ? rows : (plait_span){0, 0};
-}
-
-void plait_share_clear(plait_array a)
-{
-    const plait_stairs stairs = plait_stairs_of(a);
-    for (int64_t j = 0; j < stairs.share.cols; j++)
-        plait_dense_scale(0, plait_stairs_column(&stairs, j));
 }
 
 typedef struct covering {
@@ -189,42 +217,4 @@ void plait_share_cover(plait_array a, plait_piece_use use, plait_piece_visitor *
     const int64_t strip = use == PLAIT_READ_TWICE ? tiles * TILE_COLS : n;
     for (int64_t j = 0; j < n; j += strip)
         cover_steps(&c, (plait_span){0, m}, (plait_span){j, plait_least(j + strip, n)});
-}
-
-typedef struct product {
-    plait_scalar alpha, beta;
-    plait_dense a, b, c;
-} product;
-
-static void update_piece_of_c(const void *context, plait_dense piece, int64_t row, int64_t col)
-{
-    const product *p = context;
-    plait_dense_multiply(p->alpha, plait_dense_rows(p->a, row, piece.rows),
-                         plait_dense_cols(p->b, col, piece.cols), p->beta, piece);
-}
-
-static void add_piece_of_a(const void *context, plait_dense piece, int64_t row, int64_t col)
-{
-    const product *p = context;
-    plait_dense_multiply(p->alpha, piece, plait_dense_rows(p->b, col, piece.cols), 1,
-                         plait_dense_rows(p->c, row, piece.rows));
-}
-
-void plait_share_multiply(plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
-                          plait_array c)
-{
-    if (plait_array_traits(b).trapezoid) {
-        plait_share_multiply(alpha, plait_transposed(b), plait_transposed(a), beta,
-                             plait_transposed(c));
-        return;
-    }
-    const product p = {alpha, beta, plait_dense_of(a), plait_dense_of(b), plait_dense_of(c)};
-    if (plait_array_traits(c).trapezoid) {
-        plait_share_cover(c, PLAIT_WRITTEN, update_piece_of_c, &p);
-    } else if (plait_array_traits(a).trapezoid) {
-        plait_dense_scale(beta, p.c);
-        plait_share_cover(a, PLAIT_READ_ONCE, add_piece_of_a, &p);
-    } else {
-        plait_dense_multiply(alpha, p.a, p.b, beta, p.c);
-    }
 }

@@ -17,6 +17,19 @@ plait_stairs plait_stairs_of(plait_array a);
 /* The local rows that a local column has. */
 plait_span plait_stairs_run(const plait_stairs *stairs, int64_t col);
 
+/* A local row, and how many from it on are neighbours globally. */
+typedef struct plait_cursor {
+    int64_t local, global, stretch;
+} plait_cursor;
+
+/* Gives the runs of all columns in turn, far more quickly than asking for each. Start with zeros.
+ */
+typedef struct plait_walk {
+    plait_cursor col, first, end;
+} plait_walk;
+
+void plait_stairs_next(const plait_stairs *stairs, plait_walk *walk, int count, plait_span *runs);
+
 static inline plait_dense plait_stairs_column(const plait_stairs *stairs, int64_t col)
 {
     const plait_span run = plait_stairs_run(stairs, col);
@@ -45,12 +58,34 @@ typedef void plait_piece_visitor(const void *context, plait_dense piece, int64_t
 void plait_share_cover(plait_array a, plait_piece_use use, plait_piece_visitor *visit,
                        const void *context);
 
+/* The shares of b and c, beside the rows and the columns of a triangle. */
+typedef struct plait_both_ways {
+    plait_dense b_by_rows, b_by_cols, c_by_rows, c_by_cols;
+} plait_both_ways;
+
+/* Only the entries of a that the model, which has its shape, has too. */
+static inline plait_array plait_cut_like(plait_array a, plait_array model)
+{
+    const plait_traits traits = plait_array_traits(model);
+    return traits.trapezoid ? plait_upper(plait_lower(a, traits.highest), traits.lowest) : a;
+}
+
+static inline bool plait_is_lower(plait_array triangle)
+{
+    return plait_array_traits(triangle).highest <= 0;
+}
+
+static inline plait_triangle plait_triangle_of(plait_array triangle, plait_unit unit)
+{
+    return (plait_triangle){plait_dense_of(triangle), plait_is_lower(triangle), unit == PLAIT_UNIT};
+}
+
+static inline plait_array plait_without_diagonal(plait_array triangle)
+{
+    return plait_is_lower(triangle) ? plait_lower(triangle, -1) : plait_upper(triangle, 1);
+}
+
 /* The global rows in which a has any entry. */
 plait_span plait_occupied_rows(plait_array a);
-
-void plait_share_clear(plait_array a);
-/* c = alpha * a * b + beta * c on the shares. At most one operand is a trapezoid. */
-void plait_share_multiply(plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
-                          plait_array c);
 
 #endif

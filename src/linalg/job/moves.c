@@ -1,0 +1,152 @@
+/* A job's moves. A copy whose entries are on the right ranks already is done there without a word
+ * to anybody, so that no rank waits for another. */
+#include "linalg/job/layouts.h"
+
+#include <string.h>
+
+/* Beyond these, plait's own kernels and threads repay the round of messages. */
+enum { MOST_TAKEN = 1 << 21, MOST_TAKEN_IN_SHORT_RUNS = 1 << 13, SHORT_RUN = 8 };
+
+static bool has_short_runs(plait_dist src, plait_dist dst, plait_along along)
+{
+    return plait_parts_along(src, along) < plait_parts_along(dst, along) &&
+           plait_dist_axis(dst, along).block < SHORT_RUN;
+}
+
+/* All ranks get the same answer. */
+static bool is_at_hand(const plait_array *src, const plait_array *dst)
+{
+    if (src->type != dst->type || !plait_routines_for(src->type) ||
+        !plait_covers(src->dist, dst->dist))
+        return false;
+    const double entries = plait_mean_share(dst->dist);
+    return entries <= MOST_TAKEN_IN_SHORT_RUNS ||
+           (entries <= MOST_TAKEN && !has_short_runs(src->dist, dst->dist, PLAIT_ROWS) &&
+            !has_short_runs(src->dist, dst->dist, PLAIT_COLS));
+}
+
+static bool is_empty(const plait_array *a)
+{
+    return a->dist.rows == 0 || a->dist.cols == 0;
+}
+
+void plait_job_batch(plait_job *job, int count, const plait_move *moves)
+{
+    if (plait_job_confirm(job))
+        plait_job_record(job, plait_batch(count, moves));
+}
+
+void plait_job_copy(plait_job *job, plait_array src, plait_array dst)
+{
+    if (!plait_job_ok(job) || is_empty(&src))
+        return;
+    if (!is_at_hand(&src, &dst))
+        plait_job_batch(job, 1, &(plait_move){src, dst, 1, 0, PLAIT_REPLACE});
+    else if (plait_job_confirm(job))
+        plait_share_take(src, dst);
+}
+
+void plait_job_sum(plait_job *job, plait_scalar alpha, plait_array src, plait_scalar beta,
+                   plait_array dst)
+{
+    if (plait_job_ok(job) && !is_empty(&src))
+        plait_job_batch(job, 1, &(plait_move){src, dst, alpha, beta, PLAIT_SUM});
+}
+
+void plait_job_scale(plait_job *job, plait_scalar alpha, plait_array a)
+{
+    if (!plait_job_confirm(job) || alpha == 1)
+        return;
+    if (plait_dist_is_grid(a.dist) && plait_routines_for(a.type))
+        plait_share_scale(alpha, a);
+    else
+        plait_job_record(job, plait_add(0, a, alpha, a));
+}
+
+void plait_parcel_add(plait_parcel *parcel, plait_array src, plait_array dst)
+{
+    if (!is_empty(&src))
+        parcel->moves[parcel->count++] = plait_move_copy(src, dst);
+}
+
+void plait_parcel_fill(plait_parcel *parcel, plait_array src, plait_array buffer)
+{
+    if (is_empty(&src))
+        return;
+    if (is_at_hand(&src, &buffer))
+        plait_share_take(src, buffer);
+    else
+        plait_parcel_add(parcel, src, buffer);
+}
+
+plait_array plait_parcel_fetch(plait_parcel *parcel, plait_array src, plait_array buffer)
+{
+    if (plait_array_traits(src).trapezoid)
+        plait_dense_scale(0, plait_dense_of(buffer));
+    else if (plait_dist_same(src.dist, buffer.dist))
+        return src;
+    plait_parcel_fill(parcel, src, buffer);
+    return buffer;
+}
+
+void plait_job_deliver(plait_job *job, plait_parcel *parcel)
+{
+    if (plait_job_ok(job) && parcel->count > 0)
+        plait_job_batch(job, parcel->count, parcel->moves);
+    parcel->count = 0;
+}
+
+plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void *values)
+{
+    return plait_wrap(plait_everywhere(mesh, count, 1), type, values, count);
+}
+
+void plait_job_share(plait_job *job, plait_array list)
+{
+    for (int i = 0; job->several_meshes && i < job->operand_count; i++) {
+        plait_mesh *mesh = job->operands[i].array.dist.mesh;
+        if (mesh != list.dist.mesh)
+            plait_job_copy(job, list, plait_list_on(mesh, list.type, list.dist.rows, list.data));
+    }
+}
+
+uint64_t plait_checksum(uint64_t sum, const void *data, int64_t bytes)
+{
+    enum { LANES = 4 }; /* so that no multiplication waits for the one before */
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t lanes[LANES] = {0}, words[LANES];
+    for (int64_t at = 0; at < bytes; at += (int64_t)sizeof words) {
+        if (bytes - at >= (int64_t)sizeof words)
+            memcpy(words, (const char *)data + at, sizeof words);
+        else
+            memcpy(memset(words, 0, sizeof words), (const char *)data + at, (size_t)(bytes - at));
+#pragma GCC unroll 4
+        for (int i = 0; i < LANES; i++)
+            lanes[i] = (lanes[i] ^ words[i] ^ (lanes[i] >> 29)) * odd + 1;
+    }
+    for (int i = 0; i < LANES; i++)
+        sum = (sum ^ lanes[i] ^ (sum >> 29)) * odd + 1;
+    return sum;
+}
+
+void plait_job_equalise(plait_job *job, int count, const plait_array *results)
+{
+    plait_mesh *mesh = results[0].dist.mesh;
+    if (plait_mesh_size(mesh) == 1)
+        return;
+    uint64_t sum = 0;
+    for (const plait_array *a = results; a < results + count; a++) {
+        const int64_t size = plait_type_size(a->type);
+        for (int64_t j = 0; j < plait_local_cols(a->dist); j++) {
+            const int64_t top = plait_greatest(j - plait_array_traits(*a).highest, 0);
+            sum = plait_checksum(sum, (const char *)a->data + (top + j * a->col_stride) * size,
+                                 (a->dist.rows - top) * size);
+        }
+    }
+    double extremes[] = {(double)(sum >> 11), -(double)(sum >> 11)};
+    plait_job_combine_reals(job, mesh, PLAIT_MAX, 2, extremes);
+    for (int i = 0; i < count && extremes[0] != -extremes[1]; i++)
+        plait_job_batch(
+            job, 1,
+            &(plait_move){plait_first_duplicate(results[i]), results[i], 1, 0, PLAIT_REPLACE});
+}
