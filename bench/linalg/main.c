@@ -28,6 +28,9 @@ static const routine routines[] = {
     {"lu-invert", LU_INVERT, LU, false, CHANGES_A, 0, 0, 4.0 / 3},
     {"norm", NORM, NOTHING, false, 0, 2, 0, 0},
     {"dot", DOT, NOTHING, false, 0, 2, 0, 0},
+    {"nrm2", VECTOR_NORM, NOTHING, false, 0, 2, 0, 0},
+    {"qr-apply", QR_APPLY, QR, false, CHANGES_C, 2, 0, 0},
+    {"tridiagonalise", TRIDIAGONALISE, NOTHING, true, CHANGES_A, 0, 0, 4.0 / 3},
 };
 
 static void perform(workings *w, task which)
@@ -43,6 +46,7 @@ static bool set_up(void *state)
     w->c = duplicate(w->given->c);
     w->pivots = bench_allocate(sizeof *w->pivots * (size_t)w->given->k);
     w->tau = bench_allocate(sizeof *w->tau * (size_t)w->given->k);
+    w->off_diagonal = bench_allocate(sizeof *w->off_diagonal * (size_t)w->given->k);
     if (!(w->routine->changes & CHANGES_A))
         perform(w, w->routine->preparation);
     return true;
@@ -92,6 +96,7 @@ static void tear_down(void *state)
     free(w->c.data);
     free(w->pivots);
     free(w->tau);
+    free(w->off_diagonal);
 }
 
 /* One product on each rank, of matrices of ones. */
@@ -216,10 +221,33 @@ static void race_others(plait_mesh *const meshes[2], int n, int block, bool upri
         {QR, 20 * n, 1, 100},
         {GEMM, 20 * n, 100, 100},
         {DOT, 100 * n, 1, 1},
+        {SYMM, n, n / 4, n},
+        {TRSM, n, n / 4, n},
     };
     for (int i = 0; i < COUNT(cases); i++)
         race(meshes, (entry){"linalg-more", cases[i].task, cases[i].m, cases[i].n, cases[i].k,
                              block, upright, false});
+}
+
+/* Calls whose time goes into messages and bookkeeping. */
+static void race_short_calls(plait_mesh *const meshes[2], int only_order, int block, bool upright)
+{
+    const int n = only_order ? only_order : 400, large = only_order ? only_order : 1500;
+    const entry entries[] = {
+        {"linalg-small", DOT, n, 1, 1, block, upright, false},
+        {"linalg-small", VECTOR_NORM, n, 1, 1, block, upright, false},
+        {"linalg-small", GEMV, n, 1, n, block, upright, false},
+        {"linalg-small", SYMV, n, 1, n, block, upright, false},
+        {"linalg-small", GER, n, 1, n, block, upright, false},
+        {"linalg-unblocked", QR_APPLY, n, 1, n, block, upright, false},
+        {"linalg-unblocked", TRIDIAGONALISE, n, n, n, block, upright, false},
+        {"linalg-unblocked", QR_APPLY, large, 1, large, block, upright, false},
+    };
+    /* On a mesh of one row a vector lies on one rank, and the PBLAS tells the others nothing about
+     * it. plait gives them the result, so the two would not be doing the same job. */
+    const int first = plait_mesh_rows(meshes[upright]) > 1 ? 0 : 2;
+    for (int i = first; i < COUNT(entries) - (large == n); i++)
+        race(meshes, entries[i]);
 }
 
 int main(int argc, char **argv)
@@ -229,15 +257,15 @@ int main(int argc, char **argv)
         {"order", "n, instead of the usual ones", &order},
         {"block", "the layout's block, instead of the usual ones", &block},
         {"width", "plait's panel width", &width},
-        {"look-ahead", "1 for always, -1 for never", &look_ahead},
-        {"share-panels", "1 for always, -1 for never", &share_panels},
+        {"look-ahead", "1 for always, 2 for never", &look_ahead},
+        {"share-panels", "1 for always, 2 for never", &share_panels},
     };
     bench_begin(argc, argv, options, COUNT(options));
-    const plait_choice choices[] = {PLAIT_NEVER, PLAIT_AUTOMATIC, PLAIT_ALWAYS};
+    const plait_choice choices[] = {PLAIT_AUTOMATIC, PLAIT_ALWAYS, PLAIT_NEVER};
     bench_must(plait_set_tuning((plait_tuning){
         .width = (int)width,
-        .look_ahead = choices[1 + (look_ahead > 0) - (look_ahead < 0)],
-        .share_panels = choices[1 + (share_panels > 0) - (share_panels < 0)],
+        .look_ahead = choices[(look_ahead >= 1) + (look_ahead >= 2)],
+        .share_panels = choices[(share_panels >= 1) + (share_panels >= 2)],
     }));
 
     plait_mesh *meshes[2];
@@ -248,6 +276,7 @@ int main(int argc, char **argv)
     const int usual_block = block > 0 ? (int)block : 64;
     for (int upright = 0; upright < 2; upright++) {
         race(meshes, (entry){"linalg-more", GEMM, 512, 512, 100000, usual_block, upright, true});
+        race_short_calls(meshes, (int)order, usual_block, upright);
         race_others(meshes, order > 0 ? (int)order : 500, usual_block, upright);
         if (order == 0)
             race_others(meshes, 2000, usual_block, upright);

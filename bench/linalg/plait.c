@@ -2,6 +2,45 @@
 
 #include <complex.h>
 
+static plait_array below(plait_array a, int j, int col)
+{
+    return plait_view(a, j + 1, col, a.dist.rows - j - 1, 1);
+}
+
+static plait_array trailing(plait_array a, int j)
+{
+    return plait_lower(plait_view(a, j + 1, j + 1, a.dist.rows - j - 1, a.dist.rows - j - 1), 0);
+}
+
+static double measure_v(workings *w, int j, double *head)
+{
+    double norm = 0;
+    plait_scalar first = 0;
+    bench_must(plait_norm(PLAIT_NORM_FROBENIUS, below(w->a, j, j), &norm));
+    bench_must(plait_trace(below(w->a, j, j), &first));
+    *head = creal(first);
+    return norm;
+}
+
+static void scale_v(workings *w, int j, double factor)
+{
+    bench_must(plait_scale(factor, below(w->a, j, j)));
+}
+
+static void make_w(workings *w, int j)
+{
+    const plait_array v = below(w->a, j, j), product = below(w->c, j, j);
+    plait_scalar dot = 0;
+    bench_must(plait_symv(1, trailing(w->a, j), v, 0, product));
+    bench_must(plait_dot(v, product, &dot));
+    bench_must(plait_add(-dot, v, 1, product));
+}
+
+static void update(workings *w, int j)
+{
+    bench_must(plait_syr2(-2, below(w->a, j, j), below(w->c, j, j), trailing(w->a, j)));
+}
+
 static plait_status run(workings *w, task which)
 {
     const plait_array a = w->a, b = w->b, c = w->c, lower = plait_lower(a, 0);
@@ -41,7 +80,13 @@ static plait_status run(workings *w, task which)
     case LU_INVERT:
         return plait_lu_invert(a, w->pivots, NULL);
     case NORM:
+    case VECTOR_NORM:
         return plait_norm(PLAIT_NORM_FROBENIUS, a, &w->value);
+    case QR_APPLY:
+        return plait_qr_apply(PLAIT_LEFT, PLAIT_TRANSPOSE, a, w->tau, c);
+    case TRIDIAGONALISE:
+        tridiagonalise(w, &(level_2_steps){measure_v, scale_v, make_w, update});
+        return PLAIT_OK;
     case DOT: {
         plait_scalar dot = 0;
         const plait_status status = plait_dot(a, c, &dot);

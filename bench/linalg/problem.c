@@ -167,6 +167,18 @@ static bool is_sum_of_products(double got, plait_array x, plait_array y)
     return fabs(got - wanted) <= 1e-8 * fabs(wanted);
 }
 
+/* Reflections keep the Frobenius norm. */
+static bool is_tridiagonalised(const workings *w)
+{
+    double squares = 0;
+    for (int j = 0; j < w->given->m; j++) {
+        const double *entry = plait_at(w->a, j, j);
+        squares += entry ? *entry * *entry + 2 * w->off_diagonal[j] * w->off_diagonal[j] : 0;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &squares, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    return is_sum_of_products(squares, w->given->a, w->given->a);
+}
+
 bool is_right(const workings *w)
 {
     const plait_array a = w->given->a, b = w->given->b, c = w->given->c;
@@ -197,7 +209,12 @@ bool is_right(const workings *w)
         return agree(times(a, probed_in_full(w->a)), probe(a.dist.rows));
     case LU_INVERT:
         return agree(times(w->a, probed(a)), probe(a.dist.rows));
+    case QR_APPLY:
+        return agree(times(plait_transposed(r), probed(w->c)), times(at, probed(c)));
+    case TRIDIAGONALISE:
+        return is_tridiagonalised(w);
     case NORM:
+    case VECTOR_NORM:
         return is_sum_of_products(w->value * w->value, a, a);
     case DOT:
         return is_sum_of_products(w->value, a, c);

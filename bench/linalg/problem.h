@@ -20,6 +20,7 @@ typedef struct workings {
     double value; /* of a routine that returns one */
     int64_t *pivots;
     plait_scalar *tau;
+    double *off_diagonal;
     struct peer *peer;
 } workings;
 
@@ -43,6 +44,9 @@ typedef enum {
     LU_INVERT,
     NORM,
     DOT,
+    VECTOR_NORM,
+    QR_APPLY,
+    TRIDIAGONALISE,
     NOTHING
 } task;
 
@@ -63,6 +67,20 @@ void restore(plait_array from, plait_array to);
 
 /* Collective. Whether the outcome is right, judged by products with a random vector. */
 bool is_right(const workings *w);
+
+/* The steps of an algorithm that is written once for both libraries. Each works on the rows below
+ * row j: v is that part of column j of a, and w of c. A22 is the lower triangle beside v. */
+typedef struct level_2_steps {
+    /* Returns the norm of v, and its first entry. */
+    double (*measure_v)(workings *w, int j, double *head);
+    void (*scale_v)(workings *w, int j, double factor);
+    /* w = A22 v - (v^T A22 v) v */
+    void (*make_w)(workings *w, int j);
+    /* A22 -= 2 (v w^T + w v^T) */
+    void (*update)(workings *w, int j);
+} level_2_steps;
+
+void tridiagonalise(workings *w, const level_2_steps *steps);
 
 void run_plait(workings *w, task which);
 

@@ -22,6 +22,13 @@ void pdsyrk_(flag, flag, count, count, factor, MATRIX, factor, MATRIX);
 void pdtrmm_(flag, flag, flag, flag, count, count, factor, MATRIX, MATRIX);
 void pdtrsm_(flag, flag, flag, flag, count, count, factor, MATRIX, MATRIX);
 void pddot_(count, double *, VECTOR, VECTOR);
+void pdnrm2_(count, double *, VECTOR);
+void pdscal_(count, factor, VECTOR);
+void pdaxpy_(count, factor, VECTOR, VECTOR);
+void pdsyr2_(flag, count, factor, VECTOR, VECTOR, MATRIX);
+void pdelget_(flag, flag, double *, MATRIX, size_t, size_t);
+void pdorm2r_(flag, flag, count, count, count, MATRIX, double *, MATRIX, double *, count, int *,
+              size_t, size_t);
 void pdpotrf_(flag, count, MATRIX, int *, size_t);
 void pdpotrs_(flag, count, count, MATRIX, MATRIX, int *, size_t);
 void pdpotri_(flag, count, MATRIX, int *, size_t);
@@ -72,6 +79,43 @@ void peer_close(peer *p)
     free(p->tau);
     free(p->work);
     free(p);
+}
+
+/* Fortran counts from 1. A scalar reaches only the mesh column of its vector, where it is needed.
+ */
+#define BELOW(x) w->x.data, &(int){j + 2}, &(int){j + 1}, w->peer->x
+#define COLUMN(x)                                                                                  \
+    BELOW(x), &(int)                                                                               \
+    {                                                                                              \
+        1                                                                                          \
+    }
+#define TRAILING w->a.data, &(int){j + 2}, &(int){j + 2}, w->peer->a
+#define LENGTH (&(int){w->given->m - j - 1})
+
+static double measure_v(workings *w, int j, double *head)
+{
+    double norm = 1;
+    pdnrm2_(LENGTH, &norm, COLUMN(a));
+    pdelget_("C", " ", head, BELOW(a), 1, 1);
+    return norm;
+}
+
+static void scale_v(workings *w, int j, double scale)
+{
+    pdscal_(LENGTH, &scale, COLUMN(a));
+}
+
+static void make_w(workings *w, int j)
+{
+    double dot = 0;
+    pdsymv_("L", LENGTH, &(double){1}, TRAILING, COLUMN(a), &(double){0}, COLUMN(c));
+    pddot_(LENGTH, &dot, COLUMN(a), COLUMN(c));
+    pdaxpy_(LENGTH, &(double){-dot}, COLUMN(a), COLUMN(c));
+}
+
+static void update(workings *w, int j)
+{
+    pdsyr2_("L", LENGTH, &(double){-2}, COLUMN(a), COLUMN(c), TRAILING);
 }
 
 void run_peer(workings *w, task which)
@@ -135,6 +179,15 @@ void run_peer(workings *w, task which)
     case NORM:
         w->value = pdlange_("F", m, k, AT(a), p->work, 1);
         break;
+    case VECTOR_NORM:
+        pdnrm2_(m, &w->value, AT(a), &one);
+        break;
+    case QR_APPLY:
+        pdorm2r_("L", "T", m, n, k, AT(a), p->tau, AT(c), p->work, &p->room, &info, 1, 1);
+        break;
+    case TRIDIAGONALISE:
+        tridiagonalise(w, &(level_2_steps){measure_v, scale_v, make_w, update});
+        break;
     case DOT:
         pddot_(m, &w->value, AT(a), &one, AT(c), &one);
         break;
@@ -148,8 +201,12 @@ void peer_hand_over(workings *w)
     const task which = w->routine->task;
     if (which == LEAST_SQUARES)
         bench_must(plait_copy(plait_rows(w->c, 0, w->given->k), w->b));
-    if (which == DOT) /* only the vectors' mesh column has it */
+    if (which == DOT || which == VECTOR_NORM) /* only the vectors' mesh column has it */
         MPI_Bcast(&w->value, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    for (int j = 0; which == TRIDIAGONALISE && j < w->given->m; j++)
+        MPI_Bcast(&w->off_diagonal[j], 1, MPI_DOUBLE,
+                  plait_mesh_rank_at(w->given->mesh, 0, plait_locate(w->a.dist, 0, j).owner.col),
+                  MPI_COMM_WORLD);
     if (which != LU)
         return;
     for (int i = 0; i < w->given->m; i++) {
