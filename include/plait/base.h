@@ -34,6 +34,11 @@ PLAIT_API const char *plait_last_error(void);
 PLAIT_API plait_status plait_fail(plait_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* The calling thread's next failure gives this reason in place of its own; NULL withdraws it. A
+ * layer on plait that finds an argument wrong on one rank calls this, and then makes the collective
+ * call with a value that plait refuses. So all ranks fail, and learn why. */
+PLAIT_API void plait_explain_failure(const char *reason);
+
 /* Opaque types lie beyond the enumerators, which C++ allows only with a fixed underlying type. */
 #if defined(__cplusplus) && __cplusplus >= 201103L
 #define PLAIT_ANY_INT : int

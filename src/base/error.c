@@ -6,6 +6,7 @@
 #include <string.h>
 
 static _Thread_local char last_error[ERROR_LENGTH];
+static _Thread_local char next_reason[ERROR_LENGTH];
 
 const char *plait_last_error(void)
 {
@@ -19,8 +20,18 @@ plait_status plait_fail(plait_status status, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format ? format : "no reason was given", arguments);
     va_end(arguments);
-    memcpy(last_error, text, strlen(text) + 1);
+    const char *const reason = next_reason[0] ? next_reason : text;
+    memcpy(last_error, reason, strlen(reason) + 1);
+    next_reason[0] = '\0';
     return status;
+}
+
+void plait_explain_failure(const char *reason)
+{
+    if (reason)
+        (void)snprintf(next_reason, sizeof next_reason, "%s", reason);
+    else
+        next_reason[0] = '\0';
 }
 
 plait_status plait_blame(plait_status status, const char *subject)
