@@ -25,4 +25,7 @@
 #include <plait/spectral.h>
 #include <plait/version.h>
 
+/* Last, since it overloads the calls above. */
+#include <plait/cxx.h>
+
 #endif

@@ -1,0 +1,227 @@
+! Index maps and exchanges. Slots count from 1; offsets count from 0, as MPI's displacements do.
+
+! The list for C, and its length, which is one that C refuses if ranks is too short.
+subroutine read_addresses(ranks, indices, addresses, count)
+    integer, intent(in) :: ranks(:)
+    type(*), intent(in), target :: indices(..)
+    type(plait_address), allocatable, intent(out) :: addresses(:)
+    integer(wide), intent(out) :: count
+    integer(wide), allocatable :: list(:)
+    call read_list(indices, 1, list)
+    count = size(list, kind=wide)
+    allocate (addresses(count))
+    addresses%index = list
+    if (has_room('ranks', size(ranks, kind=wide), count)) then
+        addresses%rank = ranks(:count)
+    else
+        count = -1
+    end if
+end subroutine
+
+subroutine plait_map_create(comm, owned, ranks, indices, map, status)
+    type(*), intent(in), target :: comm(..), indices(..)
+    class(*), intent(in) :: owned
+    integer, intent(in) :: ranks(:)
+    type(plait_map), intent(inout), target :: map
+    integer, intent(out), optional :: status
+    type(plait_address), allocatable, target :: from(:)
+    integer(wide) :: count
+    call read_addresses(ranks, indices, from, count)
+    call conclude(status, c_map_create(binding_comm(handle_of(comm)), whole(owned), count, address_of(from), c_loc(map)))
+end subroutine
+
+subroutine plait_map_create_to(comm, ranks, indices, map, length, status)
+    type(*), intent(in), target :: comm(..), indices(..)
+    integer, intent(in) :: ranks(:)
+    type(plait_map), intent(inout), target :: map
+    class(*), intent(in), optional :: length
+    integer, intent(out), optional :: status
+    type(plait_address), allocatable, target :: to(:)
+    integer(wide) :: count
+    call read_addresses(ranks, indices, to, count)
+    call conclude(status, c_map_create_to(binding_comm(handle_of(comm)), count, address_of(to), &
+        whole_or(length, PLAIT_FIND_LENGTH), c_loc(map)))
+end subroutine
+
+subroutine plait_map_create_to_ranks(comm, ranks, map, status)
+    type(*), intent(in), target :: comm(..)
+    integer, intent(in), contiguous, target :: ranks(:)
+    type(plait_map), intent(inout), target :: map
+    integer, intent(out), optional :: status
+    call conclude(status, &
+        c_map_create_to_ranks(binding_comm(handle_of(comm)), size(ranks, kind=wide), address_of(ranks), c_loc(map)))
+end subroutine
+
+subroutine plait_map_create_global(dist, rows, cols, map, status)
+    type(plait_dist), intent(in) :: dist
+    type(*), intent(in), target :: rows(..)
+    type(*), intent(in), target, optional :: cols(..)
+    type(plait_map), intent(inout), target :: map
+    integer, intent(out), optional :: status
+    integer(wide), allocatable, target :: down(:), across(:)
+    integer(wide) :: count
+    type(c_ptr) :: c_cols
+    call read_list(rows, 1, down)
+    count = size(down, kind=wide)
+    c_cols = c_null_ptr
+    if (present(cols)) then
+        call read_list(cols, 1, across)
+        c_cols = address_of(across)
+        if (.not. has_room('cols', size(across, kind=wide), count)) count = -1
+    end if
+    call conclude(status, c_map_create_global(dist, count, address_of(down), c_cols, c_loc(map)))
+end subroutine
+
+subroutine plait_map_factor(map, places, fetch, status)
+    type(plait_map), intent(in) :: map
+    type(*), intent(inout), target :: places(..)
+    type(plait_map), intent(inout), target :: fetch
+    integer, intent(out), optional :: status
+    integer(wide), allocatable, target :: list(:)
+    integer :: outcome
+    allocate (list(min(size(places, kind=wide), plait_map_count(map))))
+    outcome = c_map_factor(map%address, list_of('places', list, plait_map_count(map)), c_loc(fetch))
+    if (outcome == PLAIT_OK) call put_indices(places, list)
+    call conclude(status, outcome)
+end subroutine
+
+subroutine plait_map_addresses(map, ranks, indices, status)
+    type(plait_map), intent(in) :: map
+    integer, intent(inout) :: ranks(:)
+    type(*), intent(inout), target :: indices(..)
+    integer, intent(out), optional :: status
+    type(plait_address), allocatable, target :: from(:)
+    integer :: outcome
+    allocate (from(min(size(ranks, kind=wide), size(indices, kind=wide), plait_map_count(map))))
+    outcome = c_map_addresses(map%address, list_of('ranks or indices', from, plait_map_count(map)))
+    if (outcome == PLAIT_OK) then
+        ranks(:size(from, kind=wide)) = from%rank
+        call put_indices(indices, [from%index])
+    end if
+    call conclude(status, outcome)
+end subroutine
+
+! ---- Moving data. The last axis of v and w counts the slots, unless `width` is given. ----
+
+subroutine plait_map_gather(map, v, w, width, status)
+    type(plait_map), intent(in) :: map
+    type(*), intent(in), target :: v(..)
+    type(*), intent(inout), target :: w(..)
+    class(*), intent(in), optional :: width
+    integer, intent(out), optional :: status
+    type(binding_memory), target :: sides(2)
+    sides = [memory_of(v), memory_of(w)]
+    call conclude(status, binding_gather(map%address, c_loc(sides(1)), c_loc(sides(2)), whole_or(width, 0), c_null_ptr))
+end subroutine
+
+subroutine plait_map_scatter(map, op, w, v, width, status)
+    type(plait_map), intent(in) :: map
+    integer, intent(in) :: op
+    type(*), intent(in), target :: w(..)
+    type(*), intent(inout), target :: v(..)
+    class(*), intent(in), optional :: width
+    integer, intent(out), optional :: status
+    type(binding_memory), target :: sides(2)
+    sides = [memory_of(w), memory_of(v)]
+    call conclude(status, &
+        binding_scatter(map%address, op, c_loc(sides(1)), c_loc(sides(2)), whole_or(width, 0), c_null_ptr))
+end subroutine
+
+subroutine plait_plan_gather(map, v, w, plan, width, status)
+    type(plait_map), intent(in) :: map
+    type(*), target :: v(..), w(..)
+    type(plait_plan), intent(inout), target :: plan
+    class(*), intent(in), optional :: width
+    integer, intent(out), optional :: status
+    type(binding_memory), target :: sides(2)
+    sides = [memory_of(v), memory_of(w)]
+    call conclude(status, binding_gather(map%address, c_loc(sides(1)), c_loc(sides(2)), whole_or(width, 0), c_loc(plan)))
+end subroutine
+
+subroutine plait_plan_scatter(map, op, w, v, plan, width, status)
+    type(plait_map), intent(in) :: map
+    integer, intent(in) :: op
+    type(*), target :: w(..), v(..)
+    type(plait_plan), intent(inout), target :: plan
+    class(*), intent(in), optional :: width
+    integer, intent(out), optional :: status
+    type(binding_memory), target :: sides(2)
+    sides = [memory_of(w), memory_of(v)]
+    call conclude(status, &
+        binding_scatter(map%address, op, c_loc(sides(1)), c_loc(sides(2)), whole_or(width, 0), c_loc(plan)))
+end subroutine
+
+! ---- Exchanges ----
+
+! A contiguous array as a message for a rank. Any other makes one that plait_exchange refuses.
+function plait_message_to(rank, x) result(message)
+    integer, intent(in) :: rank
+    type(*), intent(inout), target :: x(..)
+    type(plait_message) :: message
+    message = plait_message(rank, size(x, kind=wide) * plait_type_size(plait_type_of(x)))
+    if (is_contiguous(x)) message%data = address_of(x)
+end function
+
+subroutine plait_exchange(comm, messages, mail, status)
+    type(*), intent(in), target :: comm(..)
+    type(plait_message), intent(in), contiguous, target :: messages(:)
+    type(plait_mail), intent(inout), target :: mail
+    integer, intent(out), optional :: status
+    call conclude(status, c_exchange(binding_comm(handle_of(comm)), size(messages), address_of(messages), c_loc(mail)))
+end subroutine
+
+function plait_messages(mail) result(messages)
+    type(plait_mail), intent(in) :: mail
+    type(plait_message) :: messages(mail%count)
+    type(plait_message), pointer :: arrived(:)
+    if (mail%count == 0) return
+    call c_f_pointer(mail%messages, arrived, [mail%count])
+    messages = arrived
+end function
+
+! One side of an all-to-all, which points into `counts` and `offsets`.
+subroutine read_parts(x, given_counts, given_offsets, parts, counts, offsets)
+    type(*), target :: x(..), given_counts(..)
+    type(*), target, optional :: given_offsets(..)
+    type(binding_parts), intent(out) :: parts
+    integer(wide), allocatable, intent(out), target :: counts(:), offsets(:)
+    call read_list(given_counts, 0, counts)
+    parts = binding_parts(memory_of(x), address_of(counts), counts_length=size(counts))
+    if (.not. present(given_offsets)) return
+    call read_list(given_offsets, 0, offsets)
+    parts%offsets = address_of(offsets)
+    parts%offsets_length = size(offsets)
+end subroutine
+
+subroutine plait_alltoall(comm, send, send_counts, receive, receive_counts, send_offsets, receive_offsets, status)
+    type(*), intent(in), target :: comm(..), send(..), send_counts(..), receive_counts(..)
+    type(*), intent(inout), target :: receive(..)
+    type(*), intent(in), target, optional :: send_offsets(..), receive_offsets(..)
+    integer, intent(out), optional :: status
+    type(binding_parts), target :: sent, received
+    integer(wide), allocatable, target :: counts_out(:), offsets_out(:), counts_in(:), offsets_in(:)
+    call read_parts(send, send_counts, send_offsets, sent, counts_out, offsets_out)
+    call read_parts(receive, receive_counts, receive_offsets, received, counts_in, offsets_in)
+    call conclude(status, binding_alltoall(binding_comm(handle_of(comm)), c_loc(sent), c_loc(received)))
+end subroutine
+
+! `received` has sum(receive_counts) elements. Give it to c_f_pointer, and in the end to plait_free.
+subroutine plait_alltoall_allocate(comm, send, send_counts, received, receive_counts, send_offsets, status)
+    type(*), intent(in), target :: comm(..), send(..), send_counts(..)
+    type(c_ptr), intent(out), target :: received
+    integer(c_int64_t), allocatable, intent(out), target :: receive_counts(:)
+    type(*), intent(in), target, optional :: send_offsets(..)
+    integer, intent(out), optional :: status
+    type(binding_parts), target :: sent
+    integer(wide), allocatable, target :: counts(:), offsets(:)
+    call read_parts(send, send_counts, send_offsets, sent, counts, offsets)
+    allocate (receive_counts(size(counts)), source=0_wide)
+    call conclude(status, binding_alltoall_allocate(binding_comm(handle_of(comm)), c_loc(sent), c_loc(received), &
+        address_of(receive_counts), c_null_ptr))
+end subroutine
+
+subroutine plait_free(received)
+    type(c_ptr), intent(inout) :: received
+    call binding_free(received)
+    received = c_null_ptr
+end subroutine

@@ -1,0 +1,76 @@
+"""Moves distributed vectors and matrices between layouts on a mesh of MPI ranks.
+
+Make a Mesh, describe layouts with its methods, and give them storage with wrap or zeros. Then
+copy between them, or compute with `@` and plait.linalg. A collective call that is wrong on any
+rank raises Error on all of them.
+"""
+
+from . import _core, blas, factor, linalg, spectral
+from ._base import Error, LinAlgError, Status
+from .array import Array, eye, from_numpy, full, matmul, ones, permute, share_array, vdot
+from .array import wrap, wrap_tiles, zeros, zeros_like
+from .assembly import Assembly
+from .dist import ALL, Axis, Dist, cyclic, cyclic_from, relabel, whole
+from .files import inspect, load, read_at, save, write_at
+from .maps import Map
+from .mesh import Mesh, share_dist
+from .messages import alltoall, alltoall_allocate, exchange
+from .moves import Move, Plan, add, agree, batch, copy, reduce, reduce_add
+from .moves import plan_add, plan_batch, plan_copy, plan_reduce, plan_reduce_add
+
+__version__ = _core.version()
+
+__all__ = [
+    "ALL",
+    "Array",
+    "Assembly",
+    "Axis",
+    "Dist",
+    "Error",
+    "LinAlgError",
+    "Map",
+    "Mesh",
+    "Move",
+    "Plan",
+    "Status",
+    "add",
+    "agree",
+    "alltoall",
+    "alltoall_allocate",
+    "batch",
+    "blas",
+    "copy",
+    "cyclic",
+    "cyclic_from",
+    "exchange",
+    "eye",
+    "factor",
+    "from_numpy",
+    "full",
+    "inspect",
+    "linalg",
+    "load",
+    "matmul",
+    "ones",
+    "permute",
+    "plan_add",
+    "plan_batch",
+    "plan_copy",
+    "plan_reduce",
+    "plan_reduce_add",
+    "read_at",
+    "reduce",
+    "reduce_add",
+    "relabel",
+    "save",
+    "share_array",
+    "share_dist",
+    "spectral",
+    "vdot",
+    "whole",
+    "wrap",
+    "wrap_tiles",
+    "write_at",
+    "zeros",
+    "zeros_like",
+]

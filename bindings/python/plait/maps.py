@@ -1,0 +1,131 @@
+"""Index maps: each slot of an array w is tied to one slot of an array v, on any rank.
+
+v and w are C-contiguous NumPy arrays. Their first axis counts the slots, and the other axes make
+up one slot. Calls are collective over the map's communicator.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from mpi4py import MPI
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._base import OPERATIONS, Closing, Resource, choose, integers, memory_of, sized, struct_type
+from .dist import Dist
+from .moves import Plan
+
+
+def _addresses(ranks: ArrayLike, indices: ArrayLike) -> tuple[int, NDArray[Any]]:
+    """The count and the list for C. The count is one that it refuses if the lengths differ."""
+    owners, places = integers(ranks, np.intc), integers(indices)
+    made = np.zeros(places.size, struct_type("plait_address"))
+    if sized("ranks", owners, places.size) is None:
+        return -1, made
+    made["rank"], made["index"] = owners, places
+    return made.size, made
+
+
+class Map(Closing):
+    """A gather, w = G v, and its transpose, the scatter."""
+
+    def __init__(self, comm: MPI.Comm, owned: int, ranks: ArrayLike, indices: ArrayLike) -> None:
+        """This rank has `owned` slots of v, and its w[i] is slot indices[i] of rank ranks[i]."""
+        address = _core.map_create(comm.py2f(), owned, *_addresses(ranks, indices), ...)
+        self._resource = Resource(address, _core.map_free)
+
+    @staticmethod
+    def _of(address: int) -> Map:
+        made = object.__new__(Map)
+        made._resource = Resource(address, _core.map_free)
+        return made
+
+    @staticmethod
+    def to(comm: MPI.Comm, ranks: ArrayLike, indices: ArrayLike, length: int | None = None) -> Map:
+        """From the sender's side: a scatter takes entry i to slot indices[i] of rank ranks[i].
+
+        Without a length, this rank's target ends after the last slot that anyone names.
+        """
+        slots = _core.PLAIT_FIND_LENGTH if length is None else length
+        return Map._of(_core.map_create_to(comm.py2f(), *_addresses(ranks, indices), slots, ...))
+
+    @staticmethod
+    def to_ranks(comm: MPI.Comm, ranks: ArrayLike) -> Map:
+        """A scatter takes entry i to ranks[i], where entries line up by sender."""
+        listed = integers(ranks, np.intc)
+        return Map._of(_core.map_create_to_ranks(comm.py2f(), listed.size, listed, ...))
+
+    @staticmethod
+    def of_entries(dist: Dist, rows: ArrayLike, cols: ArrayLike | None = None) -> Map:
+        """w[i] is the entry (rows[i], cols[i]), and v is a rank's share, column by column."""
+        layout, down = dist._value, integers(rows)
+        across = None if cols is None else integers(cols)
+        count = -1 if across is not None and sized("cols", across, down.size) is None else down.size
+        return Map._of(_core.map_create_global(layout, count, down, across, ...))
+
+    def kronecker(self, outer: int, inner: int) -> Map:
+        """The map along the middle axis of outer x slots x inner."""
+        return Map._of(_core.map_kronecker(self._resource.handle, outer, inner, ...))
+
+    def invert(self) -> Map:
+        """The map whose gather takes w back to v. This one must be a bijection."""
+        return Map._of(_core.map_invert(self._resource.handle, ...))
+
+    def compose(self, second: Map) -> Map:
+        """The map whose gather is this one's followed by that of `second`."""
+        return Map._of(_core.map_compose(self._resource.handle, second._resource.handle, ...))
+
+    def factor(self) -> tuple[Map, NDArray[np.int64]]:
+        """A map that fetches each wanted slot once, and the places with w = fetched[places]."""
+        places = np.empty(self.count, np.int64)
+        return Map._of(_core.map_factor(self._resource.handle, places, ...)), places
+
+    def free(self) -> None:
+        """Local. Its plans, and maps made from it, stay valid."""
+        self._resource.free()
+
+    @property
+    def owned(self) -> int:
+        """Local. This rank's slots of v."""
+        return _core.map_owned(self._resource.handle)
+
+    @property
+    def count(self) -> int:
+        """Local. This rank's slots of w."""
+        return _core.map_count(self._resource.handle)
+
+    def addresses(self) -> tuple[NDArray[np.intc], NDArray[np.int64]]:
+        """The rank and the index that each slot of w is tied to."""
+        found = np.zeros(self.count, struct_type("plait_address"))
+        _core.map_addresses(self._resource.handle, found)
+        return found["rank"], found["index"]
+
+    def _gather(self, v: NDArray[Any], w: NDArray[Any], plan: object) -> Any:
+        return _core.binding_gather(
+            self._resource.handle, memory_of(v.T), memory_of(w.T, v), 0, plan
+        )
+
+    def _scatter(self, op: str, w: NDArray[Any], v: NDArray[Any], plan: object) -> Any:
+        handle, operation = self._resource.handle, choose("op", op, OPERATIONS)
+        return _core.binding_scatter(handle, operation, memory_of(w.T, v), memory_of(v.T), 0, plan)
+
+    def gather(self, v: NDArray[Any], w: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Sets each slot of w, which is new unless it is given, to its slot of v."""
+        if w is None:
+            w = np.empty((self.count, *v.shape[1:]), v.dtype)
+        self._gather(v, w, None)
+        return w
+
+    def scatter(self, op: str, w: NDArray[Any], v: NDArray[Any]) -> None:
+        """Combines each slot of w into its slot of v: "sum", "prod", "min", "max" or "replace"."""
+        self._scatter(op, w, v, None)
+
+    def plan_gather(self, v: NDArray[Any], w: NDArray[Any]) -> Plan:
+        """The plan of a gather."""
+        return Plan(self._gather(v, w, ...), (v[...], w[...]))
+
+    def plan_scatter(self, op: str, w: NDArray[Any], v: NDArray[Any]) -> Plan:
+        """The plan of a scatter."""
+        return Plan(self._scatter(op, w, v, ...), (v[...], w[...]))
