@@ -229,7 +229,7 @@ int main(int argc, char **argv)
 {
     double size = 0, thin = 0, block = 32, grid_rows = 1;
     const bench_option options[] = {
-        {"size", "the order of the matrices; 0 for 60, 300 and 1000", &size},
+        {"size", "the order of the matrices; 0 for 30, 300 and 800", &size},
         {"thin", "the other size of products, solutions and ranges; 0 for the same", &thin},
         {"block", "the blocks' size", &block},
         {"grid-rows", "the rows of the BLACS grid", &grid_rows}};
@@ -242,7 +242,7 @@ int main(int argc, char **argv)
     int context = 0;
     Cblacs_get(-1, BLACS_DEFAULT_SYSTEM, &context);
     Cblacs_gridinit(&context, "Row", (int)grid_rows, bench_ranks() / (int)grid_rows);
-    const int sizes[] = {size > 0 ? (int)size : 60, 300, 1000};
+    const int sizes[] = {size > 0 ? (int)size : 30, 300, 800};
     for (int i = 0; i < (size > 0 ? 1 : 3); i++)
         for (size_t r = 0; r < sizeof routines / sizeof *routines; r++)
             race(stand_in, &routines[r], context, (int)block, sizes[i],

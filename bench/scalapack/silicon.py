@@ -9,9 +9,9 @@ atoms.rattle(0.02, seed=1)
 atoms.calc = GPAW(
     mode="lcao",
     basis="dzp",
-    h=0.3,
+    h=0.4,
     txt=None,
-    convergence={"density": 1e-6},
+    convergence={"density": 1e-4},
     parallel={"sl_default": (1, world.size, 32)},
 )
 energy = atoms.get_potential_energy()

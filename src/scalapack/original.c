@@ -77,6 +77,7 @@ static const original *original_in(void *scope)
                    .scope = scope,
                    .library = open_loaded(object_at(look_up(scope, landmark)).dli_fname),
                    .has_64_bit_integers = writes_64_bits(gridinfo),
+                   .is_mkl = look_up(scope, "PDLASET") != NULL, /* no other has that spelling */
                    .gridinfo = (__typeof__(Cblacs_gridinfo) *)gridinfo,
                    .get = (__typeof__(blacs_get_) *)function_in(scope, "blacs_get_",
                                                                 (any_function *)blacs_get_)};

@@ -14,8 +14,8 @@ enum { MOST_ORIGINALS = 4 };
 typedef void any_function(void);
 
 typedef struct original {
-    int number;    /* less than MOST_ORIGINALS */
-    bool has_64_bit_integers;
+    int number; /* less than MOST_ORIGINALS */
+    bool has_64_bit_integers, is_mkl;
     void *scope;   /* the loader's handle of an object that sees the BLACS; NULL if all do */
     void *library; /* its handle of ScaLAPACK; NULL if that is not a shared library */
     __typeof__(Cblacs_gridinfo) *gridinfo;

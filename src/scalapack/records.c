@@ -11,9 +11,10 @@
 #include "original.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_KEPT = 8 };
-typedef enum { SERIAL, VENUE, LASTING_MESHES, ATTRIBUTES } attribute;
+typedef enum { SERIAL, SPREAD, VENUE, LASTING_MESHES, ATTRIBUTES } attribute;
 
 static int keys[ATTRIBUTES];
 static bool has_keys;
@@ -66,6 +67,7 @@ static void make_keys(void)
 {
     int finalize_key = MPI_KEYVAL_INVALID;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &keys[SERIAL], NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &keys[SPREAD], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_venue, &keys[VENUE], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_lasting, &keys[LASTING_MESHES], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize, &finalize_key, NULL);
@@ -128,6 +130,24 @@ bool plait_on_all_ranks(MPI_Comm comm, bool holds)
     int all = holds;
     MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, comm);
     return all;
+}
+
+spread plait_spread_of(int context)
+{
+    return (spread)(intptr_t)look_up(plait_comm_of_grid(context), SPREAD);
+}
+
+void plait_find_spread(int context)
+{
+    if (plait_spread_of(context) != UNKNOWN_SPREAD)
+        return;
+    MPI_Comm comm = plait_comm_of_grid(context);
+    char own[MPI_MAX_PROCESSOR_NAME] = "";
+    char first[MPI_MAX_PROCESSOR_NAME];
+    MPI_Get_processor_name(own, &(int){0});
+    MPI_Bcast(memcpy(first, own, sizeof own), sizeof first, MPI_CHAR, 0, comm);
+    const bool together = plait_on_all_ranks(comm, strcmp(own, first) == 0);
+    MPI_Comm_set_attr(comm, keys[SPREAD], (void *)(intptr_t)(together ? ONE_HOST : SEVERAL_HOSTS));
 }
 
 /* All of a set of ranks keep its venue or none does, so the search needs no agreement. */

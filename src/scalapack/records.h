@@ -12,6 +12,11 @@ MPI_Comm plait_comm_of_grid(int context);
 typedef enum { NOT_SET_UP, RANKS_ARE_SET_UP, GRID_IS_SET_UP } readiness;
 readiness plait_readiness_of(int context);
 
+/* Where a grid's ranks run. The first is local; the second, which finds out, is collective. */
+typedef enum { UNKNOWN_SPREAD, ONE_HOST, SEVERAL_HOSTS } spread;
+spread plait_spread_of(int context);
+void plait_find_spread(int context);
+
 /* Local, for a rank of the grid. A number that no other grid ever has on this rank. */
 int64_t plait_serial_of(int context);
 

@@ -106,17 +106,36 @@ static bool is_handed_back(int context, const char *name, int size, int k)
     return c.ran_on_original;
 }
 
+static bool on_hosts_of_their_own;
+
+int MPI_Get_processor_name(char *name, int *length)
+{
+    const int status = PMPI_Get_processor_name(name, length);
+    if (on_hosts_of_their_own)
+        name[0] = (char)('a' + rank_in(MPI_COMM_WORLD));
+    return status;
+}
+
 static void only_large_problems_run_on_plait(MPI_Comm comm)
 {
     const int grid = make_grid(comm, 1, 2, NULL);
     expect(is_handed_back(grid, "gemm", 300, 300)); /* too little for a first call */
     expect(!is_handed_back(grid, "gemm", 600, 600));
     expect(!is_handed_back(grid, "gemm", 300, 300));
-    expect(!is_handed_back(grid, "potrf", 600, 1));
+    expect(!is_handed_back(grid, "gesv", 300, 1));
     expect(is_handed_back(grid, "gemm", 20, 20));
     expect(is_handed_back(grid, "gemm", 600, 2));
-    expect(is_handed_back(grid, "potrf", 20, 1));
+    expect(is_handed_back(grid, "gesv", 20, 1));
+    expect(!is_handed_back(grid, "syrk", 300, 300));
     free_grid(grid);
+
+    on_hosts_of_their_own = true;
+    const int spread = make_grid(comm, 1, 2, NULL);
+    for (int i = 0; i < 2; i++) /* the first call finds that out */
+        expect(is_handed_back(spread, "syrk", 300, 300));
+    expect(!is_handed_back(spread, "gesv", 300, 1));
+    free_grid(spread);
+    on_hosts_of_their_own = false;
 }
 
 int main(int argc, char **argv)

@@ -41,6 +41,15 @@ int plait_integer(const call *c, parameter p)
     return has_parameter(c, p) ? integer_at(c, c->positions[p]) : 0;
 }
 
+int plait_smallest_size(const call *c, parameter last)
+{
+    int least = plait_integer(c, N);
+    for (parameter size = M; size <= last; size++)
+        if (has_parameter(c, size) && plait_integer(c, size) < least)
+            least = plait_integer(c, size);
+    return least;
+}
+
 double plait_real(const call *c, parameter p)
 {
     return real_at(c, p, 0);

@@ -76,6 +76,11 @@ static inline void *address_of(const call *c, parameter p)
     return has_parameter(c, p) ? c->arguments[c->positions[p] - 1] : NULL;
 }
 
+static inline bool is_of_pblas(const call *c)
+{
+    return !has_parameter(c, INFO);
+}
+
 static inline bool is_complex(const call *c)
 {
     return c->symbol->type == PLAIT_COMPLEX_FLOAT || c->symbol->type == PLAIT_COMPLEX_DOUBLE;
@@ -89,6 +94,8 @@ static inline bool is_single(const call *c)
 /* These two give 0 if the routine lacks the parameter. A letter comes in upper case. */
 char plait_letter(const call *c, parameter p);
 int plait_integer(const call *c, parameter p);
+/* The least of the sizes from M to `last` that the routine has. */
+int plait_smallest_size(const call *c, parameter last);
 /* In the routine's precision. */
 double plait_real(const call *c, parameter p);
 plait_scalar plait_element(const call *c, parameter p);

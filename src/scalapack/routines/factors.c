@@ -70,15 +70,15 @@ static plait_status trtri(problem *p)
 }
 
 const routine plait_ppotrf = {{UPLO, N, A, INFO},
-                              METHOD(describe_triangle, potrf, .least_size = 128)};
+                              METHOD(describe_triangle, potrf, .kind = CHOLESKY)};
 const routine plait_ppotrs = {{UPLO, N, NRHS, A, B, INFO},
-                              METHOD(describe_substitution, potrs, .least_size = 128)};
-const routine plait_pposv = {
-    {UPLO, N, NRHS, A, B, INFO},
-    METHOD(describe_triangle, posv, .least_size = 128, .ignores_right_sides = true)};
-const routine plait_ppotri = {{UPLO, N, A, INFO}, METHOD(describe_potri, potri, .least_size = 128)};
+                              METHOD(describe_substitution, potrs, .kind = SUBSTITUTION)};
+const routine plait_pposv = {{UPLO, N, NRHS, A, B, INFO},
+                             METHOD(describe_triangle, posv, .kind = CHOLESKY)};
+const routine plait_ppotri = {{UPLO, N, A, INFO},
+                              METHOD(describe_potri, potri, .kind = TRIANGLE_INVERSE)};
 const routine plait_ptrtri = {{UPLO, DIAG, N, A, INFO},
-                              METHOD(describe_triangle, trtri, .least_size = 128)};
+                              METHOD(describe_triangle, trtri, .kind = TRIANGLE_INVERSE)};
 
 /* ---- Pivots ---- */
 
@@ -141,7 +141,7 @@ static int first_zero_pivot(const problem *p, int count)
 
 static bool describe_lu(problem *p)
 {
-    const double least = p->m < p->n ? p->m : p->n;
+    const double least = plait_smallest_size(p->call, N);
     /* The original takes a matrix of one row for factored, without looking at it. */
     p->has_nothing_to_compute = p->matrices[A].rows.length == 1;
     return describe_system(p, least * ((double)p->m * p->n - least * least / 3));
@@ -154,7 +154,7 @@ static bool describe_getri(problem *p)
 
 static plait_status getrf(problem *p)
 {
-    const int count = p->m < p->n ? p->m : p->n;
+    const int count = plait_smallest_size(p->call, N);
     plait_status status = plait_lu(p->a, p->list, NULL);
     if (status == PLAIT_ERR_NUMERIC) {
         p->info = first_zero_pivot(p, count);
@@ -190,11 +190,9 @@ static plait_status getri(problem *p)
     return status == PLAIT_OK ? plait_in_place(p, plait_lu_invert(p->a, p->list, NULL)) : status;
 }
 
-const routine plait_pgetrf = {{M, N, A, IPIV, INFO}, METHOD(describe_lu, getrf, .least_size = 128)};
+const routine plait_pgetrf = {{M, N, A, IPIV, INFO}, METHOD(describe_lu, getrf, .kind = LU)};
 const routine plait_pgetrs = {{TRANS, N, NRHS, A, IPIV, B, INFO},
-                              METHOD(describe_substitution, getrs, .least_size = 128)};
-const routine plait_pgesv = {
-    {N, NRHS, A, IPIV, B, INFO},
-    METHOD(describe_lu, gesv, .least_size = 128, .ignores_right_sides = true)};
+                              METHOD(describe_substitution, getrs, .kind = SUBSTITUTION)};
+const routine plait_pgesv = {{N, NRHS, A, IPIV, B, INFO}, METHOD(describe_lu, gesv, .kind = LU)};
 const routine plait_pgetri = {{N, A, IPIV, WORK, LWORK, IWORK, LIWORK, INFO},
-                              METHOD(describe_getri, getri, .least_size = 128)};
+                              METHOD(describe_getri, getri, .kind = LU_INVERSE)};

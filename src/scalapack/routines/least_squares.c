@@ -14,7 +14,7 @@ static bool is_tall(const problem *p)
 
 static int rank_of(const problem *p)
 {
-    return is_tall(p) ? p->n : p->m;
+    return plait_smallest_size(p->call, N);
 }
 
 static bool describe_gels(problem *p)
@@ -114,6 +114,5 @@ static plait_status gels(problem *p)
     return is_tall(p) == plain ? minimise_residual(p, factors) : minimise_solution(p, factors);
 }
 
-const routine plait_pgels = {
-    {TRANS, M, N, NRHS, A, B, WORK, LWORK, INFO},
-    METHOD(describe_gels, gels, .least_size = 128, .ignores_right_sides = true)};
+const routine plait_pgels = {{TRANS, M, N, NRHS, A, B, WORK, LWORK, INFO},
+                             METHOD(describe_gels, gels, .kind = LEAST_SQUARES)};

@@ -6,20 +6,15 @@
 #include "scalapack/grids.h"
 #include "vote.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* With fewer flops on each rank, a call's checks and plans cost more than plait saves. */
-static const double least_flops = 4e6;
+/* What the originals take, for paying off the set-up. */
 static const double seconds_per_flop = 3e-11;
 
-/* ---- Describing ---- */
+static const char no_gain[] = "plait would not be faster at these sizes";
 
-static bool is_of_pblas(const call *c)
-{
-    return !has_parameter(c, INFO);
-}
+/* ---- Describing ---- */
 
 bool plait_use(problem *p, parameter which, int rows, int cols)
 {
@@ -63,20 +58,6 @@ bool plait_are_aligned(dimension a, dimension b, int parts)
            first_owner(a, parts) == first_owner(b, parts);
 }
 
-static int lesser(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static int smallest_size(const call *c)
-{
-    int least = INT_MAX;
-    for (parameter size = M; size <= K; size++)
-        if (has_parameter(c, size))
-            least = lesser(least, plait_integer(c, size));
-    return least;
-}
-
 /* ---- Deciding ---- */
 
 static double flops_per_rank(const problem *p)
@@ -87,11 +68,8 @@ static double flops_per_rank(const problem *p)
 
 static bool would_win(const problem *p, const method *how)
 {
-    if (!plait_stand_in_settings()->hand_back || !plait_has_original(p->call))
-        return true;
-    /* A factorisation gains however few right-hand sides follow it. */
-    const int size = how->ignores_right_sides ? lesser(p->m, p->n) : smallest_size(p->call);
-    return size >= how->least_size && flops_per_rank(p) >= least_flops;
+    return !plait_stand_in_settings()->hand_back || !plait_has_original(p->call) ||
+           plait_would_win(p->call, how->kind, p->matrices[A].grid);
 }
 
 /* Local. NULL if this rank has nothing against plait. */
@@ -102,12 +80,12 @@ static const char *objection(problem *p, const method *how)
         return "arguments that only the original can judge";
     if (plait_is_query(p->call))
         return "a workspace query";
-    if (p->has_nothing_to_compute || smallest_size(p->call) == 0)
+    if (p->has_nothing_to_compute || plait_smallest_size(p->call, K) == 0)
         return "nothing to compute";
     if (!would_win(p, how))
-        return "too small or too thin";
+        return no_gain;
     if (!is_of_pblas(p->call))
-        p->list = malloc((size_t)lesser(p->m, p->n) * sizeof(plait_scalar));
+        p->list = malloc((size_t)plait_smallest_size(p->call, N) * sizeof(plait_scalar));
     return p->list || is_of_pblas(p->call) ? NULL : "too little memory";
 }
 
@@ -135,7 +113,10 @@ static const char *decide(problem *p, const method *how)
     const outcome vote = plait_count_votes(&b, g);
     if (vote.objected || !vote.agreed)
         return reason ? reason : "the arguments of another rank";
-    return vote.paid ? NULL : plait_not_yet_paid;
+    if (!vote.paid)
+        return plait_not_yet_paid;
+    plait_find_spread(g.context);
+    return would_win(p, how) ? NULL : no_gain;
 }
 
 /* ---- Solving ---- */

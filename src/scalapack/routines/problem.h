@@ -6,6 +6,7 @@
 #ifndef PLAIT_SCALAPACK_PROBLEM_H
 #define PLAIT_SCALAPACK_PROBLEM_H
 
+#include "break_even.h"
 #include "routines.h"
 #include "workspace.h"
 
@@ -35,9 +36,7 @@ typedef struct method {
     bool (*describe)(problem *);
     /* A failure hands the call back, unless has_written is set. */
     plait_status (*solve)(problem *);
-    /* plait wins if none of M, N and K is less. */
-    int least_size;
-    bool ignores_right_sides;
+    work_kind kind;
     bool returns_at_once_if_empty; /* the original does, before it checks anything */
 } method;
 

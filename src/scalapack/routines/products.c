@@ -53,7 +53,7 @@ static plait_status gemm(problem *p)
 }
 
 const routine plait_pgemm = {{TRANS, TRANSB, M, N, K, ALPHA, A, B, BETA, C},
-                             METHOD(describe_gemm, gemm, .least_size = 128)};
+                             METHOD(describe_gemm, gemm, .kind = GEMM)};
 
 /* ---- C = alpha * A * B + beta * C, or with B * A, for a symmetric or Hermitian A ---- */
 
@@ -77,9 +77,9 @@ static plait_status hemm(problem *p)
 }
 
 const routine plait_psymm = {{SIDE, UPLO, M, N, ALPHA, A, B, BETA, C},
-                             METHOD(describe_symm, symm, .least_size = 128)};
+                             METHOD(describe_symm, symm, .kind = SYMM)};
 const routine plait_phemm = {{SIDE, UPLO, M, N, ALPHA, A, B, BETA, C},
-                             METHOD(describe_symm, hemm, .least_size = 128)};
+                             METHOD(describe_symm, hemm, .kind = SYMM)};
 
 /* ---- Updates of rank k and 2k to a triangle of C ---- */
 
@@ -133,13 +133,13 @@ static plait_status her2k(problem *p)
 }
 
 const routine plait_psyrk = {{UPLO, TRANS, N, K, ALPHA, A, BETA, C},
-                             METHOD(describe_symmetric_update, syrk, .least_size = 128)};
+                             METHOD(describe_symmetric_update, syrk, .kind = SYRK)};
 const routine plait_pherk = {{UPLO, TRANS, N, K, ALPHA, A, BETA, C},
-                             METHOD(describe_herk, herk, .least_size = 128)};
+                             METHOD(describe_herk, herk, .kind = SYRK)};
 const routine plait_psyr2k = {{UPLO, TRANS, N, K, ALPHA, A, B, BETA, C},
-                              METHOD(describe_symmetric_update, syr2k, .least_size = 128)};
+                              METHOD(describe_symmetric_update, syr2k, .kind = SYR2K)};
 const routine plait_pher2k = {{UPLO, TRANS, N, K, ALPHA, A, B, BETA, C},
-                              METHOD(describe_her2k, her2k, .least_size = 128)};
+                              METHOD(describe_her2k, her2k, .kind = SYR2K)};
 
 /* ---- B = alpha * op(A) * B, or with B * op(A), or with the inverse, for a triangular A ---- */
 
@@ -164,6 +164,6 @@ static plait_status trsm(problem *p)
 }
 
 const routine plait_ptrmm = {{SIDE, UPLO, TRANS, DIAG, M, N, ALPHA, A, B},
-                             METHOD(describe_triangular, trmm, .least_size = 128)};
+                             METHOD(describe_triangular, trmm, .kind = TRMM)};
 const routine plait_ptrsm = {{SIDE, UPLO, TRANS, DIAG, M, N, ALPHA, A, B},
-                             METHOD(describe_triangular, trsm, .least_size = 128)};
+                             METHOD(describe_triangular, trsm, .kind = TRSM)};

@@ -223,18 +223,18 @@ static plait_status heev(problem *p)
 
 const routine plait_pheev = {
     {JOBZ, UPLO, N, A, W, Z, WORK, LWORK, RWORK, LRWORK, INFO},
-    METHOD(describe_standard, heev, .least_size = 128, .returns_at_once_if_empty = true)};
+    METHOD(describe_standard, heev, .kind = EIGENPROBLEM, .returns_at_once_if_empty = true)};
 const routine plait_pheevd = {
     {JOBZ, UPLO, N, A, W, Z, WORK, LWORK, RWORK, LRWORK, IWORK, LIWORK, INFO},
-    METHOD(describe_heevd, heev, .least_size = 128, .returns_at_once_if_empty = true)};
+    METHOD(describe_heevd, heev, .kind = EIGENPROBLEM, .returns_at_once_if_empty = true)};
 const routine plait_pheevr = {{JOBZ, RANGE, UPLO, N,    A,     VL,    VU,     IL,    IU,     FOUND,
                                NZ,   W,     Z,    WORK, LWORK, RWORK, LRWORK, IWORK, LIWORK, INFO},
-                              METHOD(describe_heevr, heev, .least_size = 128)};
+                              METHOD(describe_heevr, heev, .kind = EIGENPROBLEM)};
 // clang-format off
 const routine plait_pheevx = {{JOBZ, RANGE, UPLO, N, A, VL, VU, IL, IU, ABSTOL, FOUND, NZ, W, ORFAC,
                                Z, WORK, LWORK, RWORK, LRWORK, IWORK, LIWORK, IFAIL, ICLUSTR, GAP,
                                INFO},
-                              METHOD(describe_heevx, heev, .least_size = 128)};
+                              METHOD(describe_heevx, heev, .kind = EIGENPROBLEM)};
 // clang-format on
 
 /* ---- The generalised problem ---- */
@@ -295,18 +295,18 @@ static plait_status hegst(problem *p)
 const routine plait_phegvx = {{IBTYPE, JOBZ, RANGE, UPLO, N, A, B, VL, VU, IL, IU, ABSTOL, FOUND,
                                NZ, W, ORFAC, Z, WORK, LWORK, RWORK, LRWORK, IWORK, LIWORK, IFAIL,
                                ICLUSTR, GAP, INFO},
-                              METHOD(describe_hegvx, hegvx, .least_size = 128)};
+                              METHOD(describe_hegvx, hegvx, .kind = EIGENPROBLEM)};
 // clang-format on
 const routine plait_phegst = {{IBTYPE, UPLO, N, A, B, SCALE, INFO},
-                              METHOD(describe_hegst, hegst, .least_size = 128)};
+                              METHOD(describe_hegst, hegst, .kind = STANDARD_FORM)};
 const routine plait_phengst = {{IBTYPE, UPLO, N, A, B, SCALE, WORK, LWORK, INFO},
-                               METHOD(describe_hengst, hegst, .least_size = 128)};
+                               METHOD(describe_hengst, hegst, .kind = STANDARD_FORM)};
 
 /* ---- A = U * diag(S) * VT ---- */
 
 static bool describe_gesvd(problem *p)
 {
-    const int count = p->m < p->n ? p->m : p->n;
+    const int count = plait_smallest_size(p->call, N);
     const bool wants_u = plait_letter(p->call, JOBU) == 'V';
     const bool wants_vt = plait_letter(p->call, JOBVT) == 'V';
     p->flops = (8.0 + 6 * (wants_u + wants_vt)) * p->m * p->n * count;
@@ -320,9 +320,9 @@ static plait_status gesvd(problem *p)
 {
     const plait_status status = plait_svd(p->a, p->list, p->b, p->c);
     if (status == PLAIT_OK)
-        return_values(p, p->m < p->n ? p->m : p->n);
+        return_values(p, plait_smallest_size(p->call, N));
     return status;
 }
 
 const routine plait_pgesvd = {{JOBU, JOBVT, M, N, A, S, U, VT, WORK, LWORK, RWORK, INFO},
-                              METHOD(describe_gesvd, gesvd, .least_size = 128)};
+                              METHOD(describe_gesvd, gesvd, .kind = SVD)};
