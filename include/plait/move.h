@@ -103,6 +103,14 @@ PLAIT_API plait_status plait_agree_and_combine(const char *call, int operand_cou
                                                const plait_value *values, plait_status verdict,
                                                plait_partial partial, bool *taking_part);
 
+/* plait_agree, and then plait_batch if it succeeds, in the same messages: checking a short routine
+ * then costs no latency. The moves must use all the operands' meshes, and no other. They are not
+ * read unless the verdict is PLAIT_OK, and such a rank may as well call plait_agree. */
+PLAIT_API plait_status plait_agree_and_batch(const char *call, int operand_count,
+                                             const plait_operand *operands, int value_count,
+                                             const plait_value *values, plait_status verdict,
+                                             int count, const plait_move *moves);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,4 +1,6 @@
 /* The public calls that move matrices, or plan to. */
+#include "copy/moves.h"
+
 #include "copy/move_kind.h"
 #include "copy/plan/call.h"
 
@@ -42,7 +44,7 @@ static plan_call call_of(const char *name, const move_list *given, const group *
                        participants,
                        plait_moves_check(given->count, given->moves),
                        storage_order(given),
-                       false};
+                       .once = false};
 }
 
 static plait_status perform(const char *name, int count, const plait_move *moves)
@@ -53,6 +55,16 @@ static plait_status perform(const char *name, int count, const plait_move *moves
     if (participants.me == PLAIT_NONE)
         return PLAIT_OK;
     const plan_call call = call_of(name, &given, &participants);
+    return plait_call_perform(&call);
+}
+
+plait_status plait_moves_perform_for(const collective_call *routine, const group *participants,
+                                     int count, const plait_move *moves)
+{
+    const move_list given = {count, moves};
+    plan_call call = call_of(routine->call, &given, participants);
+    call.list_routine = routine->list;
+    call.routine = routine->arguments;
     return plait_call_perform(&call);
 }
 

@@ -1,4 +1,5 @@
 /* The agreement step, for routines that users build on plait. */
+#include "copy/moves.h"
 #include "dist/array.h"
 
 #include <plait/move.h>
@@ -10,6 +11,11 @@ typedef struct arguments {
     const plait_operand *operands;
     const plait_value *values;
 } arguments;
+
+typedef struct first_moves {
+    int count;
+    const plait_move *moves;
+} first_moves;
 
 static const char *or_else(const char *name, const char *otherwise)
 {
@@ -54,8 +60,29 @@ static plait_status check_partial(const plait_partial *given)
     return PLAIT_OK;
 }
 
+static plait_status check_moves(const arguments *given, const first_moves *first)
+{
+    if (first->count < 1 || !first->moves)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "moves must list at least one move");
+    unsigned used = 0; /* a bit for each operand */
+    for (int64_t i = 0; i < 2L * first->count; i++) {
+        const plait_move *const move = &first->moves[i / 2];
+        unsigned matches = 0;
+        for (int j = 0; j < given->operand_count; j++)
+            if (mesh_of_operand(given->operands, j) == (i % 2 ? move->dst : move->src).dist.mesh)
+                matches |= 1U << j;
+        if (!matches)
+            return plait_fail(PLAIT_ERR_ARGUMENT, "move %d is on a mesh that no operand is on",
+                              (int)(i / 2));
+        used |= matches;
+    }
+    if (used + 1 != 1U << given->operand_count)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "the moves leave out the mesh of an operand");
+    return PLAIT_OK;
+}
+
 static plait_status agree(const char *call, const arguments *given, plait_status verdict,
-                          const plait_partial *partial, bool *taking_part)
+                          const plait_partial *partial, const first_moves *first, bool *taking_part)
 {
     if (taking_part)
         *taking_part = false;
@@ -74,8 +101,12 @@ static plait_status agree(const char *call, const arguments *given, plait_status
     plait_status own = check(given);
     if (own == PLAIT_OK)
         own = verdict != PLAIT_OK ? verdict : check_partial(partial);
-    return plait_agree_and_reduce(&participants,
-                                  &(collective_call){call, own, list_arguments, given, 0}, partial);
+    if (own == PLAIT_OK && first)
+        own = check_moves(given, first);
+    const collective_call proposed = {call, own, list_arguments, given, 0};
+    if (own == PLAIT_OK && first)
+        return plait_moves_perform_for(&proposed, &participants, first->count, first->moves);
+    return plait_agree_and_reduce(&participants, &proposed, partial);
 }
 
 plait_status plait_agree(const char *call, int operand_count, const plait_operand *operands,
@@ -83,7 +114,7 @@ plait_status plait_agree(const char *call, int operand_count, const plait_operan
                          bool *taking_part)
 {
     return agree(or_else(call, __func__),
-                 &(arguments){operand_count, value_count, operands, values}, verdict, NULL,
+                 &(arguments){operand_count, value_count, operands, values}, verdict, NULL, NULL,
                  taking_part);
 }
 
@@ -94,5 +125,15 @@ plait_status plait_agree_and_combine(const char *call, int operand_count,
 {
     return agree(or_else(call, __func__),
                  &(arguments){operand_count, value_count, operands, values}, verdict, &partial,
-                 taking_part);
+                 NULL, taking_part);
+}
+
+plait_status plait_agree_and_batch(const char *call, int operand_count,
+                                   const plait_operand *operands, int value_count,
+                                   const plait_value *values, plait_status verdict, int count,
+                                   const plait_move *moves)
+{
+    return agree(or_else(call, __func__),
+                 &(arguments){operand_count, value_count, operands, values}, verdict, NULL,
+                 &(first_moves){count, moves}, NULL);
 }

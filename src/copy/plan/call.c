@@ -39,7 +39,10 @@ static void list_factors(signature *fields, const plan_call *call)
 
 static void list_call(signature *fields, const void *call)
 {
+    const plan_call *const self = call;
     plan_key unused;
+    if (self->list_routine) /* first, so that a mismatch is told in the routine's own terms */
+        self->list_routine(fields, self->routine);
     list_key(fields, call, true, &unused);
     list_factors(fields, call);
 }
@@ -57,7 +60,10 @@ static plait_status record(const plan_call *call, bool lasting, listing *made)
         list_key(&fields, call, lasting, &made->key);
     }
     list_factors(&fields, call);
-    made->hash = fields.hash;
+    signature all = {.hash = fields.hash};
+    if (call->list_routine)
+        call->list_routine(&all, call->routine);
+    made->hash = all.hash;
     return PLAIT_OK;
 }
 

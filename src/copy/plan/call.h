@@ -16,6 +16,9 @@ typedef struct plan_call {
     plait_status verdict;      /* of the caller's own checks */
     uint64_t storage_order;    /* on this rank */
     bool once;                 /* its plan is of no further use, or is not told by its layouts */
+    /* Unless NULL, lists what else the ranks must agree on: the arguments of a user's routine. */
+    lister *list_routine;
+    const void *routine;
 } plan_call;
 
 /* Moves the data, with a plan from the cache if there is one. */
