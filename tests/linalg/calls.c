@@ -420,6 +420,60 @@ static void look_ahead_starts_its_moves(MPI_Comm comm)
     stage_close(&s);
 }
 
+static int messages_of_agreement(plait_array a)
+{
+    messages_started = 0;
+    expect_ok(
+        plait_agree("a routine", 1, &(plait_operand){"a", a, false}, 0, NULL, PLAIT_OK, NULL));
+    return messages_started;
+}
+
+#define expect_rounds(call, rounds)                                                                \
+    (messages_started = 0, expect_ok(call), expect_equal(messages_started, (rounds)*one_round))
+
+static void short_calls_take_few_rounds(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    const plait_array lower = plait_lower(s.a, 0);
+    const int one_round = messages_of_agreement(s.a);
+    expect(one_round > 0);
+    expect_rounds(plait_dot(s.x, s.y, &(plait_scalar){0}), 1);
+    for (int kind = PLAIT_NORM_MAX; kind <= PLAIT_NORM_FROBENIUS; kind++)
+        expect_rounds(plait_norm((plait_norm_kind)kind, s.x, &(double){0}), 1);
+    expect_rounds(plait_gemv(1, s.a, s.x, 0, s.y), 2);
+    expect_rounds(plait_symv(1, lower, s.x, 0, s.y), 2);
+    expect_rounds(plait_ger(2, s.x, s.y, s.a), 1);
+    expect_rounds(plait_syr2(-1, s.x, s.y, lower), 1);
+    stage_close(&s);
+}
+
+/* A routine's own arguments are compared, and named, when its moves carry the agreement. */
+static void moves_carry_an_agreement(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    const bool last = rank_in(comm) == size_of(comm) - 1;
+    const plait_operand a = {"a", s.a, false};
+    const plait_move move = plait_move_add(2, s.a, 0, s.b), nowhere = {.op = PLAIT_REPLACE};
+    expect_mismatch(
+        plait_agree_and_batch("twice", 1, &a, 1, &(plait_value){"order", last}, PLAIT_OK, 1, &move),
+        "twice: the ranks disagree about order");
+    expect_refusal(plait_agree_and_batch(
+                       "twice", 1, &a, 0, NULL,
+                       last ? plait_fail(PLAIT_ERR_ARGUMENT, "no good") : PLAIT_OK, 1, &move),
+                   "twice: no good");
+    expect_refusal(plait_agree_and_batch("twice", 1, &a, 0, NULL, PLAIT_OK, !last, &move),
+                   "at least one move");
+    expect_refusal(
+        plait_agree_and_batch("twice", 1, &a, 0, NULL, PLAIT_OK, 1, last ? &nowhere : &move),
+        "a mesh that no operand is on");
+    plait_scalar trace = 0;
+    expect_ok(plait_trace(s.b, &trace));
+    expect(trace == N);
+    expect_ok(plait_agree_and_batch("twice", 1, &a, 0, NULL, PLAIT_OK, 1, &move));
+    expect_ok(plait_scale(0.5, s.b));
+    stage_close(&s);
+}
+
 static bool rounds_differently;
 
 void dscal_(const int *n, const double *alpha, double *x, const int *step);
@@ -530,6 +584,8 @@ int main(int argc, char **argv)
         TEST(local_calls_refuse_what_is_elsewhere, RANKS(4), default_settings),
         TEST(nothing_is_read_past_an_operand, RANKS(1), default_settings),
         TEST(look_ahead_starts_its_moves, RANKS(4), default_settings),
+        TEST(short_calls_take_few_rounds, RANKS(2), without_shared_memory),
+        TEST(moves_carry_an_agreement, RANKS(2) | RANKS(4), every_transport),
         TEST(ranks_with_other_kernels_follow_the_first, RANKS(2), default_settings),
 #ifdef OPENBLAS_VERSION
         TEST(blas_has_one_thread_unless_asked, RANKS(2), default_settings),

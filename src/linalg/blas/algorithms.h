@@ -2,6 +2,7 @@
 #ifndef PLAIT_LINALG_ALGORITHMS_H
 #define PLAIT_LINALG_ALGORITHMS_H
 
+#include "linalg/job/pair.h"
 #include "linalg/job/pipeline.h"
 #include "linalg/job/working.h"
 
@@ -26,12 +27,6 @@ void plait_multiply_in_place(plait_job *job, plait_scalar alpha, plait_array a, 
 /* How much of a long axis to take at a time, so that its panels stay small, if the other two axes
  * of the product have these lengths. */
 int64_t plait_product_piece(plait_dist dist, plait_along along, int64_t one, int64_t other);
-
-/* ---- symmetric.c ----------------------------------------------------------------------- */
-
-/* Puts one or two sources of equal shape side by side in each of two buffers. */
-void plait_fetch_both_ways(plait_job *job, int count, const plait_array *sources,
-                           plait_array by_rows, plait_array by_cols);
 
 /* ---- triangular.c ---------------------------------------------------------------------- */
 

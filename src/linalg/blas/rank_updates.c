@@ -3,7 +3,7 @@
 
 #include <complex.h>
 
-enum { FEW_COLUMNS = 8 };
+enum { WIDTH = 256 };
 
 /* c = alpha * a * b' + alpha' * b * a' + beta * c, where ' is the mirror. With one term, b is a. */
 typedef struct rank_update {
@@ -20,40 +20,57 @@ static plait_scalar mirrored_alpha(const rank_update *u)
     return u->mirror == plait_adjoint ? conj(u->alpha) : u->alpha;
 }
 
-/* With few columns the time goes into messages and into reading c, so both terms go in one
- * exchange and one pass: C += [alpha' B, alpha A] [A, B]' */
-static void update_in_one_pass(plait_job *job, const rank_update *u, plait_array c)
+/* Both terms go in one exchange and one pass over c. */
+static void update_by_panels(plait_job *job, const rank_update *u, plait_array c)
 {
-    const int64_t k = u->a.dist.cols;
+    const int64_t n = c.dist.rows, depth = u->a.dist.cols;
+    const int64_t width = plait_panel_width(job, c.dist, WIDTH / u->terms, depth);
+    const bool by_rows = depth > 1 && plait_is_row_major(u->a);
+    const bool one_factor = u->terms == 1 || mirrored_alpha(u) == u->alpha;
     plait_workspace space = plait_workspace_for(job);
-    plait_array left, right;
-    plait_reserve(&space, plait_beside(c.dist, PLAIT_ROWS, u->terms * k), &left);
-    plait_reserve(&space, plait_beside(c.dist, PLAIT_COLS, u->terms * k), &right);
+    plait_pipeline pipe;
+    plait_pipeline_reserve(
+        &pipe, &space, c.dist,
+        (plait_panel_shape){u->terms * width, u->terms * depth, by_rows, by_rows});
     if (!plait_workspace_open(&space))
         return;
-    plait_fetch_both_ways(job, u->terms, (plait_array[]){u->a, u->b}, left, right);
-    if (plait_job_confirm(job)) {
-        const plait_dense both = plait_dense_of(left);
-        const plait_dense a = plait_dense_cols(both, 0, plait_least(k, both.cols));
-        plait_dense_scale(u->alpha, a);
-        if (u->terms == 2) {
-            const plait_dense b = plait_dense_cols(both, a.cols, a.cols);
-            plait_dense_scale(mirrored_alpha(u), b);
-            plait_dense_swap(a, b);
+    for (int64_t k = 0; k < depth; k += width) {
+        const plait_span panel = {k, plait_least(k + width, depth)};
+        const int64_t w = plait_span_length(panel);
+        const plait_panel_pair pair = {plait_pipeline_rows(&pipe, 0, n, u->terms * w),
+                                       plait_pipeline_cols(&pipe, 0, n, u->terms * w), u->terms,
+                                       u->mirror == plait_adjoint};
+        plait_parcel parcel = plait_parcel_empty();
+        plait_pair_fetch(&parcel, &pair,
+                         (plait_array[]){plait_cols_in(u->a, panel), plait_cols_in(u->b, panel)});
+        plait_pipeline_send(&pipe, &parcel);
+        if (!plait_job_ok(job))
+            break;
+        plait_pair_complete(&pair);
+        /* C += [alpha A1, alpha' B1] [B1, A1]' */
+        if (!one_factor) {
+            plait_share_scale(u->alpha, plait_cols(pair.by_rows, 0, w));
+            plait_share_scale(mirrored_alpha(u), plait_cols(pair.by_rows, w, w));
         }
-        plait_share_multiply(1, left, u->mirror(right), u->beta, c);
+        plait_pipeline_update(&pipe,
+                              (plait_update){one_factor ? u->alpha : 1, pair.by_rows,
+                                             plait_transposed(pair.by_cols), k == 0 ? u->beta : 1,
+                                             c},
+                              0);
     }
+    plait_pipeline_finish(&pipe);
     plait_workspace_close(&space);
 }
 
 static void update(plait_job *job, const rank_update *u)
 {
     const int64_t k = u->a.dist.cols;
-    if (u->alpha != 0 && k > 0 && k <= plait_least(FEW_COLUMNS, u->c.dist.rows)) {
+    if (u->alpha != 0 && k > 0 && k <= u->c.dist.rows) {
         const plait_usage usage = {u->beta == 0 ? PLAIT_OVERWRITE : PLAIT_UPDATE,
                                    2 * u->terms * (double)k, true};
         plait_working kept = plait_working_open(job, u->c, usage);
-        update_in_one_pass(job, u, kept.array);
+        if (plait_job_ok(job))
+            update_by_panels(job, u, kept.array);
         plait_working_close(job, &kept);
     } else {
         plait_multiply(job, u->alpha, u->a, u->mirror(u->b), u->beta, u->c);

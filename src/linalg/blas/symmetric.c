@@ -5,28 +5,6 @@
 
 enum { WIDTH = 256 };
 
-void plait_fetch_both_ways(plait_job *job, int count, const plait_array *sources,
-                           plait_array by_rows, plait_array by_cols)
-{
-    /* If every rank gets all of one, it can take the other from that. */
-    const bool rows_suffice = plait_parts_along(by_rows.dist, PLAIT_ROWS) == 1;
-    const bool cols_suffice = !rows_suffice && plait_parts_along(by_cols.dist, PLAIT_ROWS) == 1;
-    plait_parcel parcel = plait_parcel_empty();
-    for (int i = 0; i < 2 * count; i++) {
-        const plait_array *source = &sources[i / 2];
-        if (i % 2 ? rows_suffice : cols_suffice)
-            continue;
-        const plait_array buffer =
-            plait_cols(i % 2 ? by_cols : by_rows, i / 2 * source->dist.cols, source->dist.cols);
-        if (plait_array_traits(*source).trapezoid)
-            plait_share_clear(buffer);
-        plait_parcel_fill(&parcel, *source, buffer);
-    }
-    plait_job_deliver(job, &parcel);
-    if (rows_suffice || cols_suffice)
-        plait_share_take(rows_suffice ? by_rows : by_cols, rows_suffice ? by_cols : by_rows);
-}
-
 typedef struct both_ways_room {
     plait_array b_by_rows, b_by_cols, c_by_rows, c_by_cols;
 } both_ways_room;
@@ -35,9 +13,13 @@ static void multiply_panel(plait_job *job, const both_ways_room *room, bool herm
                            plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
                            plait_array c)
 {
-    plait_fetch_both_ways(job, 1, &b, room->b_by_rows, room->b_by_cols);
+    const plait_panel_pair pair = {room->b_by_rows, room->b_by_cols, 1, false};
+    plait_parcel parcel = plait_parcel_empty();
+    plait_pair_fetch(&parcel, &pair, &b);
+    plait_job_deliver(job, &parcel);
     if (!plait_job_ok(job))
         return;
+    plait_pair_complete(&pair);
     const plait_both_ways shares = {
         plait_dense_of(room->b_by_rows), plait_dense_of(room->b_by_cols),
         plait_dense_of(room->c_by_rows), plait_dense_of(room->c_by_cols)};

@@ -32,8 +32,15 @@ static bool is_empty(const plait_array *a)
 
 void plait_job_batch(plait_job *job, int count, const plait_move *moves)
 {
-    if (plait_job_confirm(job))
-        plait_job_record(job, plait_batch(count, moves));
+    if (!job->unconfirmed) {
+        if (plait_job_ok(job))
+            plait_job_record(job, plait_batch(count, moves));
+        return;
+    }
+    job->unconfirmed = false;
+    job->status = plait_agree_and_batch(job->call, job->operand_count, job->operands,
+                                        job->value_count, job->values, job->status, count, moves);
+    job->refused = !plait_job_ok(job);
 }
 
 void plait_job_copy(plait_job *job, plait_array src, plait_array dst)

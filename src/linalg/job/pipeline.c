@@ -27,22 +27,28 @@ void plait_pipeline_deal(plait_pipeline *pipe, plait_workspace *space, plait_dis
         plait_reserve(space, panel, &pipe->dealt_out[turn]);
 }
 
+static plait_array part_of(const plait_array *panel, int64_t first, int64_t count, int64_t width)
+{
+    const bool all = count == panel->dist.rows && width == panel->dist.cols;
+    return all ? *panel : plait_view(*panel, first, 0, count, width);
+}
+
 plait_array plait_pipeline_dealt(const plait_pipeline *pipe, int64_t first, int64_t count,
                                  int64_t width)
 {
-    return plait_view(pipe->dealt_out[pipe->turn], first, 0, count, width);
+    return part_of(&pipe->dealt_out[pipe->turn], first, count, width);
 }
 
 plait_array plait_pipeline_rows(const plait_pipeline *pipe, int64_t first, int64_t count,
                                 int64_t width)
 {
-    return plait_view(pipe->beside_rows[pipe->turn], first, 0, count, width);
+    return part_of(&pipe->beside_rows[pipe->turn], first, count, width);
 }
 
 plait_array plait_pipeline_cols(const plait_pipeline *pipe, int64_t first, int64_t count,
                                 int64_t width)
 {
-    return plait_view(pipe->beside_cols[pipe->turn], first, 0, count, width);
+    return part_of(&pipe->beside_cols[pipe->turn], first, count, width);
 }
 
 static plait_update columns_of(plait_update update, int64_t first, int64_t count)
