@@ -22,12 +22,15 @@ typedef struct plait_array {
     plait_type type;
     void *data;
     int64_t row_stride, col_stride;
-    /* private */
-    struct plait_storage *storage_;
-    const plait_tile *tiles_;
-    int64_t lowest_, highest_;
-    bool owning_, read_only_, conjugated_, row_major_;
-    int64_t reserved_[2];
+    /* clang-format off */
+    PLAIT_PRIVATE(8,
+        struct plait_storage *storage_;
+        int64_t storage_serial_;
+        const plait_tile *tiles_;
+        int64_t lowest_, highest_;
+        bool owning_, read_only_, conjugated_, row_major_;
+    );
+    /* clang-format on */
 } plait_array;
 
 /* ---- Storage --------------------------------------------------------------------------- */
@@ -36,7 +39,8 @@ typedef struct plait_array {
  * local rows). Ranks of one machine copy to and from such arrays directly, which is the fastest
  * way. An array too large for a machine's free memory is refused with PLAIT_ERR_MEMORY. */
 PLAIT_API plait_status plait_array_create(plait_dist dist, plait_type type, plait_array *array);
-/* Does nothing to NULL, a view, a wrap, a freed array or the output of a failed create. */
+/* Does nothing to NULL, a view, a wrap, a freed array or the output of a failed create. All copies
+ * and views of the array become faulty. Its memory stays while a plan still uses it. */
 PLAIT_API void plait_array_free(plait_array *array);
 
 /* The user's own memory. ld is the distance in elements between columns, or for the row-major
@@ -94,7 +98,7 @@ PLAIT_API plait_blocks plait_partition(plait_array a, int64_t k, int64_t width);
 
 /* ---- Queries --------------------------------------------------------------------------- */
 
-/* PLAIT_OK, or the fault that the array remembers on this rank. */
+/* PLAIT_OK, or why the array cannot be used on this rank. */
 PLAIT_API plait_status plait_array_check(plait_array a);
 
 /* What the views have made of an array. It has the entries with lowest <= j - i <= highest. */
@@ -106,8 +110,8 @@ typedef struct plait_traits {
 
 PLAIT_API plait_traits plait_array_traits(plait_array a);
 
-/* The address of a global entry, or NULL if the calling rank does not hold it. Trapezoids and
- * conjugation make no difference here. */
+/* The address of a global entry, or NULL if the calling rank does not hold it or the array is
+ * faulty. Trapezoids and conjugation make no difference here. */
 PLAIT_API void *plait_at(plait_array a, int64_t row, int64_t col);
 
 /* ---- Contents -------------------------------------------------------------------------- */

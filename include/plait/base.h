@@ -7,7 +7,29 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __GNUC__
 #define PLAIT_API __attribute__((visibility("default")))
+#define PLAIT_LIKE_PRINTF(text, arguments) __attribute__((format(printf, text, arguments)))
+#define PLAIT_EXTENSION __extension__
+#else
+#define PLAIT_API
+#define PLAIT_LIKE_PRINTF(text, arguments)
+#define PLAIT_EXTENSION
+#endif
+
+/* The private part of a struct is a block of so many words, some of them still unused. Only the
+ * library's own build sees the fields in it, which may change from one version to the next. */
+#if defined(PLAIT_BUILD) && !defined(__cplusplus)
+#define PLAIT_PRIVATE(words, ...)                                                                  \
+    union {                                                                                        \
+        int64_t private_[words];                                                                   \
+        struct {                                                                                   \
+            __VA_ARGS__                                                                            \
+        };                                                                                         \
+    }
+#else
+#define PLAIT_PRIVATE(words, ...) int64_t private_[words]
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,7 +54,7 @@ PLAIT_API const char *plait_last_error(void);
 
 /* Sets that text, as printf would, and returns status: for routines built on plait. */
 PLAIT_API plait_status plait_fail(plait_status status, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+    PLAIT_LIKE_PRINTF(2, 3);
 
 /* The calling thread's next failure gives this reason in place of its own; NULL withdraws it. A
  * layer on plait that finds an argument wrong on one rank calls this, and then makes the collective
@@ -71,15 +93,18 @@ PLAIT_API const char *plait_type_name(plait_type type);
 typedef enum { PLAIT_REPLACE = 201, PLAIT_SUM, PLAIT_PROD, PLAIT_MIN, PLAIT_MAX } plait_op;
 
 /* A factor or a value of any type. A plain 2.0 is a valid argument. */
-__extension__ typedef double _Complex plait_scalar;
+PLAIT_EXTENSION typedef double _Complex plait_scalar;
 
 /* Makes a scalar without <complex.h>, which C++ lacks. */
 static inline plait_scalar plait_complex(double re, double im)
 {
-    plait_scalar z = 0;
-    __real__ z = re;
-    __imag__ z = im;
-    return z;
+    union {
+        double parts[2];
+        plait_scalar whole;
+    } z;
+    z.parts[0] = re;
+    z.parts[1] = im;
+    return z.whole;
 }
 
 /* Private: what a value remembers of the bad argument that it was made from. */

@@ -1,7 +1,8 @@
 /*
  * Distributions say which rank holds which entry. They are plain values: making one takes no
- * communication, and there is nothing to free. A bad argument gives a value that remembers the
- * fault, and the call that uses it reports it. Lengths, blocks and alignments go up to 2^60.
+ * communication, and none need be freed. A bad argument gives a value that remembers the fault,
+ * and the call that uses it reports it; so does a value whose mesh or list has been freed. Lengths,
+ * blocks and alignments go up to 2^60.
  */
 #ifndef PLAIT_DIST_H
 #define PLAIT_DIST_H
@@ -26,22 +27,29 @@ typedef enum {
 typedef struct plait_axis {
     int64_t length, block, align;
     plait_over over;
-    /* private */
-    int64_t parts_, lead_;
-    const struct plait_cuts *cuts_;
-    plait_fault fault_;
+    /* clang-format off */
+    PLAIT_PRIVATE(8,
+        int64_t parts_, lead_;
+        struct plait_cuts *cuts_;
+        union { int64_t cuts_serial_, slabs_length_; };
+        plait_fault fault_;
+    );
+    /* clang-format on */
 } plait_axis;
 
 typedef struct plait_dist {
     plait_mesh *mesh;
     int64_t rows, cols; /* global */
-    /* private */
-    plait_axis axis_[2];
-    int owner_[2];
-    const struct plait_tiling *tiling_;
-    bool swapped_, diagonal_, sideways_;
-    plait_fault fault_;
-    int64_t reserved_[2];
+    /* clang-format off */
+    PLAIT_PRIVATE(34,
+        plait_axis axis_[2];
+        int owner_[2];
+        struct plait_tiling *tiling_;
+        int64_t mesh_serial_, tiling_serial_;
+        bool swapped_, diagonal_, sideways_;
+        plait_fault fault_;
+    );
+    /* clang-format on */
 } plait_dist;
 
 /* ---- Named layouts --------------------------------------------------------------------- */
@@ -85,10 +93,11 @@ PLAIT_API plait_axis plait_cyclic_from(plait_over over, int64_t length, int64_t 
 
 /* Irregular: piece i is [cuts[i], cuts[i + 1]) and belongs to part owners[i], or to part i if
  * owners is NULL. The pieces + 1 cuts start at 0 and never decrease. The mesh keeps one copy of
- * each distinct list for as long as it lives. */
+ * each distinct list, until it is freed or plait_axis_free gives the list up. */
 PLAIT_API plait_axis plait_cut(plait_mesh *mesh, plait_over over, int64_t pieces,
                                const int64_t *cuts, const int *owners);
-/* One slab for each part; the first (length mod parts) are one longer than the others. */
+/* One slab for each part; the first (length mod parts) are one longer than the others. It
+ * needs no list. */
 PLAIT_API plait_axis plait_slabs(plait_mesh *mesh, plait_over over, int64_t length);
 
 /* The axes may not use the same mesh dimension. Along a dimension that neither uses, the owner
@@ -102,6 +111,15 @@ PLAIT_API plait_dist plait_layout(plait_mesh *mesh, plait_axis rows, plait_axis 
  * local counts below are 0: see plait_wrap_tiles and plait_at. */
 PLAIT_API plait_dist plait_tiled(plait_mesh *mesh, int64_t tile_rows, const int64_t *row_cuts,
                                  int64_t tile_cols, const int64_t *col_cuts, const int *owners);
+
+/* A program that makes ever new lists, as in load balancing, gives up the old ones with these:
+ * once for each call of plait_cut, plait_tiled, plait_slabs_from_counts, plait_dist_on,
+ * plait_dist_share or plait_array_share. Arrays that plait allocated, and plans, keep their lists
+ * alive; distributions and wraps do not. A value without a list stays as it is, and any other
+ * becomes faulty. NULL is ignored. */
+PLAIT_API void plait_axis_free(plait_axis *axis);
+/* For the distribution's tiles, or for both of its axes. */
+PLAIT_API void plait_dist_free(plait_dist *dist);
 
 /* ---- Layouts derived from another ------------------------------------------------------ */
 
@@ -123,7 +141,7 @@ PLAIT_API plait_dist plait_dist_transposed(plait_dist dist);
 
 /* ---- Queries --------------------------------------------------------------------------- */
 
-/* PLAIT_OK, or the fault that dist remembers. */
+/* PLAIT_OK, or why dist cannot be used. */
 PLAIT_API plait_status plait_dist_check(plait_dist dist);
 /* Whether each rank keeps its share as one local matrix: false for tiles and diagonals. */
 PLAIT_API bool plait_dist_is_grid(plait_dist dist);

@@ -33,7 +33,7 @@ PLAIT_API plait_status plait_mesh_create_on(MPI_Comm comm, int rows, int cols, p
                                             const int *ranks, plait_mesh **mesh);
 
 /* Gives up the handle. Arrays that plait allocated, and plans, keep their mesh alive;
- * distributions and wraps do not. NULL is ignored. */
+ * distributions and wraps do not, and become faulty with its end. NULL is ignored. */
 PLAIT_API void plait_mesh_free(plait_mesh *mesh);
 
 /* The shape; 0 for a NULL mesh. */

@@ -10,7 +10,7 @@ extern "C" {
 
 /* The version of these headers. */
 #define PLAIT_VERSION_MAJOR 0
-#define PLAIT_VERSION_MINOR 1
+#define PLAIT_VERSION_MINOR 2
 #define PLAIT_VERSION_PATCH 0
 
 /* The version of the library that the program runs with, as "major.minor.patch". */

@@ -167,15 +167,15 @@ static void search(const stretch *entries, void *state)
     }
 }
 
-static void list_array(signature *facts, const void *array)
+static void list_array(signature *fields, const void *array)
 {
-    plait_array_list(facts, "a", array);
+    plait_array_list(fields, "a", array);
 }
 
 plait_status plait_find_largest(plait_array a, plait_entry *largest)
 {
     finder self = {{.entry = {.row = -1, .col = -1}}, a.type};
-    TRY(plait_blame(plait_mesh_check(a.dist.mesh), __func__));
+    TRY(plait_blame(plait_mesh_check(dist_mesh(&a.dist)), __func__));
     const group *const members = &a.dist.mesh->members;
     if (members->me != PLAIT_NONE) {
         plait_status verdict = plait_operand_check("a", &a, false);

@@ -1,10 +1,10 @@
 /* Raw memory for the user. A search tree finds its size and its context again from its address. */
 #include "base/free_memory.h"
+#include "base/process_lock.h"
 #include "mesh/mesh.h"
 
 #include <inttypes.h>
 #include <plait/memory.h>
-#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 
@@ -13,7 +13,6 @@ typedef struct allocation {
     context *owner;
 } allocation;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *allocations;
 
 static int by_address(const void *left, const void *right)
@@ -25,21 +24,21 @@ static int by_address(const void *left, const void *right)
 
 static bool enter(allocation *added)
 {
-    pthread_mutex_lock(&lock);
+    plait_process_lock();
     const bool entered = tsearch(added, &allocations, by_address) != NULL;
-    pthread_mutex_unlock(&lock);
+    plait_process_unlock();
     return entered;
 }
 
 static allocation *withdraw(void *data)
 {
     const allocation wanted = {.memory.data = data};
-    pthread_mutex_lock(&lock);
+    plait_process_lock();
     allocation *const *const place = tfind(&wanted, &allocations, by_address);
     allocation *const found = place ? *place : NULL;
     if (found)
         tdelete(found, &allocations, by_address);
-    pthread_mutex_unlock(&lock);
+    plait_process_unlock();
     return found;
 }
 

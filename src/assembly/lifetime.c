@@ -95,8 +95,8 @@ static plait_status create(const plait_array *a, plait_mesh *guests, const group
     *self = (plait_assembly){.array = *a,
                              .guests = guests,
                              .how = {plait_kernels_select(widest), a->type, size_of(a->type)}};
-    plait_mesh_retain(a->dist.mesh);
-    plait_mesh_retain(guests);
+    plait_array_retain(a);
+    plait_mesh_hold(guests);
     *created = self;
     return equip(self, participants) ? PLAIT_OK : plait_no_memory("the assembly");
 }
@@ -111,7 +111,7 @@ static plait_status open_assembly(const char *call, const plait_array *a, plait_
 {
     if (assembly)
         *assembly = NULL;
-    plait_mesh *const meshes[] = {a->dist.mesh, guests};
+    plait_mesh *const meshes[] = {dist_mesh(&a->dist), guests};
     group participants;
     TRY(plait_blame(plait_mesh_union(2, mesh_in_pair, meshes, &participants), call));
     plait_assembly *self = NULL;
@@ -164,7 +164,7 @@ void plait_assembly_discard(plait_assembly *assembly)
     for (int i = 0; assembly->additions && i < journal_count(assembly); i++)
         plait_extent_release(&assembly->additions[i].room);
     plait_pool_free(&assembly->memory);
-    plait_mesh_free(assembly->array.dist.mesh);
-    plait_mesh_free(assembly->guests);
+    plait_array_release(&assembly->array);
+    plait_mesh_release(assembly->guests);
     free(assembly);
 }

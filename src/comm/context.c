@@ -1,5 +1,6 @@
 #include "comm/context.h"
 
+#include "base/process_lock.h"
 #include "comm/agree.h"
 #include "comm/neighbours.h"
 #include "comm/profile.h"
@@ -10,21 +11,11 @@
 const plait_options plait_default_options = {.scratch_limit = 32L * MIB,
                                              .message_limit = 1024L * MIB};
 
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+/* These change only under the process's lock, or in MPI_Finalize. */
 static context *registry; /* the contexts that still have MPI handles */
 static int context_key = MPI_KEYVAL_INVALID;
 static int key_users; /* the attributes, the calls that may set one, and MPI_Finalize */
 static bool finalize_is_watched, finalizing;
-
-static void lock_registry(void)
-{
-    pthread_mutex_lock(&registry_lock);
-}
-
-static void unlock_registry(void)
-{
-    pthread_mutex_unlock(&registry_lock);
-}
 
 /* Whether MPI_Init has been called. A program that uses MPI's sessions need not call it, and then
  * has neither MPI_COMM_WORLD nor MPI_Finalize. */
@@ -59,18 +50,17 @@ static void disown_in_child(void)
         registry->comm = MPI_COMM_NULL;
         registry->forked = true;
     }
-    unlock_registry();
 }
 
 static void destroy(context *self)
 {
-    lock_registry();
+    plait_process_lock();
     context **place = &registry;
     while (*place && *place != self)
         place = &(*place)->next;
     if (*place)
         *place = self->next;
-    unlock_registry();
+    plait_process_unlock();
 
     if (self->engine)
         self->free_engine(self->engine);
@@ -96,11 +86,11 @@ void plait_context_release(context *self)
 /* The key does not outlive MPI's last session, so it is freed as soon as nothing needs it. */
 static void release_key(void)
 {
-    lock_registry();
+    plait_process_lock();
     int unused = --key_users == 0 ? context_key : MPI_KEYVAL_INVALID;
     if (key_users == 0)
         context_key = MPI_KEYVAL_INVALID;
-    unlock_registry();
+    plait_process_unlock();
     if (unused != MPI_KEYVAL_INVALID)
         MPI_Comm_free_keyval(&unused);
 }
@@ -138,18 +128,18 @@ static int on_finalize(MPI_Comm comm, int key, void *attribute, void *unused)
 
 static void watch_forks(void)
 {
-    pthread_atfork(lock_registry, unlock_registry, disown_in_child);
+    pthread_atfork(NULL, NULL, disown_in_child);
 }
 
 static void retain_key(void)
 {
-    lock_registry();
+    plait_process_lock();
     if (key_users++ == 0)
         MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &context_key, NULL);
     const bool first = !finalize_is_watched && world_exists();
     finalize_is_watched |= first;
     key_users += first;
-    unlock_registry();
+    plait_process_unlock();
     if (!first)
         return;
     int finalize_key = MPI_KEYVAL_INVALID;
@@ -264,11 +254,11 @@ static plait_status create(const char *call, MPI_Comm user_comm, context **creat
     if (self->profile)
         plait_profile_add(self, "set-up", start, 1, 0);
 
-    lock_registry();
+    plait_process_lock();
     key_users++;
     self->next = registry;
     registry = self;
-    unlock_registry();
+    plait_process_unlock();
     *created = self;
     return PLAIT_OK;
 }

@@ -34,6 +34,9 @@ typedef struct owned_comm {
     bool exists;
 } owned_comm;
 
+/* The union of at most so many distinct meshes is remembered for the next call. */
+enum { REMEMBERED_UNION = 4 };
+
 typedef struct context {
     MPI_Comm comm; /* a duplicate of the user's; MPI_COMM_NULL after MPI_Finalize */
     bool forked;   /* this process is a child of the rank, and comm is MPI_COMM_NULL */
@@ -52,12 +55,12 @@ typedef struct context {
     int64_t shared_bytes;     /* of each shared buffer, on every node; 0 if no ranks share memory */
     const char *why_unshared; /* NULL if some do */
 
-    plait_mesh *meshes; /* the living ones */
+    void *meshes; /* a search tree of the living ones */
     owned_comm *comms;
     group everyone;
     group last_union; /* of several meshes, with room for every rank */
     int *union_ranks;
-    uint64_t union_key;
+    int64_t union_serials[REMEMBERED_UNION]; /* of those meshes, and then zeroes */
 
     int64_t maps_made; /* all ranks make each map, so this count names it */
 

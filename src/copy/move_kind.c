@@ -36,8 +36,8 @@ static void unbind(plait_plan *plan, int which)
     if (bound->snapshots.data)
         plait_extent_release(&bound->snapshots);
     for (int i = 0; bound->holds_given && i < self->count; i++) {
-        plait_mesh_free(bound->given[i].src.dist.mesh);
-        plait_mesh_free(bound->given[i].dst.dist.mesh);
+        plait_array_release(&bound->given[i].src);
+        plait_array_release(&bound->given[i].dst);
     }
     bound->holds_given = false;
     plan->bound_bytes[which] = 0;
@@ -59,8 +59,8 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
     bound->holds_given = plan->given.lasting;
     for (int i = 0; bound->holds_given && i < self->count; i++) {
         bound->given[i] = moves[i];
-        plait_mesh_retain(moves[i].src.dist.mesh);
-        plait_mesh_retain(moves[i].dst.dist.mesh);
+        plait_array_retain(&moves[i].src);
+        plait_array_retain(&moves[i].dst);
     }
     return PLAIT_OK;
 }

@@ -7,7 +7,7 @@
 static const plait_mesh *mesh_of_moves(const void *moves, int index)
 {
     const plait_move *const move = (const plait_move *)moves + index / 2;
-    return index % 2 ? move->dst.dist.mesh : move->src.dist.mesh;
+    return dist_mesh(index % 2 ? &move->dst.dist : &move->src.dist);
 }
 
 /* Fails locally. */

@@ -24,7 +24,7 @@ static const char *or_else(const char *name, const char *otherwise)
 
 static const plait_mesh *mesh_of_operand(const void *operands, int index)
 {
-    return ((const plait_operand *)operands)[index].array.dist.mesh;
+    return dist_mesh(&((const plait_operand *)operands)[index].array.dist);
 }
 
 static plait_status check(const arguments *given)

@@ -18,18 +18,18 @@ plait_array plait_array_blank(plait_dist dist, plait_type type)
                          .highest_ = NO_BOUND};
 }
 
-/* `lines` stretches of `length` elements, `ld` apart. */
-static plait_fault check_storage(plait_type type, const void *data, int64_t length, int64_t lines,
+/* `count` columns or rows of `length` elements, `ld` apart. */
+static plait_fault check_storage(plait_type type, const void *data, int64_t length, int64_t count,
                                  int64_t ld)
 {
-    if (length == 0 || lines == 0)
+    if (length == 0 || count == 0)
         return (plait_fault){ld < 0 ? "ld is %lld, but must not be negative" : NULL, ld, 0};
     if (ld < length)
         return (plait_fault){"ld is %lld, but the local share needs at least %lld", ld, length};
-    if (capped_product(capped_product(ld, lines), size_of(type)) > LARGEST_EXTENT)
-        return (plait_fault){"the local share of %lld x %lld is larger than any memory", ld, lines};
+    if (capped_product(capped_product(ld, count), size_of(type)) > LARGEST_EXTENT)
+        return (plait_fault){"the local share of %lld x %lld is larger than any memory", ld, count};
     if (!data)
-        return (plait_fault){"data is NULL, but the local share has %lld entries", length * lines,
+        return (plait_fault){"data is NULL, but the local share has %lld entries", length * count,
                              0};
     return (plait_fault){0};
 }
@@ -91,9 +91,10 @@ plait_array plait_wrap_const_row_major(plait_dist dist, plait_type type, const v
     return wrap_const(&dist, type, data, ld, true);
 }
 
+/* As the tile was cut, whatever the view. */
 static int64_t tile_extent(const plait_axis *axis, int64_t part)
 {
-    return axis->cuts_->starts[part + 1] - axis->cuts_->starts[part];
+    return plait_piece_start(axis, part + 1) - plait_piece_start(axis, part);
 }
 
 plait_array plait_wrap_tiles(plait_dist dist, plait_type type, const plait_tile *tiles)
@@ -126,32 +127,15 @@ plait_array plait_wrap_tiles(plait_dist dist, plait_type type, const plait_tile 
     return a;
 }
 
-plait_status plait_array_check(plait_array a)
+void plait_array_list(signature *fields, const char *name, const plait_array *a)
 {
-    return plait_dist_check(a.dist);
-}
-
-plait_status plait_operand_check(const char *name, const plait_array *a, bool written)
-{
-    if (!dist_is_sound(&a->dist))
-        return plait_blame(plait_dist_check(a->dist), name);
-    if (written && a->read_only_)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "%s wraps const memory, but would be written", name);
-    if (written && a->conjugated_)
-        return plait_fail(PLAIT_ERR_ARGUMENT,
-                          "%s is a conjugated view, which can be read but not written", name);
-    return PLAIT_OK;
-}
-
-void plait_array_list(signature *facts, const char *name, const plait_array *a)
-{
-    facts->subject = name;
-    plait_dist_list(facts, &a->dist);
-    signature_add(facts, "the type", a->type);
-    signature_add(facts, "the conjugation", a->conjugated_);
-    signature_add(facts, "the upper offset", a->lowest_);
-    signature_add(facts, "the lower offset", a->highest_);
-    facts->subject = NULL;
+    fields->subject = name;
+    plait_dist_list(fields, &a->dist);
+    signature_add(fields, "the type", a->type);
+    signature_add(fields, "the conjugation", a->conjugated_);
+    signature_add(fields, "the upper offset", a->lowest_);
+    signature_add(fields, "the lower offset", a->highest_);
+    fields->subject = NULL;
 }
 
 plait_traits plait_array_traits(plait_array a)
@@ -166,18 +150,28 @@ static plait_tile shifted(plait_tile tile, plait_type type, int64_t rows, int64_
     return tile;
 }
 
-/* A cell of the underlying matrix. The user's tiles start where they were cut, not at the view. */
+static plait_tile whole_tile(const plait_array *a, cell stored)
+{
+    const int64_t index = plait_tile_index(&a->dist, stored);
+    const plait_storage *const own = a->storage_;
+    if (!own)
+        return a->tiles_[index];
+    return (plait_tile){own->memory.data + own->tile_offsets[index], 1,
+                        plait_axis_count(&own->dist.axis_[ROW], stored.part[a->dist.swapped_])};
+}
+
+/* A cell of the underlying matrix. Tiles start where they were cut, not at the view. */
 static plait_tile stored_tile(const plait_array *a, cell stored)
 {
     if (!a->dist.tiling_)
         return (plait_tile){a->data, a->row_stride, a->col_stride};
-    plait_tile tile = a->tiles_[plait_tile_index(&a->dist, stored)];
+    plait_tile tile = whole_tile(a, stored);
     if (a->dist.swapped_)
         tile = (plait_tile){tile.data, tile.col_stride, tile.row_stride};
     int64_t skipped[2];
     for (int k = ROW; k <= COL; k++) {
         const plait_axis *const axis = &a->dist.axis_[k];
-        skipped[k] = max64(0, axis->align - axis->cuts_->starts[stored.part[k]]);
+        skipped[k] = max64(0, axis->align - plait_piece_start(axis, stored.part[k]));
     }
     return shifted(tile, a->type, skipped[ROW], skipped[COL]);
 }
@@ -207,7 +201,7 @@ plait_tile plait_cell_tile(const plait_array *a, cell held)
 
 void *plait_at(plait_array a, int64_t row, int64_t col)
 {
-    if (!dist_is_sound(&a.dist) || row < 0 || row >= a.dist.rows || col < 0 || col >= a.dist.cols)
+    if (!array_is_sound(&a) || row < 0 || row >= a.dist.rows || col < 0 || col >= a.dist.cols)
         return NULL;
     return (a.dist.diagonal_ ? stored_from(&a, row + col, row + col) : stored_from(&a, row, col))
         .data;

@@ -24,7 +24,7 @@ unsigned plait_over_uses(plait_over over)
 /* ---- Irregular axes ---- */
 
 /* How many of the pieces pieces[low .. high), or low .. high itself, have a key <= limit. */
-static int64_t count_up_to(const int64_t *keys, const int64_t *pieces, int64_t low, int64_t high,
+static int64_t count_up_to(const int64_t *keys, const int *pieces, int64_t low, int64_t high,
                            int64_t limit)
 {
     const int64_t first = low;
@@ -38,9 +38,42 @@ static int64_t count_up_to(const int64_t *keys, const int64_t *pieces, int64_t l
     return low - first;
 }
 
-static int64_t piece_at(const plait_cuts *cuts, int64_t position)
+int64_t plait_piece_count(const plait_axis *axis)
 {
-    return count_up_to(cuts->starts, NULL, 0, cuts->pieces, position) - 1;
+    return axis_list(axis) ? axis->cuts_->pieces : axis->parts_;
+}
+
+int64_t plait_piece_start(const plait_axis *axis, int64_t piece)
+{
+    if (axis_list(axis))
+        return axis->cuts_->starts[min64(piece, axis->cuts_->pieces)];
+    const int64_t total = axis->slabs_length_;
+    return min64(piece, axis->parts_) * (total / axis->parts_) + min64(piece, total % axis->parts_);
+}
+
+int64_t plait_piece_part(const plait_axis *axis, int64_t piece)
+{
+    return axis->cuts_->owners ? axis->cuts_->owners[piece] : piece;
+}
+
+int64_t plait_piece_at(const plait_axis *axis, int64_t position)
+{
+    if (axis_list(axis))
+        return max64(0,
+                     count_up_to(axis->cuts_->starts, NULL, 0, axis->cuts_->pieces, position) - 1);
+    if (position >= axis->slabs_length_)
+        return axis->parts_ - 1;
+    const int64_t shorter = axis->slabs_length_ / axis->parts_;
+    const int64_t longer_slabs = axis->slabs_length_ % axis->parts_;
+    return position < longer_slabs * (shorter + 1) ? position / (shorter + 1)
+                                                   : (position - longer_slabs) / shorter;
+}
+
+bool plait_axes_cut_alike(const plait_axis *a, const plait_axis *b)
+{
+    return a->cuts_ == b->cuts_ &&
+           (a->cuts_ != &plait_even_slabs ||
+            (a->slabs_length_ == b->slabs_length_ && a->parts_ == b->parts_));
 }
 
 /* The part's last piece with a key <= limit, or -1. */
@@ -61,6 +94,10 @@ static int64_t position_of(const plait_axis *axis, int64_t index)
 static int64_t owned_below(const plait_axis *axis, int64_t part, int64_t position)
 {
     const plait_cuts *const cuts = axis->cuts_;
+    if (cuts && !cuts->owners) {
+        const int64_t start = plait_piece_start(axis, part);
+        return clamp64(position, start, plait_piece_start(axis, part + 1)) - start;
+    }
     if (cuts) {
         const int64_t piece = last_piece(cuts, part, cuts->starts, position);
         return piece < 0 ? 0
@@ -70,15 +107,19 @@ static int64_t owned_below(const plait_axis *axis, int64_t part, int64_t positio
     if (position == 0)
         return 0;
     const int64_t blocks = position / axis->block;
-    const int64_t turn = blocks % axis->parts_;
-    const int64_t whole_blocks = blocks / axis->parts_ + (part < turn);
-    return whole_blocks * axis->block + (part == turn ? position % axis->block : 0);
+    const int64_t current = blocks % axis->parts_;
+    const int64_t whole_blocks = blocks / axis->parts_ + (part < current);
+    return whole_blocks * axis->block + (part == current ? position % axis->block : 0);
 }
 
 /* The inverse of owned_below; INT64_MAX if the part has no such position. */
 static int64_t owned_position(const plait_axis *axis, int64_t part, int64_t count)
 {
     const plait_cuts *const cuts = axis->cuts_;
+    if (cuts && !cuts->owners) {
+        const int64_t position = capped_sum(plait_piece_start(axis, part), count);
+        return position < plait_piece_start(axis, part + 1) ? position : INT64_MAX;
+    }
     if (cuts) {
         const int64_t piece = last_piece(cuts, part, cuts->before, count);
         if (piece < 0)
@@ -100,7 +141,7 @@ int64_t plait_axis_part(const plait_axis *axis, int64_t index)
     if (axis->parts_ == 1)
         return 0;
     const int64_t position = position_of(axis, index);
-    return axis->cuts_ ? axis->cuts_->owners[piece_at(axis->cuts_, position)]
+    return axis->cuts_ ? plait_piece_part(axis, plait_piece_at(axis, position))
                        : position / axis->block % axis->parts_;
 }
 
@@ -109,7 +150,7 @@ int64_t plait_axis_block_begin(const plait_axis *axis, int64_t index)
     if (axis->parts_ == 1)
         return 0;
     const int64_t position = position_of(axis, index);
-    const int64_t begin = axis->cuts_ ? axis->cuts_->starts[piece_at(axis->cuts_, position)]
+    const int64_t begin = axis->cuts_ ? plait_piece_start(axis, plait_piece_at(axis, position))
                                       : position - position % axis->block;
     return begin > axis->align ? begin - axis->align + axis->lead_ : 0;
 }
@@ -119,7 +160,7 @@ int64_t plait_axis_block_end(const plait_axis *axis, int64_t index)
     if (axis->parts_ == 1)
         return axis->length;
     const int64_t position = position_of(axis, index);
-    const int64_t end = axis->cuts_ ? axis->cuts_->starts[piece_at(axis->cuts_, position) + 1]
+    const int64_t end = axis->cuts_ ? plait_piece_start(axis, plait_piece_at(axis, position) + 1)
                                     : position - position % axis->block + axis->block;
     return min64(axis->length, end - axis->align + axis->lead_);
 }
@@ -156,9 +197,9 @@ int64_t plait_axis_largest(const plait_axis *axis)
 {
     if (axis->parts_ == 1 || axis->length == 0)
         return axis->length;
-    /* On a regular axis, only the first block can be shorter than later ones. */
+    /* Without a list, only the first block or slab can be shorter than later ones. */
     const int64_t first = plait_axis_part(axis, 0);
-    const int64_t candidates = axis->cuts_ ? axis->parts_ : 2;
+    const int64_t candidates = axis_list(axis) ? axis->parts_ : 2;
     int64_t largest = 0;
     for (int64_t i = 0; i < candidates; i++)
         largest = max64(largest, plait_axis_count(axis, (first + i) % axis->parts_));

@@ -41,7 +41,8 @@ int64_t plait_tile_index(const plait_dist *dist, cell stored)
 coords plait_stored_holders(const plait_dist *dist, cell stored)
 {
     if (dist->tiling_)
-        return dist->tiling_->owners[plait_tile_index(dist, stored)];
+        return mesh_coords_in_order(dist->mesh,
+                                    dist->tiling_->owners[plait_tile_index(dist, stored)]);
     coords holders = owners_of(dist);
     for (int k = ROW; k <= COL; k++)
         place_part(dist->mesh, dist->axis_[k].over, (int)stored.part[k], &holders);
@@ -102,7 +103,7 @@ bool plait_cell_at(const plait_dist *dist, coords place, cell *held)
 
 bool plait_next_cell(const plait_dist *dist, coords place, int64_t *cursor, cell *held)
 {
-    if (dist->rows == 0 || dist->cols == 0)
+    if (dist->rows == 0 || dist->cols == 0 || place.at[MESH_ROW] < 0)
         return false;
     if (dist_is_grid(dist))
         return (*cursor)++ == 0 && plait_cell_at(dist, place, held) &&
@@ -116,14 +117,21 @@ bool plait_next_cell(const plait_dist *dist, coords place, int64_t *cursor, cell
     const int64_t left = plait_axis_part(&cols, 0);
     const int64_t height = plait_axis_part(&rows, rows.length - 1) - top + 1;
     const int64_t width = plait_axis_part(&cols, cols.length - 1) - left + 1;
-    while (*cursor < height * width) {
-        *held = (cell){{top + *cursor % height, left + *cursor / height}};
-        ++*cursor;
-        if (scope_has(plait_cell_holders(dist, *held), place) &&
-            plait_axis_count(&rows, held->part[ROW]) > 0 &&
-            plait_axis_count(&cols, held->part[COL]) > 0)
-            return true;
-    }
+    const int number = number_at(dist->mesh, place);
+    for (int64_t i = *cursor % height, j = *cursor / height; j < width; i = 0, j++)
+        for (; i < height; i++) {
+            const cell next = {{top + i, left + j}};
+            const bool is_held =
+                dist->diagonal_ ? scope_has(plait_cell_holders(dist, next), place)
+                                : dist->tiling_->owners[plait_tile_index(dist, next)] == number;
+            if (is_held && plait_axis_count(&rows, next.part[ROW]) > 0 &&
+                plait_axis_count(&cols, next.part[COL]) > 0) {
+                *cursor = j * height + i + 1;
+                *held = next;
+                return true;
+            }
+        }
+    *cursor = width * height;
     return false;
 }
 

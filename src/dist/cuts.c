@@ -1,42 +1,11 @@
-/* Irregular axes and tilings. Their lists stay with the mesh, so descriptors remain values. */
-#include "dist/cuts.h"
-
+/* Making irregular axes. Their lists stay with the mesh, so that axes remain values. */
 #include "dist/dist.h"
 
 #include <stdlib.h>
 
-static const char no_memory[] = "there is no memory left for the layout's lists";
+plait_cuts plait_even_slabs;
 
-plait_fault plait_no_memory_fault(void)
-{
-    return (plait_fault){no_memory, 0, 0};
-}
-
-plait_status plait_fault_report(plait_fault fault)
-{
-    if (!fault.format)
-        return PLAIT_OK;
-    return plait_fail(fault.format == no_memory ? PLAIT_ERR_MEMORY : PLAIT_ERR_ARGUMENT,
-                      fault.format, (long long)fault.value, (long long)fault.limit);
-}
-
-static void *find_kept(const plait_mesh *mesh, uint64_t key)
-{
-    interned *kept = mesh->interned_tables;
-    while (kept && kept->key != key)
-        kept = kept->next;
-    return kept;
-}
-
-static void *keep(plait_mesh *mesh, uint64_t key, size_t bytes)
-{
-    interned *const kept = calloc(1, bytes);
-    if (kept) {
-        *kept = (interned){mesh->interned_tables, key};
-        mesh->interned_tables = kept;
-    }
-    return kept;
-}
+static recycler unused = {.size = sizeof(plait_cuts)};
 
 static plait_fault check_cuts(int64_t parts, int64_t pieces, const int64_t *cuts, const int *owners)
 {
@@ -60,32 +29,74 @@ static plait_fault check_cuts(int64_t parts, int64_t pieces, const int64_t *cuts
     return (plait_fault){0};
 }
 
-static void index_cuts(plait_cuts *self, int64_t parts, const int64_t *cuts, const int *owners)
+/* Whether piece i belongs to part i. */
+static bool are_in_order(int64_t pieces, const int *owners)
+{
+    for (int64_t i = 0; owners && i < pieces; i++)
+        if (owners[i] != i)
+            return false;
+    return true;
+}
+
+/* ---- Lists ---- */
+
+/* Fills in what finds a part's pieces, in the zeroed room that follows the owners. */
+static void index_by_part(plait_cuts *self, int64_t parts)
 {
     const int64_t pieces = self->pieces;
-    self->starts = (int64_t *)(self + 1);
-    self->owners = self->starts + pieces + 1;
-    self->before = self->owners + pieces;
-    self->by_part = self->before + pieces;
-    self->firsts = self->by_part + pieces;
-    memcpy(self->starts, cuts, (size_t)(pieces + 1) * sizeof *cuts);
+    self->by_part = self->owners + pieces;
+    self->before = (void *)(self->by_part + pieces);
+    self->firsts = self->before + pieces;
 
     /* A counting sort: firsts[part] runs down from the part's end to its start. */
-    for (int64_t i = 0; i < pieces; i++) {
-        self->owners[i] = owners ? owners[i] : i;
+    for (int64_t i = 0; i < pieces; i++)
         self->firsts[self->owners[i]]++;
-    }
     for (int64_t part = 0; part < parts; part++)
         self->firsts[part + 1] += self->firsts[part];
     for (int64_t i = pieces - 1; i >= 0; i--)
-        self->by_part[--self->firsts[self->owners[i]]] = i;
+        self->by_part[--self->firsts[self->owners[i]]] = (int)i;
 
     for (int64_t k = 1; k < pieces; k++) {
-        const int64_t earlier = self->by_part[k - 1];
-        const int64_t piece = self->by_part[k];
+        const int earlier = self->by_part[k - 1];
+        const int piece = self->by_part[k];
         if (self->owners[earlier] == self->owners[piece])
-            self->before[piece] = self->before[earlier] + cuts[earlier + 1] - cuts[earlier];
+            self->before[piece] =
+                self->before[earlier] + self->starts[earlier + 1] - self->starts[earlier];
     }
+}
+
+/* Its content is the number of parts, the number of pieces, the cuts and any owners. */
+static plait_cuts *intern_cuts(plait_mesh *mesh, int64_t parts, int64_t pieces, const int64_t *cuts,
+                               const int *owners)
+{
+    const size_t cut_bytes = (size_t)(pieces + 1) * sizeof *cuts;
+    const size_t owner_bytes = owners ? (size_t)pieces * sizeof *owners : 0;
+    const size_t index_bytes =
+        owners ? owner_bytes + (size_t)(pieces + parts + 1) * sizeof(int64_t) : 0;
+    interned wanted = {.kind = &unused,
+                       .key = hash_step(hash_step(0, parts), pieces),
+                       .content_bytes = 2 * sizeof(int64_t) + cut_bytes + owner_bytes,
+                       .mesh = mesh};
+    int64_t *const block = wanted.block = calloc(1, wanted.content_bytes + index_bytes);
+    if (!block)
+        return NULL;
+    block[0] = parts;
+    block[1] = pieces;
+    int64_t *const starts = memcpy(block + 2, cuts, cut_bytes);
+    int *const own_owners = owners ? memcpy(starts + pieces + 1, owners, owner_bytes) : NULL;
+    for (int64_t i = 0; i < pieces; i++)
+        wanted.key = hash_step(hash_step(wanted.key, cuts[i + 1]), owners ? owners[i] : i);
+
+    bool is_new = false;
+    plait_cuts *const self = plait_intern(&wanted, &is_new);
+    if (is_new) {
+        self->pieces = pieces;
+        self->starts = starts;
+        self->owners = own_owners;
+        if (own_owners)
+            index_by_part(self, parts);
+    }
+    return self;
 }
 
 plait_axis plait_axis_cut(plait_mesh *mesh, int64_t parts, int64_t pieces, const int64_t *cuts,
@@ -93,108 +104,76 @@ plait_axis plait_axis_cut(plait_mesh *mesh, int64_t parts, int64_t pieces, const
 {
     const plait_fault fault = check_cuts(parts, pieces, cuts, owners);
     if (fault.format)
-        return faulty_axis(fault.format, fault.value, fault.limit);
-    uint64_t key = hash_step(hash_step(0, parts), pieces);
-    for (int64_t i = 0; i < pieces; i++)
-        key = hash_step(hash_step(key, cuts[i + 1]), owners ? owners[i] : i);
+        return axis_with_fault(fault);
+    plait_cuts *const list =
+        intern_cuts(mesh, parts, pieces, cuts, are_in_order(pieces, owners) ? NULL : owners);
+    if (!list)
+        return axis_with_fault(plait_no_memory_fault());
+    return (plait_axis){.length = cuts[pieces],
+                        .over = PLAIT_WHOLE,
+                        .parts_ = parts,
+                        .cuts_ = list,
+                        .cuts_serial_ = serial_of(&list->kept.life)};
+}
 
-    plait_cuts *self = find_kept(mesh, key);
-    if (!self) {
-        self = keep(mesh, key, sizeof *self + (size_t)(4 * pieces + parts + 2) * sizeof(int64_t));
-        if (!self)
-            return faulty_axis(no_memory, 0, 0);
-        self->mesh = mesh;
-        self->pieces = pieces;
-        index_cuts(self, parts, cuts, owners);
-    }
+void plait_axis_free(plait_axis *axis)
+{
+    if (!axis || !axis_list(axis))
+        return;
+    if (list_is_alive(axis))
+        plait_interned_give_up(axis_list(axis));
+    *axis = axis_with_fault(plait_freed_list_fault());
+}
+
+/* ---- The public forms ---- */
+
+static plait_axis even_slabs(int64_t parts, int64_t length)
+{
     return (plait_axis){
-        .length = cuts[pieces], .over = PLAIT_WHOLE, .parts_ = parts, .cuts_ = self};
+        .length = length, .parts_ = parts, .cuts_ = &plait_even_slabs, .slabs_length_ = length};
+}
+
+static bool are_even_slabs(int64_t parts, int64_t pieces, const int64_t *cuts, const int *owners)
+{
+    if (pieces != parts || !cuts || cuts[parts] < 0 || cuts[parts] > LARGEST_EXTENT)
+        return false;
+    const plait_axis even = even_slabs(parts, cuts[parts]);
+    for (int64_t i = 0; i < parts; i++)
+        if (cuts[i] != plait_piece_start(&even, i))
+            return false;
+    return are_in_order(pieces, owners);
+}
+
+static plait_fault check_mesh_of_axis(const plait_mesh *mesh)
+{
+    return mesh ? mesh_fault(mesh) : (plait_fault){"the mesh of an irregular axis is NULL", 0, 0};
 }
 
 plait_axis plait_cut(plait_mesh *mesh, plait_over over, int64_t pieces, const int64_t *cuts,
                      const int *owners)
 {
-    if (!mesh)
-        return faulty_axis("the mesh of an irregular axis is NULL", 0, 0);
+    if (!mesh_is_alive(mesh))
+        return axis_with_fault(check_mesh_of_axis(mesh));
     if (over != PLAIT_WHOLE && plait_over_uses(over) == 0)
         return plait_cyclic(over, 0, 1, 0); /* which plait_layout refuses, with the reason */
-    plait_axis axis = plait_axis_cut(mesh, plait_over_parts(mesh, over), pieces, cuts, owners);
+    const int64_t parts = plait_over_parts(mesh, over);
+    plait_axis axis = are_even_slabs(parts, pieces, cuts, owners)
+                          ? even_slabs(parts, cuts[parts])
+                          : plait_axis_cut(mesh, parts, pieces, cuts, owners);
     axis.over = over;
     return axis;
 }
 
 plait_axis plait_slabs(plait_mesh *mesh, plait_over over, int64_t length)
 {
-    if (!mesh)
-        return plait_cut(mesh, over, 0, NULL, NULL); /* which remembers the fault */
+    if (!mesh_is_alive(mesh))
+        return axis_with_fault(check_mesh_of_axis(mesh));
     if (length < 0 || length > LARGEST_EXTENT)
         return plait_whole(length); /* which plait_layout refuses, with the reason */
     const int64_t parts = plait_over_parts(mesh, over);
     if (length % parts == 0)
         return plait_cyclic(over, length, max64(1, length / parts), 0);
-    int64_t *const cuts = malloc((size_t)(parts + 1) * sizeof *cuts);
-    if (!cuts)
-        return faulty_axis(no_memory, 0, 0);
-    for (int64_t i = 0; i <= parts; i++)
-        cuts[i] = i * (length / parts) + min64(i, length % parts);
-    const plait_axis axis = plait_cut(mesh, over, parts, cuts, NULL);
-    free(cuts);
+    plait_axis axis = even_slabs(parts, length);
+    axis.over = over;
     return axis;
-}
-
-static const plait_tiling *tiling_of(plait_mesh *mesh, const plait_cuts *rows,
-                                     const plait_cuts *cols, const int *owners)
-{
-    const int64_t tiles = rows->pieces * cols->pieces;
-    uint64_t key = hash_step(rows->kept.key, (int64_t)cols->kept.key);
-    for (int64_t i = 0; i < tiles; i++)
-        key = hash_step(key, owners[i]);
-    plait_tiling *self = find_kept(mesh, key);
-    if (self)
-        return self;
-    int64_t *const shares = calloc((size_t)mesh_size(mesh), sizeof *shares);
-    self = shares ? keep(mesh, key, sizeof *self + (size_t)tiles * sizeof(coords)) : NULL;
-    for (int64_t i = 0; self && i < tiles; i++) {
-        const int64_t *const top = &rows->starts[i % rows->pieces];
-        const int64_t *const left = &cols->starts[i / rows->pieces];
-        int64_t *const share = &shares[owners[i]];
-        *share = capped_sum(*share, capped_product(top[1] - top[0], left[1] - left[0]));
-        self->largest_share = max64(self->largest_share, *share);
-        self->tile_rows = rows->pieces;
-        self->tile_count = tiles;
-        self->owners[i] = mesh_coords_in_order(mesh, owners[i]);
-    }
-    free(shares);
-    return self;
-}
-
-plait_dist plait_tiled(plait_mesh *mesh, int64_t tile_rows, const int64_t *row_cuts,
-                       int64_t tile_cols, const int64_t *col_cuts, const int *owners)
-{
-    if (!mesh)
-        return faulty_dist(mesh, (plait_fault){"the mesh is NULL", 0, 0});
-    const int64_t tiles = capped_product(max64(0, tile_rows), max64(0, tile_cols));
-    if (tiles > INT32_MAX)
-        return faulty_dist(mesh, (plait_fault){"there are %lld x %lld tiles, but at most 2^31 - 1 "
-                                               "are allowed",
-                                               tile_rows, tile_cols});
-    const plait_axis rows = plait_axis_cut(mesh, max64(1, tile_rows), tile_rows, row_cuts, NULL);
-    const plait_axis cols = plait_axis_cut(mesh, max64(1, tile_cols), tile_cols, col_cuts, NULL);
-    if (!rows.cuts_ || !cols.cuts_)
-        return faulty_dist(mesh, rows.cuts_ ? cols.fault_ : rows.fault_);
-    if (!owners && tiles > 0)
-        return faulty_dist(mesh, (plait_fault){"owners is NULL", 0, 0});
-    for (int64_t i = 0; i < tiles; i++)
-        if (owners[i] < 0 || owners[i] >= mesh_size(mesh))
-            return faulty_dist(mesh, (plait_fault){"owners[%lld] is %lld, which is not in the mesh",
-                                                   i, owners[i]});
-    const plait_tiling *const tiling = tiling_of(mesh, rows.cuts_, cols.cuts_, owners);
-    if (!tiling)
-        return faulty_dist(mesh, plait_no_memory_fault());
-    return (plait_dist){.mesh = mesh,
-                        .rows = rows.length,
-                        .cols = cols.length,
-                        .axis_ = {rows, cols},
-                        .owner_ = {PLAIT_ALL, PLAIT_ALL},
-                        .tiling_ = tiling};
 }

@@ -1,6 +1,6 @@
 /*
  * The one descriptor. Its two axes divide an array into cells: a part of the rows by a part of
- * the columns. A cell is stored as one local matrix, by one rank or by a line of duplicates. On a
+ * the columns. A cell is stored as one local matrix, by one rank or by each rank of a scope. On a
  * grid, a rank holds at most one cell. Tiles and diagonals have many cells for each rank, and
  * nothing else sets them apart.
  *
@@ -17,25 +17,50 @@ enum { ROW, COL };
 typedef struct plait_tiling {
     interned kept;
     int64_t tile_rows, tile_count, largest_share;
-    coords owners[];
+    const int *owners; /* the number of each tile's rank in the mesh */
 } plait_tiling;
 
 typedef struct cell {
     int64_t part[2];
 } cell;
 
+/* The one fault that is reported as PLAIT_ERR_MEMORY. */
+plait_fault plait_no_memory_fault(void);
+plait_fault plait_freed_list_fault(void);
 plait_status plait_fault_report(plait_fault fault);
 
+/* It keeps the mesh, so that a call with it can still fail on all ranks. */
 static inline plait_dist faulty_dist(plait_mesh *mesh, plait_fault fault)
 {
     const plait_axis empty = faulty_axis(NULL, 0, 0);
-    return (plait_dist){.mesh = mesh, .axis_ = {empty, empty}, .fault_ = fault};
+    const int64_t serial = mesh ? serial_of(&mesh->life) : ENDED;
+    return (plait_dist){.mesh = serial == ENDED ? NULL : mesh,
+                        .axis_ = {empty, empty},
+                        .mesh_serial_ = serial,
+                        .fault_ = fault};
 }
 
+/* NULL once the mesh has been freed, when dist->mesh may already be another one. */
+static inline plait_mesh *dist_mesh(const plait_dist *dist)
+{
+    return dist->mesh && serial_of(&dist->mesh->life) == dist->mesh_serial_ ? dist->mesh : NULL;
+}
+
+static inline bool tiling_is_alive(const plait_dist *dist)
+{
+    return serial_of(&dist->tiling_->kept.life) == dist->tiling_serial_;
+}
+
+/* Nothing that a distribution points to may be read unless this holds. */
 static inline bool dist_is_sound(const plait_dist *dist)
 {
-    return dist->mesh && !dist->fault_.format;
+    return dist_mesh(dist) && !dist->fault_.format &&
+           (dist->tiling_ ? tiling_is_alive(dist)
+                          : list_is_alive(&dist->axis_[ROW]) && list_is_alive(&dist->axis_[COL]));
 }
+
+/* Why a distribution is not sound; no format if it is. */
+plait_fault plait_dist_fault(const plait_dist *dist);
 
 static inline bool dist_is_grid(const plait_dist *dist)
 {
@@ -43,7 +68,7 @@ static inline bool dist_is_grid(const plait_dist *dist)
 }
 
 /* Lists everything that makes two distributions equal. */
-void plait_dist_list(signature *facts, const plait_dist *dist);
+void plait_dist_list(signature *fields, const plait_dist *dist);
 
 /* The axis that divides the rows (or columns) into cells. */
 plait_axis plait_cell_axis(const plait_dist *dist, int along);

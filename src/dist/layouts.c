@@ -1,5 +1,12 @@
 /* The constructors of distributions. All named layouts are calls of plait_layout. */
-#include "dist/dist.h"
+#include "dist/array.h"
+
+/* The sizes of the public structs are part of the binary interface. */
+#define ENDS_WITH_PRIVATE_BLOCK(type)                                                              \
+    (sizeof(type) == offsetof(type, private_) + sizeof((type){0}.private_))
+_Static_assert(ENDS_WITH_PRIVATE_BLOCK(plait_axis) && ENDS_WITH_PRIVATE_BLOCK(plait_dist) &&
+                   ENDS_WITH_PRIVATE_BLOCK(plait_array),
+               "the private fields must fit their blocks");
 
 plait_axis plait_cyclic(plait_over over, int64_t length, int64_t block, int64_t align)
 {
@@ -54,8 +61,11 @@ static plait_fault check_axis(const plait_mesh *mesh, const plait_axis *axis, in
     if (axis->over < PLAIT_WHOLE || axis->over > PLAIT_OVER_ALL_ROW_MAJOR)
         return (plait_fault){"over is %lld, which is not a plait_over", axis->over, 0};
     const int64_t parts = plait_over_parts(mesh, axis->over);
+    if (!list_is_alive(axis))
+        return plait_freed_list_fault();
     if (axis->cuts_) {
-        const bool fits = axis->cuts_->mesh == mesh && axis->parts_ == parts;
+        const bool fits =
+            (!axis_list(axis) || axis_list(axis)->mesh == mesh) && axis->parts_ == parts;
         return (plait_fault){fits ? NULL : "an irregular axis was made for another mesh, or tiles",
                              0, 0};
     }
@@ -86,8 +96,8 @@ static plait_fault check_owner(const plait_mesh *mesh, unsigned used, unsigned d
 plait_dist plait_layout(plait_mesh *mesh, plait_axis rows, plait_axis cols, int owner_row,
                         int owner_col)
 {
-    if (!mesh)
-        return faulty_dist(mesh, (plait_fault){"the mesh is NULL", 0, 0});
+    if (!mesh_is_alive(mesh))
+        return faulty_dist(NULL, mesh_fault(mesh));
     const unsigned by_rows = plait_over_uses(rows.over);
     const unsigned by_cols = plait_over_uses(cols.over);
     const plait_fault faults[] = {
@@ -105,7 +115,8 @@ plait_dist plait_layout(plait_mesh *mesh, plait_axis rows, plait_axis cols, int 
                         .rows = rows.length,
                         .cols = cols.length,
                         .axis_ = {rows, cols},
-                        .owner_ = {owner_row, owner_col}};
+                        .owner_ = {owner_row, owner_col},
+                        .mesh_serial_ = serial_of(&mesh->life)};
 }
 
 /* ---- Named layouts ---- */
@@ -163,8 +174,8 @@ plait_dist plait_block_cyclic(plait_mesh *mesh, int64_t m, int64_t n, int64_t ro
 
 plait_axis plait_dist_axis(plait_dist dist, plait_along along)
 {
-    if (dist.fault_.format)
-        return faulty_axis(dist.fault_.format, dist.fault_.value, dist.fault_.limit);
+    if (!dist_is_sound(&dist))
+        return axis_with_fault(plait_dist_fault(&dist));
     if (along != PLAIT_ROWS && along != PLAIT_COLS)
         return faulty_axis("along is %lld, but must be PLAIT_ROWS or PLAIT_COLS", along, 0);
     if (!dist_is_grid(&dist))
@@ -177,6 +188,8 @@ plait_axis plait_dist_axis(plait_dist dist, plait_along along)
 
 plait_dist plait_aligned_projected(plait_dist dist, plait_along along, int owner, int64_t k)
 {
+    if (!dist_is_sound(&dist))
+        return faulty_dist(dist_mesh(&dist), plait_dist_fault(&dist));
     const plait_axis axis = plait_dist_axis(dist, along);
     const unsigned used = plait_over_uses(axis.over);
     return plait_layout(dist.mesh, axis, plait_whole(k), used & VARY_ROW ? PLAIT_ALL : owner,
@@ -186,7 +199,7 @@ plait_dist plait_aligned_projected(plait_dist dist, plait_along along, int owner
 plait_dist plait_aligned_multivector(plait_dist dist, plait_along along, int64_t k)
 {
     plait_axis axis = plait_dist_axis(dist, along);
-    if (!dist.mesh || axis.cuts_ || axis.fault_.format)
+    if (axis.cuts_ || axis.fault_.format)
         return plait_aligned_projected(dist, along, 0, k);
     const int rows = dist.mesh->extent[MESH_ROW];
     if (axis.over == PLAIT_WHOLE) {
@@ -237,12 +250,12 @@ plait_dist plait_dist_view(plait_dist dist, int64_t row, int64_t col, int64_t m,
 
 plait_dist plait_dist_transposed(plait_dist dist)
 {
-    plait_dist turned = dist;
-    turned.rows = dist.cols;
-    turned.cols = dist.rows;
-    turned.axis_[ROW] = dist.axis_[COL];
-    turned.axis_[COL] = dist.axis_[ROW];
-    turned.swapped_ = dist.tiling_ && !dist.swapped_;
-    turned.sideways_ = dist.diagonal_ && !dist.sideways_;
-    return turned;
+    plait_dist transposed = dist;
+    transposed.rows = dist.cols;
+    transposed.cols = dist.rows;
+    transposed.axis_[ROW] = dist.axis_[COL];
+    transposed.axis_[COL] = dist.axis_[ROW];
+    transposed.swapped_ = dist.tiling_ && !dist.swapped_;
+    transposed.sideways_ = dist.diagonal_ && !dist.sideways_;
+    return transposed;
 }

@@ -9,8 +9,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { CAPTION_ITEMS = 6 };
-
 const char *const plait_over_names[OVER_COUNT] = {"whole", "rows", "cols", "all", "all by rows"};
 
 typedef struct writer {
@@ -29,10 +27,13 @@ __attribute__((format(printf, 2, 3))) static void put(writer *self, const char *
     va_end(arguments);
 }
 
-/* Starts an item of a list, or returns false after cutting the list short. */
-static bool put_separator(writer *self, int64_t index, const char *separator)
+/* Starts an item of a list. If the list is too long, it says instead how many are `left`, and
+ * returns false. */
+static bool put_separator(writer *self, int64_t index, const char *separator, int64_t left)
 {
-    put(self, "%s%s", index > 0 ? separator : "", index == self->most_items ? "..." : "");
+    put(self, "%s", index > 0 ? separator : "");
+    if (index == self->most_items)
+        put(self, "%" PRId64 " more", left);
     return index < self->most_items;
 }
 
@@ -56,28 +57,23 @@ typedef struct span {
 
 static span pieces_in(const plait_axis *axis)
 {
-    const plait_cuts *const cuts = axis->cuts_;
-    span found = {0, 0};
     if (axis->length == 0)
-        return found;
-    while (cuts->starts[found.first + 1] <= axis->align)
-        found.first++;
-    while (cuts->starts[found.first + found.count] < axis->align + axis->length)
-        found.count++;
-    return found;
+        return (span){0, 0};
+    const int64_t first = plait_piece_at(axis, axis->align);
+    return (span){first, plait_piece_at(axis, axis->align + axis->length - 1) + 1 - first};
 }
 
 static int64_t piece_length(const plait_axis *axis, int64_t which)
 {
-    const int64_t *const starts = &axis->cuts_->starts[which];
-    return min64(starts[1], axis->align + axis->length) - max64(starts[0], axis->align);
+    return min64(plait_piece_start(axis, which + 1), axis->align + axis->length) -
+           max64(plait_piece_start(axis, which), axis->align);
 }
 
 static bool is_slabs(const plait_axis *axis, span pieces)
 {
     bool even = pieces.count == min64(axis->parts_, axis->length);
     for (int64_t i = 0; even && i < pieces.count; i++)
-        even = axis->cuts_->owners[pieces.first + i] == i &&
+        even = plait_piece_part(axis, pieces.first + i) == i &&
                piece_length(axis, pieces.first + i) ==
                    axis->length / axis->parts_ + (i < axis->length % axis->parts_);
     return even;
@@ -87,8 +83,8 @@ static bool is_slabs(const plait_axis *axis, span pieces)
 static void put_pieces(writer *self, const plait_axis *axis, span pieces, bool with_parts)
 {
     int64_t expected = pieces.count == 1 ? -1 : 0; /* a lone number would be a block size */
-    for (int64_t i = 0; i < pieces.count && put_separator(self, i, "+"); i++) {
-        const int64_t part = axis->cuts_->owners[pieces.first + i];
+    for (int64_t i = 0; i < pieces.count && put_separator(self, i, "+", pieces.count - i); i++) {
+        const int64_t part = plait_piece_part(axis, pieces.first + i);
         put(self, "%" PRId64, piece_length(axis, pieces.first + i));
         if (with_parts && part != expected)
             put(self, "@%" PRId64, part);
@@ -165,8 +161,8 @@ static void put_tiles(writer *self, const plait_dist *dist)
         put_pieces(self, &dist->axis_[k], pieces[k], false);
     }
     put(self, " owners ");
-    for (int64_t i = 0; i < height * max64(1, pieces[COL].count) && put_separator(self, i, ",");
-         i++) {
+    const int64_t tiles = height * max64(1, pieces[COL].count);
+    for (int64_t i = 0; i < tiles && put_separator(self, i, ",", tiles - i); i++) {
         const cell tile = {{pieces[ROW].first + i % height, pieces[COL].first + i / height}};
         const coords owner = empty ? (coords){{0, 0}} : plait_stored_holders(dist, tile);
         put(self, "%d", number_at(dist->mesh, owner));
@@ -224,7 +220,8 @@ static void put_mesh(writer *self, const plait_mesh *mesh)
     if (rank_numbered(mesh, 0) == 0 && range_end(mesh, 0) == mesh_size(mesh))
         return;
     put(self, " ranks ");
-    for (int index = 0, item = 0; index < mesh_size(mesh) && put_separator(self, item, ",");
+    for (int index = 0, item = 0;
+         index < mesh_size(mesh) && put_separator(self, item, ",", mesh_size(mesh) - index);
          item++) {
         const int end = range_end(mesh, index);
         put(self, "%d", rank_numbered(mesh, index));
@@ -264,9 +261,12 @@ int plait_dist_describe(plait_dist dist, char *text, size_t size)
 caption plait_dist_caption(const plait_dist *dist)
 {
     caption made;
-    writer self = {.text = made.text, .size = sizeof made.text, .most_items = CAPTION_ITEMS};
-    put_layout(&self, dist);
-    if (self.length >= self.size)
-        memcpy(made.text + self.size - sizeof "...", "...", sizeof "...");
+    for (int64_t items = sizeof made.text / 2; items > 0; items /= 2) {
+        writer self = {.text = made.text, .size = sizeof made.text, .most_items = items};
+        put_layout(&self, dist);
+        if (self.length < self.size)
+            return made;
+    }
+    memcpy(made.text + sizeof made.text - sizeof "...", "...", sizeof "...");
     return made;
 }

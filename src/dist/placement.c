@@ -27,7 +27,7 @@ placement plait_placement_of(const plait_dist *dist, bool tight)
 bool plait_dealt_alike(const plait_axis *a, const plait_axis *b)
 {
     return a->over == b->over &&
-           (a->over == PLAIT_WHOLE || (a->block == b->block && a->cuts_ == b->cuts_));
+           (a->over == PLAIT_WHOLE || (a->block == b->block && plait_axes_cut_alike(a, b)));
 }
 
 /* Whether every rank's indices of `fine` are among its indices of `coarse`. */

@@ -1,12 +1,6 @@
 /* Questions about a distribution. */
 #include "dist/notation.h"
 
-plait_status plait_dist_check(plait_dist dist)
-{
-    TRY(plait_fault_report(dist.fault_));
-    return dist.mesh ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "the mesh is NULL");
-}
-
 bool plait_dist_is_grid(plait_dist dist)
 {
     return dist_is_sound(&dist) && dist_is_grid(&dist);
@@ -17,36 +11,43 @@ plait_position plait_dist_owners(plait_dist dist)
     return (plait_position){dist.owner_[MESH_ROW], dist.owner_[MESH_COL]};
 }
 
-void plait_dist_list(signature *facts, const plait_dist *dist)
+void plait_dist_list(signature *fields, const plait_dist *dist)
 {
     static const char *const names[][4] = {
         {"how the rows are dealt", "the row block", "the row alignment", "the row cuts"},
         {"how the columns are dealt", "the column block", "the column alignment",
          "the column cuts"}};
     caption notation;
-    if (facts->page) {
+    if (fields->page) {
         notation = plait_dist_caption(dist);
-        facts->layout = &notation;
-        plait_mesh_list(facts, dist->mesh);
-    } else { /* the key covers all of those */
-        signature_add(facts, "the mesh", (int64_t)dist->mesh->key);
+        fields->layout = &notation;
+        plait_mesh_list(fields, dist->mesh);
+    } else { /* the key stands for all that plait_mesh_list would name */
+        signature_add(fields, "the mesh", (int64_t)dist->mesh->key);
+        signature_add_local(fields, dist->mesh_serial_);
     }
-    signature_add(facts, "the number of rows", dist->rows);
-    signature_add(facts, "the number of columns", dist->cols);
+    signature_add(fields, "the number of rows", dist->rows);
+    signature_add(fields, "the number of columns", dist->cols);
     for (int k = ROW; k <= COL; k++) {
         const plait_axis *const axis = &dist->axis_[k];
-        signature_add(facts, names[k][0], axis->over);
-        signature_add(facts, names[k][1], axis->block);
-        signature_add(facts, names[k][2], axis->align);
-        signature_add(facts, names[k][3],
-                      axis->cuts_ ? (int64_t)axis->cuts_->kept.key : axis->lead_);
+        signature_add(fields, names[k][0], axis->over);
+        signature_add(fields, names[k][1], axis->block);
+        signature_add(fields, names[k][2], axis->align);
+        signature_add(fields, names[k][3],
+                      axis_list(axis) ? (int64_t)axis_list(axis)->key
+                      : axis->cuts_   ? axis->slabs_length_
+                                      : axis->lead_);
+        if (axis->cuts_) /* as the block of 0 shows, so the words cannot be mistaken */
+            signature_add_local(fields, dist->tiling_     ? dist->tiling_serial_
+                                        : axis_list(axis) ? axis->cuts_serial_
+                                                          : 0);
     }
-    signature_add(facts, "the owner row", dist->owner_[MESH_ROW]);
-    signature_add(facts, "the owner column", dist->owner_[MESH_COL]);
+    signature_add(fields, "the owner row", dist->owner_[MESH_ROW]);
+    signature_add(fields, "the owner column", dist->owner_[MESH_COL]);
     const uint64_t form = dist->swapped_ + 2U * dist->diagonal_ + 4U * dist->sideways_;
-    signature_add(facts, "the tiles or the diagonal",
+    signature_add(fields, "the tiles or the diagonal",
                   (int64_t)(form + (dist->tiling_ ? dist->tiling_->kept.key : 0)));
-    facts->layout = NULL;
+    fields->layout = NULL;
 }
 
 /* The part along one axis that a position holds, or -1. */

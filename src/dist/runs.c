@@ -73,17 +73,17 @@ run_list plait_runs_plain(int64_t size, run *only)
 
 /* ---- Making the lists ---- */
 
-typedef struct meeter {
+typedef struct intersector {
     const plait_axis *mine, *other;
     numbering side;
     int64_t part;
     pool *memory;
     list runs;
     bool failed;
-} meeter;
+} intersector;
 
-static void emit(meeter *self, int64_t other_part, int64_t first, int64_t length, int64_t count,
-                 int64_t step)
+static void emit(intersector *self, int64_t other_part, int64_t first, int64_t length,
+                 int64_t count, int64_t step)
 {
     run *const made = plait_list_append(&self->runs, self->memory, sizeof *made);
     if (!made) {
@@ -107,8 +107,8 @@ static void emit(meeter *self, int64_t other_part, int64_t first, int64_t length
 
 /* Emits a part of the finer axis within [low, high), which is one block of the coarser. That is
  * at most three runs: a broken block, the whole ones, and another broken one. */
-static void emit_within(meeter *self, const plait_axis *fine, int64_t fine_part, int64_t other_part,
-                        int64_t low, int64_t high)
+static void emit_within(intersector *self, const plait_axis *fine, int64_t fine_part,
+                        int64_t other_part, int64_t low, int64_t high)
 {
     const int64_t period = plait_axis_period(fine);
     for (int64_t first = plait_axis_next(fine, fine_part, low); first < high;) {
@@ -119,7 +119,7 @@ static void emit_within(meeter *self, const plait_axis *fine, int64_t fine_part,
     }
 }
 
-static void walk_other_blocks(meeter *self, int64_t start, int64_t horizon)
+static void walk_other_blocks(intersector *self, int64_t start, int64_t horizon)
 {
     for (int64_t low = start, high = 0; low < horizon && !self->failed; low = high) {
         high = min64(plait_axis_block_end(self->other, low), horizon);
@@ -127,7 +127,7 @@ static void walk_other_blocks(meeter *self, int64_t start, int64_t horizon)
     }
 }
 
-static void walk_own_blocks(meeter *self, int64_t start, int64_t horizon)
+static void walk_own_blocks(intersector *self, int64_t start, int64_t horizon)
 {
     const plait_axis *const other = self->other;
     int64_t low = plait_axis_next(self->mine, self->part, start);
@@ -193,7 +193,7 @@ static run_list finish_list(const plait_axis axes[2], int64_t lead, int64_t peri
 bool plait_axes_meet(const plait_axis axes[2], numbering side, int64_t part, pool *memory,
                      meeting *met)
 {
-    meeter self = {&axes[side], &axes[side == SOURCE], side, part, memory, {0}, false};
+    intersector self = {&axes[side], &axes[side == SOURCE], side, part, memory, {0}, false};
     const int64_t period = common_period(self.mine, self.other);
     const int64_t lead = min64(axes->length, max64(axes[SOURCE].lead_, axes[TARGET].lead_));
     const int64_t horizon = lead + min64(period, axes->length - lead);

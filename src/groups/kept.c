@@ -25,8 +25,9 @@ typedef struct share {
 static int64_t blocks_in(share of)
 {
     const plait_cuts *const cuts = of.axis->cuts_;
-    return cuts ? cuts->firsts[of.part + 1] - cuts->firsts[of.part]
-                : of.axis->length / plait_axis_period(of.axis);
+    if (!cuts)
+        return of.axis->length / plait_axis_period(of.axis);
+    return cuts->owners ? cuts->firsts[of.part + 1] - cuts->firsts[of.part] : 1;
 }
 
 static int64_t shared_between(share coarse, share fine, int64_t begin, int64_t end)

@@ -22,23 +22,23 @@ typedef struct need {
     const struct need *next;
 } need;
 
-typedef struct place_facts {
+typedef struct place_record {
     const need *needs;
     edges remembered;
     bool is_remembered;
-} place_facts;
+} place_record;
 
 struct overlap {
     pool *memory;
     partners *tables[2];
-    place_facts *places;
+    place_record *places;
     /* For each cell of the source, its `duplicates` ranks; PLAIT_NONE if not in the target. */
     int *holders;
     int64_t source_height;
     int duplicates;
     bool one_cell_each; /* so a place meets each rank at most once */
     edge *scratch;
-    int *slot_of; /* where each rank is in the scratch, if it is */
+    int *index_of; /* where each rank is in the scratch, if it is */
     int64_t visits, remembered;
     bool complete, starved;
 };
@@ -62,7 +62,7 @@ static bool meet_part(overlap *self, const plait_axis axes[2], int64_t part, par
 
 static int64_t pieces_of(const plait_axis *axis)
 {
-    return axis->cuts_ ? axis->cuts_->pieces : 0;
+    return axis->cuts_ ? plait_piece_count(axis) : 0;
 }
 
 static bool tabulate(overlap *self, const plait_axis *from, const plait_axis *to, partners **table)
@@ -111,7 +111,7 @@ static bool list_cells(overlap *self, const plait_dist *src, const plait_dist *d
     for (int64_t i = 0; i < cells_of(dst); i++) {
         const cell wanted = list_holders(dst, i, dst->mesh, places);
         for (int copy = 0; copy < copies; copy++) {
-            place_facts *const place = &self->places[places[copy]];
+            place_record *const place = &self->places[places[copy]];
             *unused = (need){wanted, place->needs};
             place->needs = unused++;
         }
@@ -131,9 +131,9 @@ overlap *plait_overlap_create(const plait_dist *src, const plait_dist *dst, pool
                       .duplicates = plait_dist_duplicates(src),
                       .one_cell_each = dist_is_grid(src) && dist_is_grid(dst),
                       .scratch = plait_pool_take(memory, size, sizeof *self->scratch),
-                      .slot_of = plait_pool_take(memory, size, sizeof *self->slot_of),
+                      .index_of = plait_pool_take(memory, size, sizeof *self->index_of),
                       .complete = true};
-    bool made = self->places && self->scratch && self->slot_of && list_cells(self, src, dst);
+    bool made = self->places && self->scratch && self->index_of && list_cells(self, src, dst);
     for (int k = ROW; k <= COL; k++)
         made = made && tabulate(self, &src->axis_[k], &dst->axis_[k], &self->tables[k]);
     return made ? self : NULL;
@@ -145,12 +145,12 @@ static int add_edge(const overlap *self, int count, int rank, int64_t weight)
     if (rank == PLAIT_NONE)
         return count;
     if (!self->one_cell_each) {
-        const int slot = self->slot_of[rank];
-        if (slot < count && self->scratch[slot].rank == rank) {
-            self->scratch[slot].weight += weight;
+        const int index = self->index_of[rank];
+        if (index < count && self->scratch[index].rank == rank) {
+            self->scratch[index].weight += weight;
             return count;
         }
-        self->slot_of[rank] = count;
+        self->index_of[rank] = count;
     }
     self->scratch[count] = (edge){weight, rank};
     return count + 1;
@@ -181,11 +181,11 @@ static int add_cell(overlap *self, int count, cell wanted)
 edges plait_overlap_edges(void *graph, int place)
 {
     overlap *const self = graph;
-    place_facts *const facts = &self->places[place];
-    if (facts->is_remembered)
-        return facts->remembered;
+    place_record *const known = &self->places[place];
+    if (known->is_remembered)
+        return known->remembered;
     int count = 0;
-    for (const need *each = facts->needs; each; each = each->next)
+    for (const need *each = known->needs; each; each = each->next)
         count = add_cell(self, count, each->wanted);
     /* Only sums over tiles cost more to make again than to read. */
     if (self->one_cell_each || self->remembered + count > MOST_REMEMBERED)
@@ -196,9 +196,9 @@ edges plait_overlap_edges(void *graph, int place)
         return (edges){self->scratch, count};
     }
     self->remembered += count;
-    facts->remembered = (edges){memcpy(kept, self->scratch, (size_t)count * sizeof *kept), count};
-    facts->is_remembered = true;
-    return facts->remembered;
+    known->remembered = (edges){memcpy(kept, self->scratch, (size_t)count * sizeof *kept), count};
+    known->is_remembered = true;
+    return known->remembered;
 }
 
 bool plait_overlap_is_complete(const overlap *self)

@@ -1,9 +1,9 @@
 /*
  * Telling other ranks about an array, of which a distribution and a mesh are special cases. The
- * first rank that knows it broadcasts a recipe. Others that know follow their own, so that the
+ * first rank that knows it broadcasts an encoding. Others that know decode their own, so that the
  * closing agreement finds any difference and names it.
  */
-#include "groups/recipe.h"
+#include "groups/encoding.h"
 
 #include <plait/groups.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ typedef struct sharing {
     plait_mesh *among;
     const plait_array *known; /* or NULL */
     bool with_storage;
-    recipe *own, *heard;
+    encoding *own, *received;
     plait_array made;
 } sharing;
 
@@ -44,50 +44,47 @@ static plait_status translate(const context *from, const context *to, int count,
     return status;
 }
 
-static plait_status write_own(sharing *self)
+static plait_status encode_own(sharing *self)
 {
     TRY(plait_operand_check("known", self->known, false));
     const plait_mesh *const mesh = self->known->dist.mesh;
     TRY(plait_mesh_check(mesh));
-    self->own = plait_recipe_of(self->known);
+    self->own = plait_array_encode(self->known);
     if (!self->own)
         return plait_no_memory("the description");
     if (mesh->context == self->among->context)
         return PLAIT_OK;
     return translate(mesh->context, self->among->context, mesh_size(mesh),
-                     plait_recipe_ranks(self->own));
+                     plait_encoded_ranks(self->own));
 }
 
-static plait_status follow(sharing *self, recipe *given)
+static plait_status decode(sharing *self, encoding *given)
 {
     plait_mesh *mesh = NULL;
     TRY(plait_mesh_intern(self->among->context, given->extent[MESH_ROW], given->extent[MESH_COL],
-                          given->order, plait_recipe_ranks(given), &mesh));
+                          given->order, plait_encoded_ranks(given), &mesh));
     plait_array *const made = &self->made;
     *made = self->known ? *self->known : plait_array_blank(made->dist, given->array.type);
-    made->dist = plait_recipe_follow(given, mesh);
+    made->dist = plait_dist_decode(given, mesh);
     made->conjugated_ = given->array.conjugated_;
     made->lowest_ = given->array.lowest_;
     made->highest_ = given->array.highest_;
     made->owning_ = false;
-    /* Shared memory belongs to one communicator. To another, it is like the user's own. */
-    if (self->known && self->known->dist.mesh->context != mesh->context)
-        made->storage_ = NULL;
     if (self->with_storage && !self->known && mesh->members.me != PLAIT_NONE)
         return plait_fail(PLAIT_ERR_ARGUMENT, "known is NULL on a rank of the array's mesh");
     return plait_dist_check(made->dist);
 }
 
-static void list_made(signature *facts, const void *made)
+static void list_made(signature *fields, const void *made)
 {
-    plait_array_list(facts, "known", made);
+    plait_array_list(fields, "known", made);
 }
 
 static plait_status exchange(sharing *self, plait_status verdict)
 {
     const group *const all = &self->among->members;
     if (verdict == PLAIT_OK && self->known)
-        verdict = write_own(self);
+        verdict = encode_own(self);
     vote votes = {.largest = self->known ? all->size - all->me : 0};
     TRY(plait_agree_on(all, &(collective_call){.call = self->call, .verdict = verdict}, &votes));
     if (votes.largest == 0)
@@ -96,15 +93,15 @@ static plait_status exchange(sharing *self, plait_status verdict)
     const int root = all->size - (int)votes.largest;
     int64_t bytes = self->own ? self->own->bytes : 0;
     TRY(plait_blame(plait_group_broadcast(all, root, sizeof bytes, &bytes), self->call));
-    self->heard = calloc(1, (size_t)max64(bytes, sizeof(recipe)));
-    verdict = self->heard ? PLAIT_OK : plait_no_memory("the description");
+    self->received = calloc(1, (size_t)max64(bytes, sizeof(encoding)));
+    verdict = self->received ? PLAIT_OK : plait_no_memory("the description");
     TRY(plait_agree_on(all, &(collective_call){.call = self->call, .verdict = verdict}, NULL));
     TRY(plait_blame(
-        plait_group_broadcast(all, root, bytes, all->me == root ? self->own : self->heard),
+        plait_group_broadcast(all, root, bytes, all->me == root ? self->own : self->received),
         self->call));
 
-    if (self->heard)
-        verdict = follow(self, self->own ? self->own : self->heard);
+    if (self->received)
+        verdict = decode(self, self->own ? self->own : self->received);
     return plait_agree_on(all, &(collective_call){self->call, verdict, list_made, &self->made, 0},
                           NULL);
 }
@@ -121,8 +118,9 @@ static plait_status share(sharing *self, const void *output, const char *output_
     const plait_status status = exchange(
         self, output ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "%s is NULL", output_name));
     free(self->own);
-    free(self->heard);
+    free(self->received);
     if (status != PLAIT_OK) {
+        plait_dist_free(&self->made.dist);
         plait_mesh_free(self->made.dist.mesh);
         self->made = nothing;
     }

@@ -1,16 +1,16 @@
 /* Slabs whose lengths only their own ranks know. */
 #include "dist/dist.h"
-#include "groups/census.h"
+#include "groups/collectives.h"
 
 #include <inttypes.h>
 #include <plait/groups.h>
 #include <stdlib.h>
 
-static void list_dealing(signature *facts, const void *arguments)
+static void list_dealing(signature *fields, const void *arguments)
 {
     const plait_dist *const dealing = arguments;
-    plait_mesh_list(facts, dealing->mesh);
-    signature_add(facts, "over", dealing->axis_[ROW].over);
+    plait_mesh_list(fields, dealing->mesh);
+    signature_add(fields, "over", dealing->axis_[ROW].over);
 }
 
 static plait_status check(const plait_dist *dealing, int64_t count, const plait_axis *axis)
@@ -22,8 +22,8 @@ static plait_status check(const plait_dist *dealing, int64_t count, const plait_
     return axis ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "axis is NULL");
 }
 
-/* Slot 1 + i of `counts` has the length of slab i. They are summed in place, into cuts. */
-static plait_status cut(plait_mesh *mesh, plait_over over, census *counts, int64_t part,
+/* Value 1 + i of `counts` has the length of slab i. They are summed in place, into cuts. */
+static plait_status cut(plait_mesh *mesh, plait_over over, maxima *counts, int64_t part,
                         int64_t own, plait_axis *axis)
 {
     int64_t *const cuts = counts->values;
@@ -54,15 +54,18 @@ plait_status plait_slabs_from_counts(plait_mesh *mesh, plait_over over, int64_t 
     if (mesh->members.me != PLAIT_NONE) {
         cell held = {{0, 0}};
         plait_cell_at(&dealing, mesh->here, &held);
-        census *counts = NULL;
-        TRY(plait_census_take(mesh, (collective_call){__func__, verdict, list_dealing, &dealing, 0},
+        maxima *counts = NULL;
+        TRY(plait_maxima_find(mesh, (collective_call){__func__, verdict, list_dealing, &dealing, 0},
                               1 + plait_over_parts(mesh, over), 1 + held.part[ROW], count,
                               &counts));
         verdict = cut(mesh, over, counts, held.part[ROW], count, &made);
         free(counts);
     }
-    TRY(plait_members_agree(mesh, &(collective_call){.call = __func__, .verdict = verdict}));
-    if (axis)
+    const plait_status status =
+        plait_members_agree(mesh, &(collective_call){.call = __func__, .verdict = verdict});
+    if (status == PLAIT_OK && axis)
         *axis = made;
-    return PLAIT_OK;
+    else
+        plait_axis_free(&made);
+    return status;
 }

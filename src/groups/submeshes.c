@@ -2,7 +2,7 @@
  * Meshes from parts of another. A mesh is only a list of ranks, so each rank makes it alone; the
  * parent's ranks meet just to make sure that they all made the same.
  */
-#include "groups/census.h"
+#include "groups/collectives.h"
 #include "mesh/mesh.h"
 
 #include <plait/groups.h>
@@ -29,36 +29,36 @@ int plait_mesh_translate(const plait_mesh *from, int number, const plait_mesh *t
 
 /* ---- What all the calls share ---- */
 
-typedef struct offspring {
+typedef struct new_meshes {
     plait_mesh *parent;
     int count;
     plait_mesh **meshes;
-} offspring;
+} new_meshes;
 
-static void list_offspring(signature *facts, const void *arguments)
+static void list_new_meshes(signature *fields, const void *arguments)
 {
-    const offspring *const made = arguments;
-    signature_add(facts, "the number of pools", made->count);
+    const new_meshes *const made = arguments;
+    signature_add(fields, "the number of pools", made->count);
     for (int i = 0; i < made->count; i++)
         if (made->meshes[i])
-            plait_mesh_list(facts, made->meshes[i]);
-    facts->subject = "the parent";
-    plait_mesh_list(facts, made->parent);
+            plait_mesh_list(fields, made->meshes[i]);
+    fields->subject = "the parent";
+    plait_mesh_list(fields, made->parent);
 }
 
 /* Clears the outputs. A count that is out of range may not be their number, and counts as 0. */
-static offspring expect(plait_mesh *parent, int count, plait_mesh **meshes)
+static new_meshes clear_outputs(plait_mesh *parent, int count, plait_mesh **meshes)
 {
     const bool credible = meshes && count > 0 && (count == 1 || count <= plait_mesh_size(parent));
     for (int i = 0; credible && i < count; i++)
         meshes[i] = NULL;
-    return (offspring){parent, credible ? count : 0, meshes};
+    return (new_meshes){parent, credible ? count : 0, meshes};
 }
 
-static plait_status settle(const char *call, const offspring *made, plait_status verdict)
+static plait_status agree_on_meshes(const char *call, const new_meshes *made, plait_status verdict)
 {
     const plait_status status = plait_members_agree(
-        made->parent, &(collective_call){call, verdict, list_offspring, made, 0});
+        made->parent, &(collective_call){call, verdict, list_new_meshes, made, 0});
     for (int i = 0; status != PLAIT_OK && i < made->count; i++) {
         plait_mesh_free(made->meshes[i]);
         made->meshes[i] = NULL;
@@ -67,7 +67,7 @@ static plait_status settle(const char *call, const offspring *made, plait_status
 }
 
 /* Makes a mesh of the ranks listed in parent->spare. */
-static plait_status adopt(plait_mesh *parent, int rows, int cols, plait_mesh **mesh)
+static plait_status intern_listed(plait_mesh *parent, int rows, int cols, plait_mesh **mesh)
 {
     if (!mesh)
         return plait_fail(PLAIT_ERR_ARGUMENT, "mesh is NULL");
@@ -101,15 +101,15 @@ static plait_status from_list(plait_mesh *parent, int rows, int cols, const int 
         TRY(check_members(parent, rows * cols, members));
     for (int i = 0; i < rows * cols; i++)
         parent->spare[i] = rank_numbered(parent, members ? members[i] : i);
-    return adopt(parent, rows, cols, mesh);
+    return intern_listed(parent, rows, cols, mesh);
 }
 
 plait_status plait_mesh_sub(plait_mesh *parent, int rows, int cols, const int *members,
                             plait_mesh **mesh)
 {
-    const offspring made = expect(parent, 1, mesh);
+    const new_meshes made = clear_outputs(parent, 1, mesh);
     TRY(plait_blame(plait_mesh_check(parent), __func__));
-    return settle(__func__, &made, from_list(parent, rows, cols, members, mesh));
+    return agree_on_meshes(__func__, &made, from_list(parent, rows, cols, members, mesh));
 }
 
 static plait_status from_rectangle(plait_mesh *parent, int row, int col, int rows, int cols,
@@ -126,15 +126,15 @@ static plait_status from_rectangle(plait_mesh *parent, int row, int col, int row
         for (int j = 0; j < cols; j++)
             parent->spare[number_at(&shape, (coords){{i, j}})] =
                 mesh_rank_at(parent, (coords){{row + i, col + j}});
-    return adopt(parent, rows, cols, mesh);
+    return intern_listed(parent, rows, cols, mesh);
 }
 
 plait_status plait_mesh_rectangle(plait_mesh *parent, int row, int col, int rows, int cols,
                                   plait_mesh **mesh)
 {
-    const offspring made = expect(parent, 1, mesh);
+    const new_meshes made = clear_outputs(parent, 1, mesh);
     TRY(plait_blame(plait_mesh_check(parent), __func__));
-    return settle(__func__, &made, from_rectangle(parent, row, col, rows, cols, mesh));
+    return agree_on_meshes(__func__, &made, from_rectangle(parent, row, col, rows, cols, mesh));
 }
 
 /* ---- Pools ---- */
@@ -148,10 +148,10 @@ static plait_status check_pools(const plait_mesh *parent, int count, plait_mesh 
     return pools ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "pools is NULL");
 }
 
-static plait_status adopt_pool(plait_mesh *parent, int size, plait_mesh **pool)
+static plait_status intern_pool(plait_mesh *parent, int size, plait_mesh **pool)
 {
     const int rows = near_square_rows(size);
-    return adopt(parent, rows, size / rows, pool);
+    return intern_listed(parent, rows, size / rows, pool);
 }
 
 static plait_status pools_by_count(plait_mesh *parent, int count, plait_mesh **pools)
@@ -161,25 +161,25 @@ static plait_status pools_by_count(plait_mesh *parent, int count, plait_mesh **p
         const int size = mesh_size(parent) / count + (k < mesh_size(parent) % count);
         for (int i = 0; i < size; i++)
             parent->spare[i] = rank_numbered(parent, next++);
-        TRY(adopt_pool(parent, size, &pools[k]));
+        TRY(intern_pool(parent, size, &pools[k]));
     }
     return PLAIT_OK;
 }
 
 plait_status plait_mesh_pools(plait_mesh *parent, int count, plait_mesh **pools, int *mine)
 {
-    const offspring made = expect(parent, count, pools);
+    const new_meshes made = clear_outputs(parent, count, pools);
     if (mine)
         *mine = PLAIT_NONE;
     TRY(plait_blame(plait_mesh_check(parent), __func__));
-    TRY(settle(__func__, &made, pools_by_count(parent, count, pools)));
+    TRY(agree_on_meshes(__func__, &made, pools_by_count(parent, count, pools)));
     for (int k = 0; mine && k < made.count; k++)
         if (plait_mesh_rank(pools[k]) != PLAIT_NONE)
             *mine = k;
     return PLAIT_OK;
 }
 
-static plait_status pools_by_colour(const offspring *made, const census *colours)
+static plait_status pools_by_colour(const new_meshes *made, const maxima *colours)
 {
     plait_mesh *const parent = made->parent;
     for (int k = 0; k < made->count; k++) {
@@ -188,14 +188,14 @@ static plait_status pools_by_colour(const offspring *made, const census *colours
             if (colours->values[number] == k)
                 parent->spare[size++] = rank_numbered(parent, number);
         if (size > 0)
-            TRY(adopt_pool(parent, size, &made->meshes[k]));
+            TRY(intern_pool(parent, size, &made->meshes[k]));
     }
     return PLAIT_OK;
 }
 
 plait_status plait_mesh_split(plait_mesh *parent, int count, int colour, plait_mesh **pools)
 {
-    const offspring made = expect(parent, count, pools);
+    const new_meshes made = clear_outputs(parent, count, pools);
     TRY(plait_blame(plait_mesh_check(parent), __func__));
     plait_status verdict = check_pools(parent, count, pools);
     if (parent->members.me == PLAIT_NONE)
@@ -204,10 +204,10 @@ plait_status plait_mesh_split(plait_mesh *parent, int count, int colour, plait_m
         verdict =
             plait_fail(PLAIT_ERR_ARGUMENT, "colour is %d, but must be PLAIT_NONE or from 0 to %d",
                        colour, count - 1);
-    census *colours = NULL;
-    TRY(plait_census_take(parent, (collective_call){__func__, verdict, list_offspring, &made, 0},
+    maxima *colours = NULL;
+    TRY(plait_maxima_find(parent, (collective_call){__func__, verdict, list_new_meshes, &made, 0},
                           mesh_size(parent), plait_mesh_rank(parent), colour, &colours));
     verdict = pools_by_colour(&made, colours);
     free(colours);
-    return settle(__func__, &made, verdict);
+    return agree_on_meshes(__func__, &made, verdict);
 }

@@ -113,7 +113,7 @@ plait_status plait_map_create_global(plait_dist dist, int64_t count, const int64
 {
     if (map)
         *map = NULL;
-    TRY(plait_blame(plait_mesh_check(dist.mesh), __func__));
+    TRY(plait_blame(plait_mesh_check(dist_mesh(&dist)), __func__));
     atlas places = {.dist = &dist};
     plait_address *from = NULL;
     const plait_status verdict = translate(&places, count, rows, cols, &from);

@@ -23,7 +23,7 @@ typedef struct permutation {
 
 static const plait_mesh *mesh_of_side(const void *arrays, int which)
 {
-    return ((const plait_array *)arrays)[which].dist.mesh;
+    return dist_mesh(&((const plait_array *)arrays)[which].dist);
 }
 
 static plait_status check(const permutation *self)
@@ -143,7 +143,7 @@ static bool suits(const plait_array *src, const plait_array *dst)
     const plait_axis *const b = &dst->dist.axis_[COL];
     const bool dealt_alike = (a->parts_ == 1 && b->parts_ == 1) ||
                              (a->over == b->over && a->block == b->block && a->align == b->align &&
-                              a->lead_ == b->lead_ && a->cuts_ == b->cuts_);
+                              a->lead_ == b->lead_ && plait_axes_cut_alike(a, b));
     return is_plain(dst) && src->type == dst->type && src->dist.mesh == dst->dist.mesh &&
            dealt_alike;
 }
@@ -187,7 +187,7 @@ plait_status plait_permute(plait_along along, const int64_t *indices, plait_arra
                            plait_array dst)
 {
     permutation self = {along, indices, {src, dst}};
-    if (!src.dist.mesh || !dst.dist.mesh)
+    if (!dist_mesh(&src.dist) || !dist_mesh(&dst.dist))
         return plait_blame(check(&self), call_name);
     for (side_name which = SIDE_V; along == PLAIT_COLS && which <= SIDE_W; which++)
         self.arrays[which] = plait_transposed(self.arrays[which]);

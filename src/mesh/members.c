@@ -50,7 +50,7 @@ int plait_mesh_machine_ranks(const plait_mesh *mesh)
 plait_status plait_mesh_check(const plait_mesh *mesh)
 {
     if (!mesh || !mesh->context)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "the mesh is NULL");
+        return plait_fail(PLAIT_ERR_ARGUMENT, "the mesh is NULL, or has been freed");
     return plait_context_check(mesh->context);
 }
 
@@ -60,6 +60,9 @@ static void unite(context *owner, int count, mesh_getter *get, const void *meshe
     memset(ranks, 0, (size_t)owner->size * sizeof *ranks);
     for (int i = 0; i < count; i++) {
         const plait_mesh *const mesh = get(meshes, i);
+        /* The moves of a batch mostly have the same two meshes. */
+        if (i >= 2 && mesh == get(meshes, i - 2))
+            continue;
         for (int number = 0; number < mesh_size(mesh); number++)
             ranks[mesh->ranks[number]] = true;
     }
@@ -70,43 +73,66 @@ static void unite(context *owner, int count, mesh_getter *get, const void *meshe
     owner->last_union = plait_group_of(owner, size, ranks);
 }
 
+/* Lists the serial numbers of the distinct meshes. Returns false if there are too many. */
+static bool list_distinct(int count, mesh_getter *get, const void *meshes,
+                          int64_t serials[REMEMBERED_UNION])
+{
+    for (int i = 0; i < count; i++) {
+        const int64_t serial = serial_of(&get(meshes, i)->life);
+        int k = 0;
+        while (k < REMEMBERED_UNION && serials[k] != 0 && serials[k] != serial)
+            k++;
+        if (k == REMEMBERED_UNION)
+            return false;
+        serials[k] = serial;
+    }
+    return true;
+}
+
+static group remembered_union(context *owner, int count, mesh_getter *get, const void *meshes)
+{
+    int64_t serials[REMEMBERED_UNION] = {0};
+    const bool listed = list_distinct(count, get, meshes, serials);
+    if (!listed || memcmp(serials, owner->union_serials, sizeof serials) != 0)
+        unite(owner, count, get, meshes);
+    for (int k = 0; k < REMEMBERED_UNION; k++)
+        owner->union_serials[k] = listed ? serials[k] : 0;
+    return owner->last_union;
+}
+
 plait_status plait_mesh_union(int count, mesh_getter *get, const void *meshes, group *united)
 {
-    const plait_mesh *largest = get(meshes, 0);
+    const plait_mesh *const first = get(meshes, 0);
+    TRY(plait_mesh_check(first));
+    const plait_mesh *largest = first;
     bool all_one = true;
-    uint64_t key = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = 1; i < count; i++) {
         const plait_mesh *const mesh = get(meshes, i);
+        if (mesh == first)
+            continue;
         TRY(plait_mesh_check(mesh));
-        if (mesh->context != largest->context)
+        if (mesh->context != first->context)
             return plait_fail(PLAIT_ERR_ARGUMENT,
                               "the meshes were made on different communicators; make them on one, "
                               "or bring the inner mesh to the outer one with plait_mesh_lift");
-        all_one &= mesh == largest;
-        key = hash_step(key, (int64_t)mesh->key);
+        all_one = false;
         if (mesh_size(mesh) > mesh_size(largest))
             largest = mesh;
     }
-    context *const owner = largest->context;
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): plait_mesh_check refused that */
-    if (all_one || mesh_size(largest) == owner->size) {
-        *united = largest->members;
-        return PLAIT_OK;
-    }
-    if (owner->union_key != key)
-        unite(owner, count, get, meshes);
-    owner->union_key = key;
-    *united = owner->last_union;
+    *united = all_one || mesh_size(largest) == first->comm_size
+                  ? largest->members
+                  : remembered_union(first->context, count, get, meshes);
     return PLAIT_OK;
 }
 
-/* Lists the line's ranks in mesh->spare, and returns how many there are. */
+/* Lists the scope's ranks in mesh->spare, and returns how many there are. */
 static int list_scope(plait_mesh *mesh, unsigned varying)
 {
-    const coords line = scope_through(mesh->here, varying);
-    const int length = scope_size(mesh, line);
+    const coords scope = scope_through(mesh->here, varying);
+    const int length = scope_size(mesh, scope);
     for (int i = 0; i < length; i++)
-        mesh->spare[i] = mesh_rank_at(mesh, scope_member(mesh, line, i));
+        mesh->spare[i] = mesh_rank_at(mesh, scope_member(mesh, scope, i));
     return length;
 }
 
@@ -121,11 +147,11 @@ typedef struct comm_request {
     plait_scope scope;
 } comm_request;
 
-static void list_comm_request(signature *facts, const void *arguments)
+static void list_comm_request(signature *fields, const void *arguments)
 {
     const comm_request *const request = arguments;
-    plait_mesh_list(facts, request->mesh);
-    signature_add(facts, "scope", request->scope);
+    plait_mesh_list(fields, request->mesh);
+    signature_add(fields, "scope", request->scope);
 }
 
 plait_status plait_mesh_comm(plait_mesh *mesh, plait_scope scope, MPI_Comm *comm)
@@ -152,6 +178,6 @@ plait_status plait_mesh_comm(plait_mesh *mesh, plait_scope scope, MPI_Comm *comm
         mesh->spare[i] = rank_numbered(mesh, i);
     TRY(plait_blame(plait_comm_of(mesh->context, length, mesh->spare, comm), __func__));
     /* The user's communicator gets MPI's default, not plait's own handler. */
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the vote refused a NULL comm */
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the agreement refused a NULL comm */
     return plait_mpi_status(MPI_Comm_set_errhandler(*comm, MPI_ERRORS_ARE_FATAL));
 }

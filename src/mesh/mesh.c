@@ -1,19 +1,24 @@
 /* Making and freeing meshes. */
 #include "mesh/mesh.h"
 
+#include <search.h>
 #include <stdlib.h>
+
+static recycler unused = {.size = sizeof(plait_mesh)};
 
 plait_mesh *plait_mesh_offline(int comm_size, int rank, int rows, int cols, plait_order order,
                                const int *ranks)
 {
     const int size = rows * cols;
-    plait_mesh *const mesh =
-        malloc(sizeof *mesh + (3 * (size_t)size + (size_t)comm_size) * sizeof(int));
-    if (!mesh)
+    int *const lists = malloc((3 * (size_t)size + (size_t)comm_size) * sizeof(int));
+    plait_mesh *const mesh = lists ? plait_lifetime_begin(&unused) : NULL;
+    if (!mesh) {
+        free(lists);
         return NULL;
-    int *const lists = (int *)(mesh + 1);
+    }
     int *const increasing = lists + size;
-    *mesh = (plait_mesh){.extent = {rows, cols},
+    *mesh = (plait_mesh){.life.serial = serial_of(&mesh->life),
+                         .extent = {rows, cols},
                          .order = order,
                          .key = hash_step(hash_step(hash_step(0, rows), cols), order),
                          .comm_size = comm_size,
@@ -21,7 +26,7 @@ plait_mesh *plait_mesh_offline(int comm_size, int rank, int rows, int cols, plai
                          .members = {.size = size, .ranks = increasing},
                          .spare = increasing + size,
                          .numbers = increasing + size + size,
-                         .users = 1};
+                         .handles = 1};
     for (int i = 0; i < comm_size; i++)
         mesh->numbers[i] = PLAIT_NONE;
     for (int i = 0; i < size; i++) {
@@ -63,6 +68,40 @@ static plait_status check_distinct(const plait_mesh *mesh)
     return PLAIT_OK;
 }
 
+static int by_arrangement(const void *left, const void *right)
+{
+    const plait_mesh *const a = left;
+    const plait_mesh *const b = right;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    if (a->order != b->order)
+        return compare64(a->order, b->order);
+    const int shapes = memcmp(a->extent, b->extent, sizeof a->extent);
+    return shapes ? shapes : memcmp(a->ranks, b->ranks, (size_t)mesh_size(a) * sizeof *a->ranks);
+}
+
+bool plait_mesh_same(const plait_mesh *a, const plait_mesh *b)
+{
+    return a == b || by_arrangement(a, b) == 0;
+}
+
+/* Sets *mesh to `fresh`, which then belongs to the context, or to an equal one that is there. */
+static plait_status enter(context *owner, plait_mesh *fresh, plait_mesh **mesh)
+{
+    TRY(check_distinct(fresh));
+    plait_mesh *const *const place = tsearch(fresh, &owner->meshes, by_arrangement);
+    if (!place)
+        return plait_no_memory("the mesh");
+    *mesh = *place;
+    plait_mesh_retain(*mesh);
+    if (*mesh == fresh) {
+        plait_context_retain(owner);
+        fresh->context = owner;
+        fresh->members = plait_group_of(owner, fresh->members.size, fresh->members.ranks);
+    }
+    return PLAIT_OK;
+}
+
 plait_status plait_mesh_intern(context *owner, int rows, int cols, plait_order order,
                                const int *ranks, plait_mesh **mesh)
 {
@@ -71,63 +110,64 @@ plait_status plait_mesh_intern(context *owner, int rows, int cols, plait_order o
         plait_mesh_offline(owner->size, owner->rank, rows, cols, order, ranks);
     if (!fresh)
         return plait_no_memory("the mesh");
-    const plait_status status = check_distinct(fresh);
-    plait_mesh *known = owner->meshes;
-    while (known && known->key != fresh->key)
-        known = known->next;
-    if (known || status != PLAIT_OK) {
-        free(fresh);
-        TRY(status);
-        plait_mesh_retain(known);
-        *mesh = known;
-        return PLAIT_OK;
-    }
-    plait_context_retain(owner);
-    fresh->context = owner;
-    fresh->members = plait_group_of(owner, fresh->members.size, fresh->members.ranks);
-    fresh->next = owner->meshes;
-    owner->meshes = fresh;
-    *mesh = fresh;
-    return PLAIT_OK;
+    const plait_status status = enter(owner, fresh, mesh);
+    plait_mesh_free(fresh);
+    return status;
 }
 
-void plait_mesh_retain(plait_mesh *mesh)
+/* What is left answers every query as a NULL mesh does. */
+static void destroy_if_unused(plait_mesh *mesh)
 {
-    mesh->users++;
-}
-
-void plait_mesh_free(plait_mesh *mesh)
-{
-    if (!mesh || --mesh->users > 0)
+    if (mesh->handles > 0 || mesh->holds > 0)
         return;
-    while (mesh->interned_tables) {
-        interned *const first = mesh->interned_tables;
-        mesh->interned_tables = first->next;
-        free(first);
-    }
+    plait_interned_free_all(mesh);
     if (mesh->context) {
-        plait_mesh **place = &mesh->context->meshes;
-        while (*place != mesh)
-            place = &(*place)->next;
-        *place = mesh->next;
+        tdelete(mesh, &mesh->context->meshes, by_arrangement);
         for (unsigned varying = VARY_ROW; varying <= VARY_BOTH; varying++)
             plait_comm_drop(mesh->context, &mesh->scope_comms[varying]);
         plait_context_release(mesh->context);
     }
-    free(mesh);
+    free(mesh->ranks);
+    *mesh = (plait_mesh){.here = {{PLAIT_NONE, PLAIT_NONE}}, .members.me = PLAIT_NONE};
+    plait_recycle(&unused, &mesh->life);
 }
 
-void plait_mesh_list(signature *facts, const plait_mesh *mesh)
+void plait_mesh_retain(plait_mesh *mesh)
 {
-    signature_add(facts, "the mesh rows", mesh->extent[MESH_ROW]);
-    signature_add(facts, "the mesh cols", mesh->extent[MESH_COL]);
-    signature_add(facts, "the mesh order", mesh->order);
-    signature_add(facts, "the mesh's ranks (as a hash)", (int64_t)mesh->key);
+    mesh->handles++;
 }
 
-static void list_mesh(signature *facts, const void *mesh)
+void plait_mesh_free(plait_mesh *mesh)
 {
-    plait_mesh_list(facts, mesh);
+    if (!mesh || mesh->handles == 0)
+        return;
+    mesh->handles--;
+    destroy_if_unused(mesh);
+}
+
+void plait_mesh_hold(plait_mesh *mesh)
+{
+    mesh->holds++;
+}
+
+void plait_mesh_release(plait_mesh *mesh)
+{
+    mesh->holds--;
+    destroy_if_unused(mesh);
+}
+
+void plait_mesh_list(signature *fields, const plait_mesh *mesh)
+{
+    signature_add(fields, "the mesh rows", mesh->extent[MESH_ROW]);
+    signature_add(fields, "the mesh cols", mesh->extent[MESH_COL]);
+    signature_add(fields, "the mesh order", mesh->order);
+    signature_add(fields, "the mesh's ranks (as a hash)", (int64_t)mesh->key);
+    signature_add_local(fields, serial_of(&mesh->life));
+}
+
+static void list_mesh(signature *fields, const void *mesh)
+{
+    plait_mesh_list(fields, mesh);
 }
 
 /* Collective over the context, which it releases. */

@@ -1,11 +1,12 @@
 /*
- * A mesh is known by its contents, never by its address: a context keeps one object for each
- * arrangement of ranks, and its key is the same on every rank.
+ * A context keeps one mesh for each arrangement of ranks. Ranks compare their meshes by key, and a
+ * rank tells its own meshes apart by serial number.
  */
 #ifndef PLAIT_MESH_PRIVATE_H
 #define PLAIT_MESH_PRIVATE_H
 
 #include "comm/agree.h"
+#include "mesh/interned.h"
 
 /* The mesh dimensions, as indices and as members of a set. */
 enum { MESH_ROW, MESH_COL };
@@ -16,28 +17,24 @@ typedef struct coords {
     int at[2];
 } coords;
 
-/* Something that descriptors point to, and the mesh frees with free(). */
-typedef struct interned {
-    struct interned *next;
-    uint64_t key;
-} interned;
-
 struct plait_mesh {
-    context *context; /* NULL for a sketch */
+    lifetime life;
+    context *context; /* NULL if the mesh is offline, or has been freed */
     int extent[2];
     plait_order order;
-    uint64_t key;
-    coords here; /* PLAIT_NONE outside the mesh */
+    uint64_t key; /* a hash of its shape, order and ranks */
+    coords here;  /* PLAIT_NONE outside the mesh */
     int comm_size;
     int *ranks;   /* by number in vector order: i + rows * j */
     int *numbers; /* the inverse, PLAIT_NONE for outsiders */
     group members;
     int *spare; /* room for a list of members */
-    owned_comm
-        scope_comms[VARY_BOTH + 1]; /* by the set of coordinates that vary; made when needed */
-    interned *interned_tables;
-    int users;
-    plait_mesh *next;
+    /* By the set of coordinates that vary. Each is made when it is first needed. */
+    owned_comm scope_comms[VARY_BOTH + 1];
+    void *tables; /* a search tree of what is interned */
+    /* Arrays and plans are counted apart, so that a handle that is freed twice cannot take the mesh
+     * from them. */
+    int64_t handles, holds;
 };
 
 /* A mesh without MPI, for planning only, as seen by `rank`. `ranks` may be NULL for 0, 1, 2 ...
@@ -45,14 +42,32 @@ struct plait_mesh {
 plait_mesh *plait_mesh_offline(int comm_size, int rank, int rows, int cols, plait_order order,
                                const int *ranks);
 
-/* Local. Checks the arguments, and finds or makes that mesh, with one more user. */
+/* Local. Checks the arguments, and finds or makes that mesh, with one more handle. */
 plait_status plait_mesh_intern(context *owner, int rows, int cols, plait_order order,
                                const int *ranks, plait_mesh **mesh);
+/* One more handle, for plait_mesh_free. */
 void plait_mesh_retain(plait_mesh *mesh);
+/* For arrays and plans. */
+void plait_mesh_hold(plait_mesh *mesh);
+void plait_mesh_release(plait_mesh *mesh);
+
+/* Whether two meshes, which may be offline, arrange the same ranks in the same way. */
+bool plait_mesh_same(const plait_mesh *a, const plait_mesh *b);
+
+static inline bool mesh_is_alive(const plait_mesh *mesh)
+{
+    return mesh && serial_of(&mesh->life) != ENDED;
+}
+
+/* What is wrong with a mesh that is not alive. */
+static inline plait_fault mesh_fault(const plait_mesh *mesh)
+{
+    return (plait_fault){mesh ? "the mesh has been freed" : "the mesh is NULL", 0, 0};
+}
 
 /* Fails locally for a mesh that cannot be used to agree. */
 plait_status plait_mesh_check(const plait_mesh *mesh);
-void plait_mesh_list(signature *facts, const plait_mesh *mesh);
+void plait_mesh_list(signature *fields, const plait_mesh *mesh);
 
 /* The ranks in any of `count` meshes. The group is valid until the next such call. Fails locally.
  */
@@ -114,35 +129,36 @@ static inline int near_square_rows(int size)
     return rows;
 }
 
-/* A spot with PLAIT_ALL in it stands for a line of ranks, counted in vector order. */
-static inline int scope_size(const plait_mesh *mesh, coords line)
+/* Coordinates with PLAIT_ALL among them stand for a scope: a mesh row, a mesh column or the whole
+ * mesh. Its ranks are counted in vector order. */
+static inline int scope_size(const plait_mesh *mesh, coords scope)
 {
-    return (line.at[MESH_ROW] == PLAIT_ALL ? mesh->extent[MESH_ROW] : 1) *
-           (line.at[MESH_COL] == PLAIT_ALL ? mesh->extent[MESH_COL] : 1);
+    return (scope.at[MESH_ROW] == PLAIT_ALL ? mesh->extent[MESH_ROW] : 1) *
+           (scope.at[MESH_COL] == PLAIT_ALL ? mesh->extent[MESH_COL] : 1);
 }
 
-static inline coords scope_member(const plait_mesh *mesh, coords line, int index)
+static inline coords scope_member(const plait_mesh *mesh, coords scope, int index)
 {
     for (int d = 0; d < 2; d++)
-        if (line.at[d] == PLAIT_ALL) {
-            line.at[d] = index % mesh->extent[d];
+        if (scope.at[d] == PLAIT_ALL) {
+            scope.at[d] = index % mesh->extent[d];
             index /= mesh->extent[d];
         }
-    return line;
+    return scope;
 }
 
-static inline int scope_index(const plait_mesh *mesh, coords line, coords member)
+static inline int scope_index(const plait_mesh *mesh, coords scope, coords member)
 {
-    const bool rows_vary = line.at[MESH_ROW] == PLAIT_ALL;
-    const int col = line.at[MESH_COL] == PLAIT_ALL ? member.at[MESH_COL] : 0;
+    const bool rows_vary = scope.at[MESH_ROW] == PLAIT_ALL;
+    const int col = scope.at[MESH_COL] == PLAIT_ALL ? member.at[MESH_COL] : 0;
     return rows_vary ? member.at[MESH_ROW] + mesh->extent[MESH_ROW] * col : col;
 }
 
-static inline bool scope_has(coords line, coords member)
+static inline bool scope_has(coords scope, coords member)
 {
     return member.at[MESH_ROW] >= 0 &&
-           (line.at[MESH_ROW] == PLAIT_ALL || line.at[MESH_ROW] == member.at[MESH_ROW]) &&
-           (line.at[MESH_COL] == PLAIT_ALL || line.at[MESH_COL] == member.at[MESH_COL]);
+           (scope.at[MESH_ROW] == PLAIT_ALL || scope.at[MESH_ROW] == member.at[MESH_ROW]) &&
+           (scope.at[MESH_COL] == PLAIT_ALL || scope.at[MESH_COL] == member.at[MESH_COL]);
 }
 
 static inline coords scope_through(coords member, unsigned varying)

@@ -12,13 +12,13 @@ plait_options plait_get_options(const plait_mesh *mesh)
     return mesh && mesh->context ? mesh->context->options : plait_default_options;
 }
 
-void plait_options_list(signature *facts, const void *options)
+void plait_options_list(signature *fields, const void *options)
 {
     const plait_options *const chosen = options;
-    facts->subject = NULL;
-    signature_add(facts, "the option scratch_limit", chosen->scratch_limit);
-    signature_add(facts, "the option message_limit", chosen->message_limit);
-    signature_add(facts, "the option exchange_only", chosen->exchange_only);
+    fields->subject = NULL;
+    signature_add(fields, "the option scratch_limit", chosen->scratch_limit);
+    signature_add(fields, "the option message_limit", chosen->message_limit);
+    signature_add(fields, "the option exchange_only", chosen->exchange_only);
 }
 
 static plait_status check(const plait_options *options)

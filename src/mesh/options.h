@@ -5,6 +5,6 @@
 #include "comm/agree.h"
 
 /* A lister for a plait_options. */
-void plait_options_list(signature *facts, const void *options);
+void plait_options_list(signature *fields, const void *options);
 
 #endif

@@ -85,7 +85,7 @@ static int fail_each_step(MPI_Comm comm, step_kinds kind)
 
 static void each_step_of_sharing_fails(MPI_Comm comm)
 {
-    expect(fail_each_step(comm, SHARING_STEPS) >= 12);
+    expect(fail_each_step(comm, SHARING_STEPS) >= 14);
 }
 
 static void each_allocation_of_a_first_use_fails(MPI_Comm comm)

@@ -28,3 +28,12 @@ check "objects outlive MPI" launch -n 3 tests/faults/lifetimes
 PLAIT_SHARED_MEMORY=0 check "objects outlive MPI, without shared memory" \
     launch -n 3 tests/faults/lifetimes
 check "a rank that is killed in mid-copy ends the job" a_kill_ends_the_job
+
+sessions_work_and_are_profiled() {
+    PLAIT_PROFILE=1 launch -n 2 tests/faults/sessions >"$scratch/output" 2>&1 &&
+        { grep -m 1 '^Skipped' "$scratch/output" ||
+            [ "$(grep -c '^plait: set-up  *1 ' "$scratch/output")" = 2 ]; } ||
+        ! cat "$scratch/output"
+}
+
+check "communicators from MPI's sessions work" sessions_work_and_are_profiled

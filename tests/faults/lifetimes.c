@@ -11,14 +11,14 @@ static int copied_attributes;
 static plait_status while_ending = PLAIT_OK;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
-plait_status __real_plait_node_launch(void *stage, void *venue, int64_t round);
-plait_status __wrap_plait_node_launch(void *stage, void *venue, int64_t round);
+plait_status __real_plait_node_send(void *stage, const void *execution, int64_t round);
+plait_status __wrap_plait_node_send(void *stage, const void *execution, int64_t round);
 
-plait_status __wrap_plait_node_launch(void *stage, void *venue, int64_t round)
+plait_status __wrap_plait_node_send(void *stage, const void *execution, int64_t round)
 {
     if (rounds_to_live >= 0 && rounds_to_live-- == 0)
         raise(SIGKILL);
-    return __real_plait_node_launch(stage, venue, round);
+    return __real_plait_node_send(stage, execution, round);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

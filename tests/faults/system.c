@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -108,6 +109,31 @@ WRAP(void *, plait_list_append, void *list, void *pool, size_t size)
     return fails(POOL_STEPS, "a list") ? NULL : __real_plait_list_append(list, pool, size);
 }
 
+/* These structs are never freed, so they count as blocks only while they are in use. */
+WRAP(void *, plait_lifetime_begin, void *kind)
+{
+    if (fails(MEMORY_STEPS, "a struct with a serial number"))
+        return NULL;
+    const unsigned kinds = failing.kinds;
+    const int64_t blocks = held.blocks;
+    failing.kinds = 0;
+    void *begun = __real_plait_lifetime_begin(kind);
+    failing.kinds = kinds;
+    held.blocks = blocks;
+    return count_block(begun);
+}
+
+WRAP(void, plait_recycle, void *kind, void *ended)
+{
+    held.blocks--;
+    __real_plait_recycle(kind, ended);
+}
+
+WRAP(int, ftruncate, int descriptor, off_t size)
+{
+    return fails(SHARING_STEPS, "ftruncate") ? -1 : __real_ftruncate(descriptor, size);
+}
+
 WRAP(int, fstat, int descriptor, struct stat *facts)
 {
     return fails(SHARING_STEPS, "fstat") ? -1 : __real_fstat(descriptor, facts);
@@ -152,10 +178,13 @@ WRAP(int, stat, const char *path, struct stat *facts)
     return fails(SHARING_STEPS, "stat") ? -1 : __real_stat(path, facts);
 }
 
-/* plait creates no file, so there is no third argument. */
 WRAP(int, open, const char *path, int flags, ...)
 {
-    return fails(SHARING_STEPS, "open") ? -1 : count_descriptor(__real_open(path, flags));
+    va_list rest;
+    va_start(rest, flags);
+    const unsigned mode = flags & O_CREAT ? va_arg(rest, unsigned) : 0;
+    va_end(rest);
+    return fails(SHARING_STEPS, "open") ? -1 : count_descriptor(__real_open(path, flags, mode));
 }
 
 WRAP(int, close, int descriptor)

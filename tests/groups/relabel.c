@@ -103,11 +103,11 @@ static int64_t count_entries(plait_dist src, plait_dist dst, weights *table)
     return needed;
 }
 
-static plait_dist sketch_layout(uint64_t *seed, int size, int64_t rows, int64_t cols)
+static plait_dist offline_layout(uint64_t *seed, int size, int64_t rows, int64_t cols)
 {
     const arrangement shape = sample_arrangement(seed, size);
     plait_mesh *const mesh =
-        plait_mesh_sketch(size, 0, shape.rows, shape.cols, shape.order, shape.ranks);
+        plait_mesh_offline(size, 0, shape.rows, shape.cols, shape.order, shape.ranks);
     if (random_between(seed, 0, 1))
         return sample_layout(seed, mesh, rows, cols);
     return plait_dist_transposed(
@@ -124,8 +124,8 @@ static void random_layouts_get_the_best_order(MPI_Comm comm)
         const int size = (int)random_between(&seed, 1, MOST);
         const int64_t rows = random_between(&seed, 0, round % 4 ? 20 : 200);
         const int64_t cols = random_between(&seed, 0, round % 4 ? 20 : 3);
-        const plait_dist src = sketch_layout(&seed, size, rows, cols);
-        const plait_dist dst = sketch_layout(&seed, size, rows, cols);
+        const plait_dist src = offline_layout(&seed, size, rows, cols);
+        const plait_dist dst = offline_layout(&seed, size, rows, cols);
         weights table;
         const int64_t needed = count_entries(src, dst, &table);
         int members[MOST];
@@ -153,8 +153,8 @@ static void a_permutation_of_ten_thousand_ranks_is_undone(MPI_Comm comm)
     int *const members = ranks + SIZE;
     for (int i = 0; i < SIZE; i++)
         ranks[i] = (i * 7919 + 13) % SIZE;
-    plait_mesh *const shuffled = plait_mesh_sketch(SIZE, 0, SIDE, SIDE, PLAIT_ROW_MAJOR, ranks);
-    plait_mesh *const plain = plait_mesh_sketch(SIZE, 0, SIDE, SIDE, PLAIT_ROW_MAJOR, NULL);
+    plait_mesh *const shuffled = plait_mesh_offline(SIZE, 0, SIDE, SIDE, PLAIT_ROW_MAJOR, ranks);
+    plait_mesh *const plain = plait_mesh_offline(SIZE, 0, SIDE, SIDE, PLAIT_ROW_MAJOR, NULL);
     const plait_dist src = plait_block_cyclic(shuffled, 1000003, 999983, 48, 20, 0, 0);
     plait_relabelling outcome;
     expect_ok(plait_relabel(src, plait_dist_on(src, plain), PLAIT_DOUBLE, members, &outcome));
@@ -171,7 +171,7 @@ static void a_search_cut_short_still_counts_exactly(MPI_Comm comm)
     (void)comm;
     /* Every rank has one entry of every slab, in whatever order. */
     const int size = 2000;
-    plait_mesh *const mesh = plait_mesh_sketch(size, 0, size, 1, PLAIT_COL_MAJOR, NULL);
+    plait_mesh *const mesh = plait_mesh_offline(size, 0, size, 1, PLAIT_COL_MAJOR, NULL);
     plait_relabelling outcome;
     expect_ok(plait_relabel(plait_multivector((plait_template){mesh, 1}, size * size, 1, 0),
                             plait_multivector((plait_template){mesh, size}, size * size, 1, 0),
@@ -186,7 +186,7 @@ static void long_first_blocks_cost_nothing(MPI_Comm comm)
 {
     (void)comm;
     const int64_t half = INT64_C(1) << 40U;
-    plait_mesh *const mesh = plait_mesh_sketch(2, 0, 2, 1, PLAIT_COL_MAJOR, NULL);
+    plait_mesh *const mesh = plait_mesh_offline(2, 0, 2, 1, PLAIT_COL_MAJOR, NULL);
     const plait_axis axes[] = {plait_cyclic_from(PLAIT_OVER_ROWS, 2 * half, 1, half, 0),
                                plait_cyclic(PLAIT_OVER_ROWS, 2 * half, 2, 0),
                                plait_cyclic_from(PLAIT_OVER_ROWS, 2 * half, 1, half + 1, 0)};
@@ -257,7 +257,7 @@ static void expect_refusal(plait_dist src, plait_dist dst, plait_type type, cons
 
 static void wrong_calls_are_refused(MPI_Comm comm)
 {
-    plait_mesh *const mesh = plait_mesh_sketch(6, 0, 2, 3, PLAIT_COL_MAJOR, NULL);
+    plait_mesh *const mesh = plait_mesh_offline(6, 0, 2, 3, PLAIT_COL_MAJOR, NULL);
     plait_mesh *alone = NULL;
     expect_ok(plait_mesh_create(comm, 1, 1, PLAIT_COL_MAJOR, &alone));
     const plait_dist a = plait_block_cyclic(mesh, 4, 4, 1, 1, 0, 0);

@@ -1,5 +1,6 @@
 #include "comm/node/shared_heap.h"
 
+#include "base/process_lock.h"
 #include "base/tuning.h"
 
 #include <pthread.h>
@@ -19,19 +20,8 @@ typedef struct segment {
 
 /* ---- Forks ---- */
 
-/* Held while the list of heaps or a list of segments changes, so that a child finds them whole. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* This list and the lists of segments change only under the process's lock. */
 static shared_heap *heaps;
-
-static void take_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void release_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
 
 /* Shared mappings stay shared in a child, where writing to an array or freeing it would change the
  * parent's. */
@@ -42,12 +32,11 @@ static void detach_child(void)
             plait_file_make_private(&heap->file, heap->segments[i].mapped);
         plait_file_close(&heap->file);
     }
-    release_lock();
 }
 
 static void watch_forks(void)
 {
-    pthread_atfork(take_lock, release_lock, detach_child);
+    pthread_atfork(NULL, NULL, detach_child);
 }
 
 bool plait_heap_open(shared_heap *self, page_placement placement)
@@ -56,21 +45,21 @@ bool plait_heap_open(shared_heap *self, page_placement placement)
     pthread_once(&once, watch_forks);
     *self = (shared_heap){.placement = placement};
     const bool opened = plait_file_open(&self->file);
-    take_lock();
+    plait_process_lock();
     self->next = heaps;
     heaps = self;
-    release_lock();
+    plait_process_unlock();
     return opened;
 }
 
 void plait_heap_close(shared_heap *self)
 {
-    take_lock();
+    plait_process_lock();
     shared_heap **place = &heaps;
     while (*place != self)
         place = &(*place)->next;
     *place = self->next;
-    release_lock();
+    plait_process_unlock();
     free(self->segments);
     plait_file_close(&self->file);
 }
@@ -110,7 +99,7 @@ static bool make_room(shared_heap *self)
 static segment *add_segment(shared_heap *self, int64_t block_bytes, int64_t blocks)
 {
     segment *added = NULL;
-    take_lock();
+    plait_process_lock();
     const extent mapped =
         make_room(self) ? plait_file_grow(&self->file, blocks * block_bytes) : (extent){0};
     if (mapped.data) {
@@ -120,7 +109,7 @@ static segment *add_segment(shared_heap *self, int64_t block_bytes, int64_t bloc
         *added = (segment){mapped, block_bytes,
                            .unused = UINT64_MAX >> (unsigned)(MOST_BLOCKS - blocks)};
     }
-    release_lock();
+    plait_process_unlock();
     return added;
 }
 
@@ -132,9 +121,9 @@ static void remove_segment(shared_heap *self, segment *gone)
         self->log->offsets[count % LOGGED_RELEASES] = mapped.offset;
         self->log->count = count + 1;
     }
-    take_lock();
+    plait_process_lock();
     memmove(gone, gone + 1, (size_t)(self->segments + --self->count - gone) * sizeof *gone);
-    release_lock();
+    plait_process_unlock();
     plait_file_unmap(&mapped);
 }
 

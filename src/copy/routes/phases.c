@@ -148,7 +148,7 @@ static bool add_pieces(const search *self, numbering side, piece made, const cel
     coords others =
         side == TARGET ? senders : plait_cell_holders(self->ends[TARGET].dist, cells[TARGET]);
     /* Within one mesh, a copy is read only by the ranks in its mesh row or column. */
-    if (source->role == COPIES && source->dist->mesh == mesh)
+    if (source->role == COPIES && plait_mesh_same(source->dist->mesh, mesh))
         for (int d = 0; d < 2; d++)
             if (senders.at[d] == PLAIT_ALL && others.at[d] == PLAIT_ALL)
                 others.at[d] = mesh_coords_of(mesh, rank).at[d];

@@ -46,8 +46,8 @@ static void find_relations(route_query *self)
     const plait_dist *const src = &self->move->src.dist;
     const plait_dist *const dst = &self->move->dst.dist;
     self->relation_count = 0;
-    if (self->move->op != PLAIT_REPLACE || src->mesh != dst->mesh || !dist_is_grid(src) ||
-        !dist_is_grid(dst))
+    if (self->move->op != PLAIT_REPLACE || !plait_mesh_same(src->mesh, dst->mesh) ||
+        !dist_is_grid(src) || !dist_is_grid(dst))
         return;
     placement sources[2];
     placement targets[2];
