@@ -51,6 +51,9 @@ static int run(const subcommand *chosen, int argc, char **argv, bool speaks)
     plait_status status = PLAIT_OK;
     if (chosen->layouts > 0)
         status = read_layouts(chosen->layouts, texts, chosen->needs_mpi, asked.layouts);
+    for (int i = 0; status == PLAIT_OK && speaks && i < chosen->layouts; i++)
+        if (asked.layouts[i].spec.abridged)
+            (void)fprintf(stderr, "plait: the items that '%s' leaves out are made up\n", texts[i]);
     if (status == PLAIT_OK)
         status = chosen->run(&asked);
     if (status != PLAIT_OK && speaks)

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <limits.h>
 
+enum { MOST_LEFT_OUT = 1 << 22 };
+
 /* ---- Numbers ---- */
 
 static int64_t any_number(scanner *in, const char *what)
@@ -38,6 +40,20 @@ static void read_pair(scanner *in, const char *what, int64_t highest, int64_t *f
     *second = take_number(in, what, 0, highest);
 }
 
+/* Errors and traces end a long list with the number of items left out, as in "4+3+1022 more". */
+static bool at_left_out(const scanner *in)
+{
+    return after_number(in) == 'm';
+}
+
+static int64_t take_left_out(scanner *in, layout_spec *spec)
+{
+    const int64_t count = take_number(in, "the number of further items", 1, MOST_LEFT_OUT);
+    require(in, "more");
+    spec->abridged = true;
+    return count;
+}
+
 /* ---- Axes ---- */
 
 static void read_alignment(scanner *in, axis_spec *axis)
@@ -46,21 +62,43 @@ static void read_alignment(scanner *in, axis_spec *axis)
         axis->align = any_number(in, "an alignment");
 }
 
-static void read_pieces(scanner *in, axis_spec *axis, bool with_parts)
+static void keep_piece(scanner *in, axis_spec *axis, int64_t end, int part)
+{
+    keep_item(in, &axis->cuts, &end, sizeof end);
+    keep_item(in, &axis->parts, &part, sizeof part);
+}
+
+/* The pieces that were left out share the rest of the axis evenly. */
+static void fill_pieces(scanner *in, layout_spec *spec, axis_spec *axis, int64_t end)
+{
+    const char *const place = in->at;
+    const int64_t count = take_left_out(in, spec);
+    const int64_t rest = spec->shape[axis - spec->axes] - end;
+    if (in->status == PLAIT_OK && (!spec->has_shape || rest < 0))
+        slip_at(in, place,
+                plait_fail(PLAIT_ERR_ARGUMENT, "more pieces need a shape with room for them"));
+    for (int64_t i = 1; i <= count && in->status == PLAIT_OK; i++)
+        keep_piece(in, axis, end + fraction(rest, i, count), NEXT_PART);
+}
+
+static void read_pieces(scanner *in, layout_spec *spec, axis_spec *axis, bool with_parts)
 {
     int64_t end = 0;
     axis->form = IN_PIECES;
     axis->place = in->at;
     keep_item(in, &axis->cuts, &end, sizeof end);
     do {
+        if (at_left_out(in)) {
+            fill_pieces(in, spec, axis, end);
+            return;
+        }
         end += take_number(in, "a length", 0, LARGEST_EXTENT - end);
-        const int part = with_parts && take(in, "@") ? small_number(in, "a part") : NEXT_PART;
-        keep_item(in, &axis->cuts, &end, sizeof end);
-        keep_item(in, &axis->parts, &part, sizeof part);
+        keep_piece(in, axis, end,
+                   with_parts && take(in, "@") ? small_number(in, "a part") : NEXT_PART);
     } while (take(in, "+"));
 }
 
-static void read_axis(scanner *in, axis_spec *axis)
+static void read_axis(scanner *in, layout_spec *spec, axis_spec *axis)
 {
     int index = OVER_COUNT - 1; /* from the end, where "all by rows" comes before "all" */
     while (index >= 0 && !take(in, plait_over_names[index]))
@@ -74,7 +112,7 @@ static void read_axis(scanner *in, axis_spec *axis)
     if (take(in, "slabs")) {
         axis->form = IN_SLABS;
     } else if (after_number(in) == '+' || after_number(in) == '@') {
-        read_pieces(in, axis, true);
+        read_pieces(in, spec, axis, true);
     } else {
         axis->block = block_size(in);
         if (take(in, "first"))
@@ -148,15 +186,29 @@ static void read_block_cyclic(scanner *in, layout_spec *spec)
         read_alignments(in, spec);
 }
 
+/* The owners that were left out repeat those before. */
+static void fill_owners(scanner *in, layout_spec *spec)
+{
+    const int64_t count = take_left_out(in, spec);
+    for (int64_t i = 0; i < count && in->status == PLAIT_OK; i++) {
+        const int owner = ((const int *)spec->tile_owners.items)[i];
+        keep_item(in, &spec->tile_owners, &owner, sizeof owner);
+    }
+}
+
 static void read_tiles(scanner *in, layout_spec *spec)
 {
-    read_pieces(in, &spec->axes[ROW], false);
+    read_pieces(in, spec, &spec->axes[ROW], false);
     require(in, "x");
-    read_pieces(in, &spec->axes[COL], false);
+    read_pieces(in, spec, &spec->axes[COL], false);
     require(in, "owners");
     const int64_t tiles = spec->axes[ROW].parts.count * spec->axes[COL].parts.count;
     const char *const place = in->at;
     do {
+        if (spec->tile_owners.count > 0 && at_left_out(in)) {
+            fill_owners(in, spec);
+            break;
+        }
         const int owner = small_number(in, "an owner");
         keep_item(in, &spec->tile_owners, &owner, sizeof owner);
     } while (take(in, ","));
@@ -170,9 +222,9 @@ static void read_tiles(scanner *in, layout_spec *spec)
 
 static void read_axes(scanner *in, layout_spec *spec)
 {
-    read_axis(in, &spec->axes[ROW]);
+    read_axis(in, spec, &spec->axes[ROW]);
     require(in, ",");
-    read_axis(in, &spec->axes[COL]);
+    read_axis(in, spec, &spec->axes[COL]);
     require(in, ")");
     read_owners(in, spec);
 }
@@ -201,8 +253,29 @@ static void read_kind(scanner *in, layout_spec *spec)
 
 /* ---- Meshes and views ---- */
 
-static void read_ranks(scanner *in, mesh_spec *mesh)
+static bool is_seen(const byte *seen, int rank)
 {
+    return seen[rank / CHAR_BIT] >> (unsigned)(rank % CHAR_BIT) & 1U;
+}
+
+/* The ranks that were left out are the lowest that are not among the `count` before. Returns how
+ * many the list then names. */
+static int fill_ranks(scanner *in, layout_spec *spec, const byte *seen, int count)
+{
+    mesh_spec *const mesh = &spec->mesh;
+    const int named = count + (int)take_left_out(in, spec);
+    const int size = mesh->extent[MESH_ROW] * mesh->extent[MESH_COL];
+    for (int rank = 0; count < size && rank < MOST_RANKS; rank++)
+        if (!is_seen(seen, rank)) {
+            mesh->ranks[count++] = rank;
+            mesh->highest_rank = (int)max64(mesh->highest_rank, rank);
+        }
+    return named;
+}
+
+static void read_ranks(scanner *in, layout_spec *spec)
+{
+    mesh_spec *const mesh = &spec->mesh;
     const int size = mesh->extent[MESH_ROW] * mesh->extent[MESH_COL];
     const char *const start = in->at;
     byte *const seen = plait_pool_take(in->memory, MOST_RANKS / CHAR_BIT, 1);
@@ -214,15 +287,18 @@ static void read_ranks(scanner *in, mesh_spec *mesh)
     int count = 0;
     mesh->highest_rank = 0;
     do {
+        if (at_left_out(in)) {
+            count = fill_ranks(in, spec, seen, count);
+            break;
+        }
         const char *const place = in->at;
         const int first = small_number(in, "a rank");
         const int last =
             take(in, "-") ? (int)take_number(in, "a rank", first, MOST_RANKS - 1) : first;
         for (int rank = first; rank <= last && in->status == PLAIT_OK; rank++, count++) {
-            const byte bit = (byte)(1U << (unsigned)(rank % CHAR_BIT));
-            if (seen[rank / CHAR_BIT] & bit)
+            if (is_seen(seen, rank))
                 slip_at(in, place, plait_fail(PLAIT_ERR_ARGUMENT, "rank %d is named twice", rank));
-            seen[rank / CHAR_BIT] |= bit;
+            seen[rank / CHAR_BIT] |= (byte)(1U << (unsigned)(rank % CHAR_BIT));
             if (count < size)
                 mesh->ranks[count] = rank;
         }
@@ -234,8 +310,9 @@ static void read_ranks(scanner *in, mesh_spec *mesh)
                            size, count));
 }
 
-static void read_mesh(scanner *in, mesh_spec *mesh)
+static void read_mesh(scanner *in, layout_spec *spec)
 {
+    mesh_spec *const mesh = &spec->mesh;
     mesh->place = in->at;
     mesh->extent[MESH_ROW] = (int)take_number(in, "the number of mesh rows", 1, MOST_RANKS);
     require(in, "x");
@@ -247,7 +324,7 @@ static void read_mesh(scanner *in, mesh_spec *mesh)
     mesh->highest_rank = (int)min64(size, MOST_RANKS) - 1;
     mesh->order = take(in, "by rows") ? PLAIT_ROW_MAJOR : PLAIT_COL_MAJOR;
     if (take(in, "ranks"))
-        read_ranks(in, mesh);
+        read_ranks(in, spec);
 }
 
 static bool read_view(scanner *in, layout_spec *spec)
@@ -277,7 +354,7 @@ plait_status parse_layout(const char *text, unsigned optional, layout_spec *spec
         read_shape(&in, spec->shape);
     read_kind(&in, spec);
     if (take(&in, "on"))
-        read_mesh(&in, &spec->mesh);
+        read_mesh(&in, spec);
     else if (!(optional & MESH_IS_OPTIONAL))
         unexpected(&in);
     while (read_view(&in, spec))

@@ -41,6 +41,7 @@ typedef struct layout_spec {
     pool memory;
 
     bool has_shape;
+    bool abridged; /* a list ends in "N more", and the parser has made those up */
     int64_t shape[2];
     layout_kind kind;
     axis_spec axes[2];

@@ -70,6 +70,9 @@ check "an unknown option" says 2 'no option --jsno' explain --jsno a b
 check "an option of another subcommand" says 2 'show has no option --json' show --json "$vector"
 check "an option without its value" says 2 '--type needs a value' explain a b --type
 check "an unknown type" says 2 '"quad", but must be float' explain --type quad a b
+check "a shortened list of pieces" says 0 'leaves out are made up' show '90 (all 4+3+5 more, whole) on 7x1'
+check "a shortened list of ranks" says 0 '^ *(rank )?1 ' show '9 multivector 1 on 3x1 ranks 4,2 more'
+check "more pieces than fit" slips '6 (all 4+3+^5 more, whole) on 7x1' 'need a shape with room'
 check "forgotten quotes" says 2 'with the quotes' show 14 multivector 2 on 2x3
 check "a full disk" reports_a_full_disk
 

@@ -180,10 +180,50 @@ static void timing_notices_one_wrong_entry(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+/* The layout in the last error is read back with the right shape, and the right first entry. */
+static void expect_pasted(plait_dist dist, const char *words)
+{
+    static double data[1];
+    const plait_array empty =
+        plait_wrap(plait_multiscalar(dist.mesh, 0, 0, 0, 0), PLAIT_DOUBLE, data, 1);
+    plait_array a;
+    expect_ok(plait_array_create(dist, PLAIT_DOUBLE, &a));
+    expect_error(plait_copy(a, empty), PLAIT_ERR_ARGUMENT, words);
+    plait_array_free(&a);
+    char text[TEXT_SIZE] = "";
+    plait_dist read;
+    expect_equal(sscanf(plait_last_error(), "%*[^']'%999[^']", text), 1);
+    if (!expect_ok(read_dist(text, &read)))
+        return;
+    expect(read.rows == dist.rows && read.cols == dist.cols);
+    expect_equal(plait_locate(read, 3, 0).owner.col, plait_locate(dist, 3, 0).owner.col);
+    plait_mesh_free(read.mesh);
+}
+
+static void long_lists_in_errors_can_be_pasted(MPI_Comm comm)
+{
+    enum { PIECES = 300 };
+    int64_t cuts[PIECES + 1] = {0};
+    int owners[3 * PIECES];
+    for (int i = 0; i < PIECES; i++)
+        cuts[i + 1] = cuts[i] + 2 + i % 7;
+    for (int i = 0; i < COUNT(owners); i++)
+        owners[i] = i * i % 6;
+    plait_mesh *mesh = NULL;
+    expect_ok(plait_mesh_create(comm, 1, 6, PLAIT_COL_MAJOR, &mesh));
+    for (int pieces = 10; pieces <= PIECES; pieces += PIECES - 10)
+        expect_pasted(plait_layout(mesh, plait_cut(mesh, PLAIT_OVER_ALL, pieces, cuts, owners),
+                                   plait_whole(2), PLAIT_ALL, PLAIT_ALL),
+                      pieces == PIECES ? " more, whole)" : "+4@3, whole)");
+    expect_pasted(plait_tiled(mesh, PIECES, cuts, 3, cuts, owners), " more x 2+3+4 owners 0,1,4");
+    plait_mesh_free(mesh);
+}
+
 int main(int argc, char **argv)
 {
     const test tests[] = {TEST(names_are_the_constructors, RANKS(6), default_settings),
                           TEST(errors_name_the_layouts, RANKS(6), default_settings),
+                          TEST(long_lists_in_errors_can_be_pasted, RANKS(6), default_settings),
                           TEST(names_are_read_back, RANKS(6), default_settings),
                           TEST(explanations_match_real_plans, RANKS(6), without_shared_memory),
                           TEST(timing_notices_one_wrong_entry, RANKS(1), default_settings)};
