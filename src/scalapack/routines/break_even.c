@@ -37,10 +37,20 @@ static bool reaches(int size, int least, int ranks)
     return least != NEVER && ratio >= 1 && 2 * ratio * ratio * ratio >= ranks;
 }
 
+static int size_of(const call *c, work_kind kind)
+{
+    return plait_smallest_size(c, least_sizes[kind].ignores_right_sides ? N : K);
+}
+
+bool plait_may_win(const call *c, work_kind kind)
+{
+    return size_of(c, kind) >= least_sizes[kind].usual;
+}
+
 bool plait_would_win(const call *c, work_kind kind, grid g)
 {
     const int ranks = g.rows * g.cols;
-    const int size = plait_smallest_size(c, least_sizes[kind].ignores_right_sides ? N : K);
+    const int size = size_of(c, kind);
     /* On one rank, the PBLAS are little more than the BLAS. */
     if (!reaches(size, least_sizes[kind].usual, ranks) || (ranks == 1 && is_of_pblas(c)))
         return false;

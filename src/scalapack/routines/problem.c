@@ -66,24 +66,28 @@ static double flops_per_rank(const problem *p)
     return (is_complex(p->call) ? 4 : 1) * p->flops / (g.rows * g.cols);
 }
 
+static bool chooses_by_speed(const call *c)
+{
+    return plait_stand_in_settings()->hand_back && plait_has_original(c);
+}
+
 static bool would_win(const problem *p, const method *how)
 {
-    return !plait_stand_in_settings()->hand_back || !plait_has_original(p->call) ||
-           plait_would_win(p->call, how->kind, p->matrices[A].grid);
+    return !chooses_by_speed(p->call) || plait_would_win(p->call, how->kind, p->matrices[A].grid);
 }
 
 /* Local. NULL if this rank has nothing against plait. */
 static const char *objection(problem *p, const method *how)
 {
+    if (plait_is_query(p->call))
+        return "a workspace query";
+    if (!would_win(p, how))
+        return no_gain;
     if (!plait_is_one_of(p, UPLO, "UL") || !plait_is_one_of(p, DIAG, "NU") ||
         !plait_is_one_of(p, SIDE, "LR") || !how->describe(p))
         return "arguments that only the original can judge";
-    if (plait_is_query(p->call))
-        return "a workspace query";
     if (p->has_nothing_to_compute || plait_smallest_size(p->call, K) == 0)
         return "nothing to compute";
-    if (!would_win(p, how))
-        return no_gain;
     if (!is_of_pblas(p->call))
         p->list = malloc((size_t)plait_smallest_size(p->call, N) * sizeof(plait_scalar));
     return p->list || is_of_pblas(p->call) ? NULL : "too little memory";
@@ -96,7 +100,7 @@ static const char *decide(problem *p, const method *how)
     const char *reason = objection(p, how);
     /* Where the original compares nothing between the ranks, sizes alone settle it without a word.
      * Elsewhere they must meet, or the original could not tell them that they differ. */
-    if (is_of_pblas(p->call) ? reason && (p->has_nothing_to_compute || !would_win(p, how))
+    if (is_of_pblas(p->call) ? reason == no_gain || p->has_nothing_to_compute
                              : how->returns_at_once_if_empty && p->n == 0)
         return reason;
 
@@ -179,6 +183,10 @@ const char *plait_solve_problem(call *c)
 {
     if (plait_stand_in_settings()->only_redistribution)
         return "PLAIT_ONLY_REDISTRIBUTION";
+    const method *how = c->symbol->routine->variant;
+    /* The PBLAS get many tiny calls, for which reading the matrices would be a noticeable delay. */
+    if (is_of_pblas(c) && !plait_may_win(c, how->kind) && chooses_by_speed(c))
+        return no_gain;
     problem p = {.call = c,
                  .m = plait_integer(c, has_parameter(c, M) ? M : N),
                  .n = plait_integer(c, N),
@@ -188,7 +196,6 @@ const char *plait_solve_problem(call *c)
     plait_matrix_argument(c, A, &p.matrices[A]);
     if (!is_member(p.matrices[A].grid))
         return "a rank outside the grid";
-    const method *how = c->symbol->routine->variant;
     const char *reason = decide(&p, how);
     if (!reason)
         reason = run_on_plait(&p, how);
