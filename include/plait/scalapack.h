@@ -1,6 +1,6 @@
 /*
  * Between ScaLAPACK's descriptors and plait's arrays, without copying. These calls are in
- * libplait_scalapack, and use the BLACS that the program is linked with.
+ * libplait_scalapack, and use the BLACS that the program has loaded, which must count in int.
  */
 #ifndef PLAIT_SCALAPACK_H
 #define PLAIT_SCALAPACK_H
