@@ -298,6 +298,17 @@ static void the_target_must_suit_the_file(MPI_Comm comm)
     put_text(comm, "a", BANNER "coordinate integer general\n2 3 1\n1 1 3000000000\n");
     expect_common_error(comm, plait_load("a", integers), PLAIT_ERR_ARGUMENT,
                         "line 3: int32 cannot hold 3000000000");
+    const int64_t large[6] = {3000000000, [5] = -1};
+    put_npy(comm, "a", "{'descr': '=u8', 'fortran_order': True, 'shape': (2, 3)}", large,
+            sizeof large);
+    expect_common_error(comm, plait_load("a", reals), PLAIT_ERR_FILE,
+                        "it holds 18446744073709551615");
+    put_npy(comm, "a", "{'descr': '|V8', 'fortran_order': True, 'shape': (2, 3)}", large,
+            sizeof large);
+    expect_common_error(comm, plait_load("a", reals), PLAIT_ERR_ARGUMENT, "it holds 8-byte opaque");
+    put_npy(comm, "a", "{'descr': '=i8', 'fortran_order': True, 'shape': (2, 3)}", large,
+            sizeof large);
+    expect_common_error(comm, plait_load("a", integers), PLAIT_ERR_ARGUMENT, "plait_load: a: ");
     FREE_ARRAYS(&reals, &complexes, &integers, &bytes);
     end(comm);
 }

@@ -47,6 +47,7 @@ def npy_cases():
         yield case(swapped, "complex double", next(versions))
     for shape in [(), (11,), (0,), (0, 4), (4, 0), (1, 9)]:
         yield case(sample("f8", shape))
+    yield case(sample("i4", (5, 12)).view("V12"))
     yield case(sample("f8", (6, 6)), "float")
     yield case(sample("u1", (6, 6)), "int32")
     yield case(np.arange(2**16, dtype="u2").view("f2").reshape(256, 256))

@@ -98,9 +98,9 @@ static plait_mesh *sample_mesh(MPI_Comm comm, uint64_t *seed)
 
 static trial sample_trial(uint64_t *seed, format kind)
 {
-    const plait_type types[] = {
-        PLAIT_FLOAT, PLAIT_DOUBLE, PLAIT_COMPLEX_FLOAT, PLAIT_COMPLEX_DOUBLE,
-        PLAIT_INT32, PLAIT_INT64,  PLAIT_BYTE};
+    const plait_type types[] = {PLAIT_FLOAT,          PLAIT_DOUBLE,    PLAIT_COMPLEX_FLOAT,
+                                PLAIT_COMPLEX_DOUBLE, PLAIT_INT32,     PLAIT_INT64,
+                                PLAIT_BYTE,           plait_opaque(3), plait_opaque(LARGEST_ENTRY)};
     const int64_t longest[][2] = {{3, 3}, {9000, 1}, {5000, 3}, {2, 5000}, {150, 150}};
     const int64_t *const most = longest[random_between(seed, 0, COUNT(longest) - 1)];
     trial t = {.seed = random_bits(seed)};

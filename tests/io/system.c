@@ -129,6 +129,10 @@ static void one_wrong_rank_fails_all(MPI_Comm comm)
                         "info is NULL");
     expect_common_error(comm, plait_save(numbers, "a.csv"), PLAIT_ERR_ARGUMENT,
                         "plait_save: a.csv: the path must end in .npy or .mtx");
+    plait_array freed = blank(loaded.dist);
+    const plait_array stale = freed;
+    plait_array_free(&freed);
+    expect_common_error(comm, plait_load("a.npy", stale), PLAIT_ERR_ARGUMENT, "freed");
     expect_error(plait_inspect(NULL, "a.npy", &info), PLAIT_ERR_ARGUMENT, "NULL");
 
     /* As on a node that does not share the file system. */
