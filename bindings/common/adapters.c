@@ -104,35 +104,50 @@ static int64_t slot_width(const binding_memory *memory)
     return binding_size(&slot);
 }
 
-/* Settles the width, and returns the type to pass. */
-static plait_type check_slots(const plait_map *map, const binding_memory *v,
-                              const binding_memory *w, bool writes_v, int64_t *width)
+/* Settles the width, and what the move needs of its arrays. The type is NO_TYPE if they lack it. */
+static binding_slots check_slots(const plait_map *map, const binding_memory *v,
+                                 const binding_memory *w, bool scatters, int64_t *width)
 {
-    if (*width <= 0) {
+    const bool from_shapes = *width <= 0;
+    if (from_shapes)
         *width = slot_width(v);
-        if (!binding_has_length("a slot of w", slot_width(w), *width))
-            return NO_TYPE;
-    }
-    const bool fit =
-        binding_holds("v", v, v->type, capped_product(plait_map_owned(map), *width), writes_v) &&
-        binding_holds("w", w, v->type, capped_product(plait_map_count(map), *width), !writes_v);
-    return fit ? v->type : NO_TYPE;
+    const int64_t v_size = capped_product(plait_map_owned(map), *width);
+    const int64_t w_size = capped_product(plait_map_count(map), *width);
+    const bool fit = (!from_shapes || binding_has_length("a slot of w", slot_width(w), *width)) &&
+                     binding_holds("v", v, v->type, v_size, scatters) &&
+                     binding_holds("w", w, v->type, w_size, !scatters);
+    return (binding_slots){fit ? v->type : NO_TYPE, scatters ? w_size : v_size,
+                           scatters ? v_size : w_size};
 }
 
 plait_status binding_gather(plait_map *map, const binding_memory *v, const binding_memory *w,
-                            int64_t width, plait_plan **plan)
+                            int64_t width, plait_plan **plan, binding_slots *needs)
 {
-    const plait_type type = check_slots(map, v, w, false, &width);
-    return plan ? plait_plan_gather(map, type, width, v->data, w->data, plan)
-                : plait_map_gather(map, type, width, v->data, w->data);
+    const binding_slots slots = check_slots(map, v, w, false, &width);
+    if (!plan)
+        return plait_map_gather(map, slots.type, width, v->data, w->data);
+    *needs = slots;
+    return plait_plan_gather(map, slots.type, width, v->data, w->data, plan);
 }
 
 plait_status binding_scatter(plait_map *map, plait_op op, const binding_memory *w,
-                             const binding_memory *v, int64_t width, plait_plan **plan)
+                             const binding_memory *v, int64_t width, plait_plan **plan,
+                             binding_slots *needs)
 {
-    const plait_type type = check_slots(map, v, w, true, &width);
-    return plan ? plait_plan_scatter(map, type, width, op, w->data, v->data, plan)
-                : plait_map_scatter(map, type, width, op, w->data, v->data);
+    const binding_slots slots = check_slots(map, v, w, true, &width);
+    if (!plan)
+        return plait_map_scatter(map, slots.type, width, op, w->data, v->data);
+    *needs = slots;
+    return plait_plan_scatter(map, slots.type, width, op, w->data, v->data, plan);
+}
+
+plait_status binding_bind_map(plait_plan *plan, binding_slots needs, const binding_memory *source,
+                              const binding_memory *target)
+{
+    const bool fit = needs.type != NO_TYPE &&
+                     binding_holds("source", source, needs.type, needs.source_size, false) &&
+                     binding_holds("target", target, needs.type, needs.target_size, true);
+    return plait_plan_bind_map(plan, fit ? source->data : NULL, fit ? target->data : NULL);
 }
 
 /* ---- All-to-all ---- */

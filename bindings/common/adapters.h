@@ -25,12 +25,21 @@ plait_status binding_allocate(plait_mesh *mesh, plait_type type, int axes, const
 plait_status binding_print(plait_array a, char **text);
 void binding_free(void *memory);
 
+/* The elements that a map's plan reads and writes. */
+typedef struct binding_slots {
+    plait_type type;
+    int64_t source_size, target_size;
+} binding_slots;
+
 /* A slot is all but the last axis of v and w, unless width is positive. These make a plan if they
  * are given a place for it, and otherwise move the data. */
 plait_status binding_gather(plait_map *map, const binding_memory *v, const binding_memory *w,
-                            int64_t width, plait_plan **plan);
+                            int64_t width, plait_plan **plan, binding_slots *needs);
 plait_status binding_scatter(plait_map *map, plait_op op, const binding_memory *w,
-                             const binding_memory *v, int64_t width, plait_plan **plan);
+                             const binding_memory *v, int64_t width, plait_plan **plan,
+                             binding_slots *needs);
+plait_status binding_bind_map(plait_plan *plan, binding_slots needs, const binding_memory *source,
+                              const binding_memory *target);
 
 /* One side of an all-to-all. The offsets are NULL if the parts follow each other. */
 typedef struct binding_parts {

@@ -64,7 +64,7 @@ int64_t binding_size(const binding_memory *memory)
     return size;
 }
 
-static bool is_contiguous(const binding_memory *memory)
+bool binding_is_contiguous(const binding_memory *memory)
 {
     int64_t stride = plait_type_size(memory->type);
     for (int k = 0; k < memory->axes; k++) {
@@ -86,7 +86,7 @@ bool binding_holds(const char *name, const binding_memory *memory, plait_type ty
                               plait_type_name(memory->type), plait_type_name(type));
     if (written && memory->read_only)
         return binding_object("%s is read-only, but would be written", name);
-    if (!is_contiguous(memory))
+    if (!binding_is_contiguous(memory))
         return binding_object("%s is not contiguous", name);
     return binding_size(memory) >= count || binding_has_length(name, binding_size(memory), count);
 }

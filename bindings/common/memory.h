@@ -34,6 +34,7 @@ bool binding_has_length(const char *name, int64_t length, int64_t needed);
 bool binding_holds(const char *name, const binding_memory *memory, plait_type type, int64_t count,
                    bool written);
 int64_t binding_size(const binding_memory *memory);
+bool binding_is_contiguous(const binding_memory *memory);
 
 /* An array that fails any call, for a reason whose text lasts as long as it does. The format may
  * show the two numbers with %lld. */

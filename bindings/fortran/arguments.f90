@@ -51,11 +51,13 @@ pure complex(c_double_complex) function factor_of(x)
     end select
 end function
 
-pure complex(c_double_complex) function factor_or(x, default)
-    class(*), intent(in), optional :: x
+! The same for a procedure that is bind(C), and so can have no class(*).
+complex(c_double_complex) function number_in(x, default)
+    type(*), intent(in), target, optional :: x(..)
     integer, intent(in) :: default
-    factor_or = factor_of(default)
-    if (present(x)) factor_or = factor_of(x)
+    number_in = factor_of(default)
+    if (.not. present(x)) return
+    if (.not. fortran_read_number(memory_of(x), number_in)) error stop 'plait: this must be a number'
 end function
 
 pure real(c_double) function real_factor(x)

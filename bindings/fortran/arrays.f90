@@ -9,7 +9,7 @@ integer function plait_type_of(x)
 end function
 
 ! An array as an entry of the list for plait_wrap_tiles. One with unfit strides has no data.
-function plait_tile_of(x) result(tile)
+function plait_tile_of(x) result(tile) bind(C, name='plait_fortran_tile_of')
     type(*), intent(inout), target :: x(:, :)
     type(plait_tile), target :: tile
     type(binding_memory), target :: memory
@@ -138,37 +138,37 @@ end function
 subroutine plait_assembly_add(assembly, rows, cols, block, alpha, status)
     type(plait_assembly), intent(in) :: assembly
     type(*), intent(in), target :: rows(..), cols(..), block(..)
-    class(*), intent(in), optional :: alpha
+    type(*), intent(in), target, optional :: alpha(..)
     integer, intent(out), optional :: status
     type(binding_memory), target :: memory
     integer(wide), allocatable, target :: down(:), across(:)
     memory = memory_of(block)
     call conclude(status, binding_assembly_add(assembly%address, assembly%element, &
-        indices_of(rows, memory, 1, down), indices_of(cols, memory, 2, across), factor_or(alpha, 1), c_loc(memory)))
+        indices_of(rows, memory, 1, down), indices_of(cols, memory, 2, across), number_in(alpha, 1), c_loc(memory)))
 end subroutine
 
-subroutine plait_assembly_get(assembly, rows, cols, block, alpha, beta, status)
+subroutine plait_assembly_get(assembly, rows, cols, block, alpha, beta, status) bind(C, name='plait_fortran_assembly_get')
     type(plait_assembly), intent(in) :: assembly
     type(*), intent(in), target :: rows(..), cols(..)
     type(*), intent(inout), target :: block(..)
-    class(*), intent(in), optional :: alpha, beta
-    integer, intent(out), optional :: status
+    type(*), intent(in), target, optional :: alpha(..), beta(..)
+    integer(c_int), intent(out), optional :: status
     type(binding_memory), target :: memory
     integer(wide), allocatable, target :: down(:), across(:)
     memory = memory_of(block)
     call conclude(status, binding_assembly_get(assembly%address, assembly%element, &
         indices_of(rows, memory, 1, down), indices_of(cols, memory, 2, across), &
-        factor_or(alpha, 1), factor_or(beta, 0), c_loc(memory)))
+        number_in(alpha, 1), number_in(beta, 0), c_loc(memory)))
 end subroutine
 
 ! ---- ScaLAPACK ----
 
-subroutine plait_from_scalapack(comm, descriptor, x, array, status)
+subroutine plait_from_scalapack(comm, descriptor, x, array, status) bind(C, name='plait_fortran_from_scalapack')
     type(*), intent(in), target :: comm(..)
-    integer, intent(in) :: descriptor(:)
+    integer(c_int), intent(in) :: descriptor(:)
     type(*), intent(inout), target :: x(..)
     type(plait_array), intent(inout) :: array
-    integer, intent(out), optional :: status
+    integer(c_int), intent(out), optional :: status
     call conclude(status, &
         fortran_from_scalapack(binding_comm(handle_of(comm)), descriptor, size(descriptor), memory_of(x), array))
 end subroutine

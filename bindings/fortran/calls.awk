@@ -10,7 +10,7 @@ BEGIN {
     # These int64_t count from 1 in Fortran.
     INDEX = "^((local_|global_)?(row|col)|first|index|failed_at)$"
     # Pointers with these names are single outputs. Other pointers to numbers may be lists.
-    OUTPUT = "^(done|dot|norm|trace|rcond)$"
+    OUTPUT = "^(done|dot|norm|trace|reciprocal)$"
     OPTIONAL_OUTPUT = "^(failed_at|found)$"
     # These are optional and come last, unless a required input follows them.
     split("align row_align col_align first_row first_col first_part offset", names, " ")
@@ -28,7 +28,7 @@ BEGIN {
     NEXT = ", &\n    "
 }
 
-FILENAME !~ /\.i$/ && match($0, /^ *((pure )?(subroutine|function)|type, public ::) plait_[a-z0-9_]+/) {
+FILENAME !~ /\.i$/ && match($0, /^ *((pure )?(subroutine|function)|type, bind\(C\), public ::) plait_[a-z0-9_]+/) {
     written[last_word(substr($0, 1, RLENGTH))] = $1 != "type,"
 }
 

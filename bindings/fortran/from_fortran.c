@@ -9,6 +9,7 @@
 binding_memory fortran_memory(const CFI_cdesc_t *x);
 PLAIT_API plait_array plait_fortran_wrap(plait_dist dist, const CFI_cdesc_t *x);
 PLAIT_API plait_array plait_fortran_wrap_const(plait_dist dist, const CFI_cdesc_t *x);
+bool fortran_read_number(const binding_memory *given, plait_scalar *number);
 bool fortran_read_list(const binding_memory *given, int origin, int64_t *list);
 bool fortran_write_indices(const binding_memory *given, int64_t count, const int64_t *list);
 void fortran_stop(void);
@@ -95,7 +96,25 @@ POINT_AS(fortran_point_int32);
 POINT_AS(fortran_point_int64);
 POINT_AS(fortran_point_byte);
 
-/* ---- Lists of either kind of integer, with any stride ---- */
+/* ---- Numbers of any type, and lists of either kind of integer with any stride ---- */
+
+bool fortran_read_number(const binding_memory *given, plait_scalar *number)
+{
+    const void *const x = given->data;
+    if (given->axes > 0)
+        return false;
+    if (given->type == PLAIT_INT32 || given->type == PLAIT_INT64)
+        *number = given->type == PLAIT_INT32 ? *(const int32_t *)x : (double)*(const int64_t *)x;
+    else if (given->type == PLAIT_FLOAT || given->type == PLAIT_DOUBLE)
+        *number = given->type == PLAIT_FLOAT ? *(const float *)x : *(const double *)x;
+    else if (given->type == PLAIT_COMPLEX_FLOAT)
+        *number = *(const float _Complex *)x;
+    else if (given->type == PLAIT_COMPLEX_DOUBLE)
+        *number = *(const plait_scalar *)x;
+    else
+        return false;
+    return true;
+}
 
 static bool is_list(const binding_memory *given)
 {

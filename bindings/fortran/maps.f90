@@ -103,15 +103,35 @@ end subroutine
 
 ! ---- Moving data. The last axis of v and w counts the slots, unless `width` is given. ----
 
+! A gather, or with an operation a scatter. With a plan, it is only planned.
+subroutine move_slots(map, op, source, target, width, plan, status)
+    type(plait_map), intent(in) :: map
+    integer, intent(in), optional :: op
+    type(binding_memory), intent(in), target :: source, target
+    type(*), intent(in), target, optional :: width(..)
+    type(plait_plan), intent(inout), target, optional :: plan
+    integer, intent(out), optional :: status
+    type(c_ptr) :: address, needs
+    integer(wide) :: c_width
+    c_width = int(real(number_in(width, 0)), wide)
+    address = c_null_ptr
+    needs = c_null_ptr
+    if (present(plan)) address = c_loc(plan%address)
+    if (present(plan)) needs = c_loc(plan%needs)
+    if (present(op)) then
+        call conclude(status, binding_scatter(map%address, op, c_loc(source), c_loc(target), c_width, address, needs))
+    else
+        call conclude(status, binding_gather(map%address, c_loc(source), c_loc(target), c_width, address, needs))
+    end if
+end subroutine
+
 subroutine plait_map_gather(map, v, w, width, status)
     type(plait_map), intent(in) :: map
     type(*), intent(in), target :: v(..)
     type(*), intent(inout), target :: w(..)
-    class(*), intent(in), optional :: width
+    type(*), intent(in), target, optional :: width(..)
     integer, intent(out), optional :: status
-    type(binding_memory), target :: sides(2)
-    sides = [memory_of(v), memory_of(w)]
-    call conclude(status, binding_gather(map%address, c_loc(sides(1)), c_loc(sides(2)), whole_or(width, 0), c_null_ptr))
+    call move_slots(map, source=memory_of(v), target=memory_of(w), width=width, status=status)
 end subroutine
 
 subroutine plait_map_scatter(map, op, w, v, width, status)
@@ -119,47 +139,50 @@ subroutine plait_map_scatter(map, op, w, v, width, status)
     integer, intent(in) :: op
     type(*), intent(in), target :: w(..)
     type(*), intent(inout), target :: v(..)
-    class(*), intent(in), optional :: width
+    type(*), intent(in), target, optional :: width(..)
     integer, intent(out), optional :: status
-    type(binding_memory), target :: sides(2)
-    sides = [memory_of(w), memory_of(v)]
-    call conclude(status, &
-        binding_scatter(map%address, op, c_loc(sides(1)), c_loc(sides(2)), whole_or(width, 0), c_null_ptr))
+    call move_slots(map, op, memory_of(w), memory_of(v), width, status=status)
 end subroutine
 
-subroutine plait_plan_gather(map, v, w, plan, width, status)
+subroutine plait_plan_gather(map, v, w, plan, width, status) bind(C, name='plait_fortran_plan_gather')
     type(plait_map), intent(in) :: map
     type(*), target :: v(..), w(..)
-    type(plait_plan), intent(inout), target :: plan
-    class(*), intent(in), optional :: width
-    integer, intent(out), optional :: status
-    type(binding_memory), target :: sides(2)
-    sides = [memory_of(v), memory_of(w)]
-    call conclude(status, binding_gather(map%address, c_loc(sides(1)), c_loc(sides(2)), whole_or(width, 0), c_loc(plan)))
+    type(plait_plan), intent(inout) :: plan
+    type(*), intent(in), target, optional :: width(..)
+    integer(c_int), intent(out), optional :: status
+    call move_slots(map, source=memory_of(v), target=memory_of(w), width=width, plan=plan, status=status)
 end subroutine
 
-subroutine plait_plan_scatter(map, op, w, v, plan, width, status)
+subroutine plait_plan_scatter(map, op, w, v, plan, width, status) bind(C, name='plait_fortran_plan_scatter')
     type(plait_map), intent(in) :: map
-    integer, intent(in) :: op
+    integer(c_int), intent(in) :: op
     type(*), target :: w(..), v(..)
-    type(plait_plan), intent(inout), target :: plan
-    class(*), intent(in), optional :: width
-    integer, intent(out), optional :: status
+    type(plait_plan), intent(inout) :: plan
+    type(*), intent(in), target, optional :: width(..)
+    integer(c_int), intent(out), optional :: status
+    call move_slots(map, op, memory_of(w), memory_of(v), width, plan, status)
+end subroutine
+
+subroutine plait_plan_bind_map(plan, source, target, status) bind(C, name='plait_fortran_plan_bind_map')
+    type(plait_plan), intent(in) :: plan
+    type(*), target :: source(..), target(..)
+    integer(c_int), intent(out), optional :: status
     type(binding_memory), target :: sides(2)
-    sides = [memory_of(w), memory_of(v)]
-    call conclude(status, &
-        binding_scatter(map%address, op, c_loc(sides(1)), c_loc(sides(2)), whole_or(width, 0), c_loc(plan)))
+    sides = [memory_of(source), memory_of(target)]
+    call conclude(status, binding_bind_map(plan%address, plan%needs, c_loc(sides(1)), c_loc(sides(2))))
 end subroutine
 
 ! ---- Exchanges ----
 
 ! A contiguous array as a message for a rank. Any other makes one that plait_exchange refuses.
-function plait_message_to(rank, x) result(message)
-    integer, intent(in) :: rank
+function plait_message_to(rank, x) result(message) bind(C, name='plait_fortran_message_to')
+    integer(c_int), intent(in) :: rank
     type(*), intent(inout), target :: x(..)
     type(plait_message) :: message
-    message = plait_message(rank, size(x, kind=wide) * plait_type_size(plait_type_of(x)))
-    if (is_contiguous(x)) message%data = address_of(x)
+    type(binding_memory), target :: memory
+    memory = memory_of(x)
+    message = plait_message(rank, binding_size(c_loc(memory)) * c_type_size(memory%type))
+    if (binding_is_contiguous(c_loc(memory))) message%data = memory%data
 end function
 
 subroutine plait_exchange(comm, messages, mail, status)

@@ -10,7 +10,7 @@ subroutine plait_plan_batch(moves, plan, status)
     type(plait_move), intent(in), contiguous, target :: moves(:)
     type(plait_plan), intent(inout), target :: plan
     integer, intent(out), optional :: status
-    call conclude(status, c_plan_batch(size(moves), address_of(moves), c_loc(plan)))
+    call conclude(status, c_plan_batch(size(moves), address_of(moves), c_loc(plan%address)))
 end subroutine
 
 subroutine plait_plan_bind_batch(plan, moves, status)

@@ -13,17 +13,25 @@ module plait
     include 'made_handles.f90'
     include 'made_types.f90'
 
-    type, public :: plait_assembly
+    ! These two remember what C cannot check of the arrays that they are given later.
+    type, bind(C), public :: plait_plan
         private
         type(c_ptr) :: address = c_null_ptr
-        integer :: element = 0
+        type(binding_slots) :: needs = binding_slots()
+    end type
+
+    type, bind(C), public :: plait_assembly
+        private
+        type(c_ptr) :: address = c_null_ptr
+        integer(c_int) :: element = 0
     end type
 
     include 'made_interfaces.f90'
     include 'made_pointer_interfaces.f90'
     public :: plait_pointer, plait_allocate
 
-    ! A procedure in between could be given a copy of a section, so the wraps go straight to C.
+    ! gfortran copies a section of components, such as particles%mass, for any procedure that is not
+    ! bind(C). So each one is that keeps the address of an array.
     interface
         function plait_wrap(dist, x) bind(C, name='plait_fortran_wrap')
             import
@@ -43,6 +51,12 @@ module plait
             import
             type(*), target :: x(..)
             type(binding_memory) :: memory_of
+        end function
+
+        logical(c_bool) function fortran_read_number(given, number) bind(C)
+            import
+            type(binding_memory), intent(in) :: given
+            complex(c_double_complex), intent(inout) :: number
         end function
 
         logical(c_bool) function fortran_read_list(given, origin, list) bind(C)

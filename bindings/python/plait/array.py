@@ -43,15 +43,12 @@ class Array:
     __iter__ = None
     __array_ufunc__ = None  # so that NumPy's scalars leave `scalar * array` to __rmul__
 
-    def __init__(self, mesh: Mesh, value: bytes, dtype: np.dtype[Any], storage: object) -> None:
-        self.mesh = mesh
+    def __init__(self, base: Dist, value: bytes, dtype: np.dtype[Any], storage: object) -> None:
+        self.mesh = base.mesh
         self.dtype = dtype
-        self._raw = value
+        self._base = base  # the layout before any view
+        self._value = value
         self._storage = storage
-
-    @property
-    def _value(self) -> bytes:
-        return self._raw if self.mesh._address else self.mesh._guard(self._raw)
 
     def _to(self, target: Array) -> bytes:
         """Its value as the source of a copy."""
@@ -60,7 +57,7 @@ class Array:
         return self._value
 
     def _view(self, value: bytes) -> Array:
-        return Array(self.mesh, value, self.dtype, self._storage)
+        return Array(self._base, value, self.dtype, self._storage)
 
     def _scalar(self, value: complex) -> complex:
         return value if self.dtype.kind == "c" else value.real
@@ -68,7 +65,7 @@ class Array:
     @functools.cached_property
     def dist(self) -> Dist:
         """Its layout."""
-        return Dist(self.mesh, member("plait_array", self._raw, "dist"))
+        return self._base._derived(member("plait_array", self._value, "dist"))
 
     @property
     def shape(self) -> Pair:
@@ -282,9 +279,7 @@ def wrap(dist: Dist, local: NDArray[Any]) -> Array:
     if not isinstance(local, np.ndarray):
         raise TypeError(f"only a NumPy array can be wrapped, not {type(local).__name__}")
     # While a view of it exists, NumPy will not resize the array.
-    return Array(
-        dist.mesh, _core.binding_wrap(dist._value, memory_of(local)), local.dtype, local[...]
-    )
+    return Array(dist, _core.binding_wrap(dist._value, memory_of(local)), local.dtype, local[...])
 
 
 def wrap_tiles(dist: Dist, tiles: Mapping[Pair, NDArray[Any]], dtype: DTypeLike = None) -> Array:
@@ -302,14 +297,14 @@ def wrap_tiles(dist: Dist, tiles: Mapping[Pair, NDArray[Any]], dtype: DTypeLike 
     for (i, j), tile in tiles.items():
         if tile.dtype != element or not tile.flags.writeable:
             unfit = _core.binding_refused(dist._value, _UNFIT_TILE, i, j)
-            return Array(dist.mesh, unfit, element, None)
+            return Array(dist, unfit, element, None)
         place = table[j, i]
         fault = _core.binding_as_tile(memory_of(tile), heights[i], widths[j], place)
         if unpack("plait_fault", fault)["format"]:
             refused = _core.binding_refused(dist._value, *unpack("plait_fault", fault).values())
-            return Array(dist.mesh, refused, element, None)
+            return Array(dist, refused, element, None)
     value = _core.wrap_tiles(dist._value, type_of(element), table)
-    return Array(dist.mesh, value, element, (table, [tile[...] for tile in tiles.values()]))
+    return Array(dist, value, element, (table, [tile[...] for tile in tiles.values()]))
 
 
 def zeros(dist: Dist, dtype: DTypeLike = np.float64) -> Array:
@@ -318,10 +313,10 @@ def zeros(dist: Dist, dtype: DTypeLike = np.float64) -> Array:
     release_dropped()
     layout = dist._value
     if not type_of(element):
-        layout = member("plait_array", wrap(dist, np.empty(0, element))._raw, "dist")
+        layout = member("plait_array", wrap(dist, np.empty(0, element))._value, "dist")
     value = _core.array_create(layout, type_of(element), ...)
     storage = Resource(bytearray(value), _core.array_free, plain=True, mesh=dist.mesh)
-    return Array(dist.mesh, value, element, storage)
+    return Array(dist, value, element, storage)
 
 
 def zeros_like(a: Array, dtype: DTypeLike = None) -> Array:
@@ -368,9 +363,10 @@ def from_numpy(dist: Dist, whole: ArrayLike) -> Array:
 def share_array(known: Array | None, among: Mesh) -> Array:
     """Collective. A view that all ranks of `among` can name. Free its mesh when done."""
     shared = _core.array_share(known._value if known else None, among._handle, ...)
-    mesh = among._sibling(unpack("plait_dist", member("plait_array", shared, "dist"))["mesh"])
+    layout = member("plait_array", shared, "dist")
+    dist = Dist._owning(among._sibling(unpack("plait_dist", layout)["mesh"]), layout)
     dtype = known.dtype if known else dtype_of(unpack("plait_array", shared)["type"])
-    return Array(mesh, shared, dtype, known._storage if known else None)
+    return Array(dist, shared, dtype, known._storage if known else None)
 
 
 def permute(axis: int, indices: ArrayLike, src: Array, dst: Array) -> None:

@@ -6,11 +6,13 @@ a.T, a.conj(), a.H, a.tril() and a.triu(). A side is "left" or "right".
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Tuple
 
 from . import _core
 from ._base import choose, pack, unpack
 from .array import Array
+
+_Parts = Tuple[Array, Array]
 
 _SIDES = {"left": _core.PLAIT_LEFT, "right": _core.PLAIT_RIGHT}
 _CHOICES = {None: _core.PLAIT_AUTOMATIC, False: _core.PLAIT_NEVER, True: _core.PLAIT_ALWAYS}
@@ -41,6 +43,11 @@ def set_tuning(**fields: Any) -> None:
 def scale(alpha: complex, a: Array) -> None:
     """a = alpha * a."""
     _core.scale(alpha, a._value)
+
+
+def scale_by_diagonal(side: str, d: Array, a: Array) -> None:
+    """a = diag(d) @ a, or a @ diag(d), for a vector d."""
+    _core.scale_by_diagonal(_side(side), d._value, a._value)
 
 
 def swap(a: Array, b: Array) -> None:
@@ -76,6 +83,31 @@ def hemv(alpha: complex, a: Array, x: Array, beta: complex, y: Array) -> None:
 def ger(alpha: complex, x: Array, y: Array, a: Array) -> None:
     """a += alpha * x @ y.T."""
     _core.ger(alpha, x._value, y._value, a._value)
+
+
+def syr(alpha: complex, x: Array, a: Array) -> None:
+    """a += alpha * x @ x.T."""
+    _core.syr(alpha, x._value, a._value)
+
+
+def her(alpha: float, x: Array, a: Array) -> None:
+    """a += alpha * x @ x.H."""
+    _core.her(alpha, x._value, a._value)
+
+
+def syr2(alpha: complex, x: Array, y: Array, a: Array) -> None:
+    """a += alpha * x @ y.T + alpha * y @ x.T."""
+    _core.syr2(alpha, x._value, y._value, a._value)
+
+
+def her2(alpha: complex, x: Array, y: Array, a: Array) -> None:
+    """a += alpha * x @ y.H + conj(alpha) * y @ x.H."""
+    _core.her2(alpha, x._value, y._value, a._value)
+
+
+def trmv(t: Array, x: Array, unit_diagonal: bool = False) -> None:
+    """x = t @ x, for a triangle t."""
+    _core.trmv(_unit(unit_diagonal), t._value, x._value)
 
 
 def trsv(t: Array, x: Array, unit_diagonal: bool = False) -> None:
@@ -131,6 +163,26 @@ def trsm(side: str, alpha: complex, t: Array, b: Array, unit_diagonal: bool = Fa
 def local_gemm(alpha: complex, a: Array, b: Array, beta: complex, c: Array) -> None:
     """gemm on this rank's shares, which must be aligned."""
     _core.local_gemm(alpha, a._value, b._value, beta, c._value)
+
+
+def local_symv(alpha: complex, a: Array, x: _Parts, beta: complex, y: _Parts) -> None:
+    """This rank's terms of symv. x and y are pairs: beside a's rows, and beside its columns."""
+    _core.local_symv(alpha, a._value, x[0]._value, x[1]._value, beta, y[0]._value, y[1]._value)
+
+
+def local_hemv(alpha: complex, a: Array, x: _Parts, beta: complex, y: _Parts) -> None:
+    """As local_symv, for a Hermitian matrix."""
+    _core.local_hemv(alpha, a._value, x[0]._value, x[1]._value, beta, y[0]._value, y[1]._value)
+
+
+def local_symm(alpha: complex, a: Array, b: _Parts, beta: complex, c: _Parts) -> None:
+    """As local_symv, for several columns."""
+    _core.local_symm(alpha, a._value, b[0]._value, b[1]._value, beta, c[0]._value, c[1]._value)
+
+
+def local_hemm(alpha: complex, a: Array, b: _Parts, beta: complex, c: _Parts) -> None:
+    """As local_hemv, for several columns."""
+    _core.local_hemm(alpha, a._value, b[0]._value, b[1]._value, beta, c[0]._value, c[1]._value)
 
 
 def local_trmm(side: str, alpha: complex, t: Array, b: Array, unit_diagonal: bool = False) -> None:

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._base import AXES, Error, choose, pack, text, type_of, unpack
+from ._base import AXES, Error, Resource, choose, pack, text, type_of, unpack
 
 if TYPE_CHECKING:
     from builtins import ellipsis
@@ -43,18 +43,19 @@ Key = Union[_Index, Tuple[_Index, ...]]
 class Axis:
     """How one axis is dealt over "rows", "cols", "all" or "all by rows" of a mesh."""
 
-    def __init__(self, value: bytes, mesh: Mesh | None = None) -> None:
-        self._raw = value
-        self._mesh = mesh
+    def __init__(self, value: bytes, lists: object = None) -> None:
+        self._value = value
+        self._lists = lists
         fields = unpack("plait_axis", value)
         self.length: int = fields["length"]
         self.block: int = fields["block"]
         self.align: int = fields["align"]
         self.over = next((name for name, code in OVER.items() if code == fields["over"]), "")
 
-    @property
-    def _value(self) -> bytes:
-        return self._mesh._guard(self._raw) if self._mesh else self._raw
+    @staticmethod
+    def _owning(value: bytes) -> Axis:
+        """Takes over the list of cuts that C made for it."""
+        return Axis(value, Resource(bytearray(value), _core.axis_free, plain=True))
 
 
 def whole(length: int) -> Axis:
@@ -115,19 +116,24 @@ def window(key: Key, shape: tuple[int, ...]) -> tuple[list[int], list[int]]:
 class Dist:
     """The layout of a matrix on a mesh. Mesh has the methods that make one."""
 
-    def __init__(self, mesh: Mesh, value: bytes) -> None:
+    def __init__(self, mesh: Mesh, value: bytes, lists: object = None) -> None:
         self.mesh = mesh
-        self._raw = value
+        self._value = value
+        self._lists = lists  # keeps alive the cuts and tiles that it points to
         self._tiling: tuple[NDArray[Any], NDArray[Any]] | None = None  # heights and widths
 
-    @property
-    def _value(self) -> bytes:
-        return self.mesh._guard(self._raw)
+    @staticmethod
+    def _owning(mesh: Mesh, value: bytes) -> Dist:
+        """Takes over the lists that C made for it."""
+        return Dist(mesh, value, Resource(bytearray(value), _core.dist_free, plain=True))
+
+    def _derived(self, value: bytes) -> Dist:
+        return Dist(self.mesh, value, self._lists)
 
     @property
     def _sound(self) -> bytes:
         _core.dist_check(self._value)
-        return self._raw
+        return self._value
 
     def check(self) -> None:
         """Raises the fault that it remembers, if any, on this rank alone."""
@@ -136,7 +142,7 @@ class Dist:
     @functools.cached_property
     def shape(self) -> Pair:
         """The global rows and columns."""
-        fields = unpack("plait_dist", self._raw)
+        fields = unpack("plait_dist", self._value)
         return fields["rows"], fields["cols"]
 
     @property
@@ -152,21 +158,21 @@ class Dist:
 
     def axis(self, axis: int) -> Axis:
         """How the rows (0) or the columns (1) are dealt."""
-        return Axis(_core.dist_axis(self._value, choose("axis", axis, AXES)), self.mesh)
+        return Axis(_core.dist_axis(self._value, choose("axis", axis, AXES)), self._lists)
 
     @property
     def local_shape(self) -> Pair:
         """The shape of this rank's share."""
-        return _core.local_rows(self._sound), _core.local_cols(self._raw)
+        return _core.local_rows(self._sound), _core.local_cols(self._value)
 
     def shape_at(self, position: Pair) -> Pair:
         """The shape of the share at any position of the mesh."""
         place = pack("plait_position", row=position[0], col=position[1])
-        return _core.rows_at(self._sound, place), _core.cols_at(self._raw, place)
+        return _core.rows_at(self._sound, place), _core.cols_at(self._value, place)
 
     def _global_indices(self, axis: int) -> NDArray[np.int64]:
         indices = np.empty(self.local_shape[axis], np.int64)
-        _core.binding_global_indices(self._raw, AXES[axis], indices)
+        _core.binding_global_indices(self._value, AXES[axis], indices)
         return indices
 
     @property
@@ -199,28 +205,28 @@ class Dist:
     def __getitem__(self, key: Key) -> Dist:
         """The layout of a window, with each entry left where it is."""
         (row, col), (rows, cols) = window(key, self.shape)
-        return Dist(self.mesh, _core.dist_view(self._value, row, col, rows, cols))
+        return self._derived(_core.dist_view(self._value, row, col, rows, cols))
 
     __iter__ = None
 
     @property
     def T(self) -> Dist:
         """The layout of the transpose, with each entry left where it is."""
-        return Dist(self.mesh, _core.dist_transposed(self._value))
+        return self._derived(_core.dist_transposed(self._value))
 
     def aligned_projected(self, axis: int, k: int = 1, owner: int = ALL) -> Dist:
         """k vectors whose entries lie where this layout's rows (0) or columns (1) do."""
         along = choose("axis", axis, AXES)
-        return Dist(self.mesh, _core.aligned_projected(self._value, along, owner, k))
+        return self._derived(_core.aligned_projected(self._value, along, owner, k))
 
     def aligned_multivector(self, axis: int, k: int = 1) -> Dist:
         """The vectors of aligned_projected, with one holder for each entry."""
         along = choose("axis", axis, AXES)
-        return Dist(self.mesh, _core.aligned_multivector(self._value, along, k))
+        return self._derived(_core.aligned_multivector(self._value, along, k))
 
     def on(self, mesh: Mesh) -> Dist:
         """The same layout on another mesh of the same shape."""
-        return Dist(mesh, _core.dist_on(self._value, mesh._handle))
+        return Dist._owning(mesh, _core.dist_on(self._value, mesh._handle))
 
     def same(self, other: Dist) -> bool:
         """True only if both give every rank the same entries."""
@@ -231,7 +237,7 @@ class Dist:
         return text(_core.dist_describe, self._value)
 
     def __repr__(self) -> str:
-        return f"<plait.Dist {self if self.mesh._address else 'on a freed mesh'}>"
+        return f"<plait.Dist {self}>"
 
     def __reduce__(self) -> Any:
         raise TypeError("a Dist cannot be pickled; see plait.share_dist")

@@ -83,6 +83,17 @@ def apply_pivots(pivots: ArrayLike, b: Array, trans: Trans = "N") -> None:
     _core.apply_pivots(_form(trans), listed.size, listed, b._value)
 
 
+def lu_condition(factors: Array, norm: float, ord: float = 1) -> float:
+    """An estimate of 1 / cond(a), from what lu made of a, and a's 1-norm or inf-norm."""
+    kind = choose("ord", ord, {1: _core.PLAIT_NORM_ONE, np.inf: _core.PLAIT_NORM_INFINITY})
+    return float(_core.lu_condition(kind, factors._value, norm, ...))
+
+
+def cholesky_condition(factor: Array, norm: float) -> float:
+    """An estimate of 1 / cond(a), from what cholesky made of a, and the 1-norm of all of a."""
+    return float(_core.cholesky_condition(factor._value, norm, ...))
+
+
 def qr(a: Array) -> NDArray[np.complex128]:
     """a = Q @ R, with Q as reflectors below the diagonal. Gives their factors, tau."""
     tau = np.zeros(min(a.shape), np.complex128)

@@ -59,6 +59,17 @@ def norm(a: Array, ord: float | str | None = None) -> float:
     return float(_core.norm(kind, operand._value, ...))
 
 
+def cond(a: Array, p: float | str | None = None) -> float:
+    """The condition number in the 2-norm, or another. plait.factor has cheaper estimates."""
+    if p in (None, 2):
+        values = svdvals(a)
+        return float(values[0] / values[-1]) if values[-1] else np.inf
+    try:
+        return norm(a, p) * norm(inv(a), p)
+    except LinAlgError:
+        return np.inf
+
+
 def solve(a: Array, b: Array, overwrite_a: bool = False, overwrite_b: bool = False) -> Array:
     """The x with a @ x = b."""
     x = _to_overwrite(b, overwrite_b, a)

@@ -28,6 +28,20 @@ def _addresses(ranks: ArrayLike, indices: ArrayLike) -> tuple[int, NDArray[Any]]
     return made.size, made
 
 
+class MapPlan(Plan):
+    """The plan of a gather or a scatter."""
+
+    def __init__(self, made: tuple[int, bytes], source: NDArray[Any], target: NDArray[Any]) -> None:
+        address, self._needs = made
+        super().__init__(address, (source[...], target[...]))
+
+    def bind_map(self, source: NDArray[Any], target: NDArray[Any]) -> None:
+        """Lets it use other arrays of the same type: v and w, or for a scatter w and v."""
+        sides = memory_of(source.T), memory_of(target.T, source)
+        _core.binding_bind_map(self._resource.handle, self._needs, *sides)
+        self._operands = source[...], target[...]
+
+
 class Map(Closing):
     """A gather, w = G v, and its transpose, the scatter."""
 
@@ -104,12 +118,14 @@ class Map(Closing):
 
     def _gather(self, v: NDArray[Any], w: NDArray[Any], plan: object) -> Any:
         return _core.binding_gather(
-            self._resource.handle, memory_of(v.T), memory_of(w.T, v), 0, plan
+            self._resource.handle, memory_of(v.T), memory_of(w.T, v), 0, plan, plan
         )
 
     def _scatter(self, op: str, w: NDArray[Any], v: NDArray[Any], plan: object) -> Any:
         handle, operation = self._resource.handle, choose("op", op, OPERATIONS)
-        return _core.binding_scatter(handle, operation, memory_of(w.T, v), memory_of(v.T), 0, plan)
+        return _core.binding_scatter(
+            handle, operation, memory_of(w.T, v), memory_of(v.T), 0, plan, plan
+        )
 
     def gather(self, v: NDArray[Any], w: NDArray[Any] | None = None) -> NDArray[Any]:
         """Sets each slot of w, which is new unless it is given, to its slot of v."""
@@ -122,10 +138,10 @@ class Map(Closing):
         """Combines each slot of w into its slot of v: "sum", "prod", "min", "max" or "replace"."""
         self._scatter(op, w, v, None)
 
-    def plan_gather(self, v: NDArray[Any], w: NDArray[Any]) -> Plan:
+    def plan_gather(self, v: NDArray[Any], w: NDArray[Any]) -> MapPlan:
         """The plan of a gather."""
-        return Plan(self._gather(v, w, ...), (v[...], w[...]))
+        return MapPlan(self._gather(v, w, ...), v, w)
 
-    def plan_scatter(self, op: str, w: NDArray[Any], v: NDArray[Any]) -> Plan:
+    def plan_scatter(self, op: str, w: NDArray[Any], v: NDArray[Any]) -> MapPlan:
         """The plan of a scatter."""
-        return Plan(self._scatter(op, w, v, ...), (v[...], w[...]))
+        return MapPlan(self._scatter(op, w, v, ...), w, v)

@@ -78,17 +78,12 @@ class Mesh(Closing):
 
     @property
     def _handle(self) -> int:
-        self._guard(b"")
-        return self._address
-
-    def _guard(self, value: bytes) -> bytes:
-        """A value that points to this mesh, if that is still safe."""
         if not self._address:
             raise Error("the mesh has been freed")
-        return value
+        return self._address
 
     def free(self) -> None:
-        """Collective. Its layouts and arrays can no longer be used, but their NumPy views can."""
+        """Collective. Afterwards, count only on plans, and on NumPy views of its arrays."""
         address, self._address = self._address, 0
         _core.mesh_free(address)
 
@@ -234,7 +229,8 @@ class Mesh(Closing):
 
     def layout(self, rows: Axis, cols: Axis, owners: Pair = (ALL, ALL)) -> Dist:
         """Any layout, from two axes. The owners hold along a dimension that neither uses."""
-        return Dist(self, _core.layout(self._handle, rows._value, cols._value, *owners))
+        value = _core.layout(self._handle, rows._value, cols._value, *owners)
+        return Dist(self, value, (rows._lists, cols._lists))
 
     def tiled(self, row_cuts: ArrayLike, col_cuts: ArrayLike, owners: ArrayLike) -> Dist:
         """A grid of tiles. Tile (i, j) belongs to the rank whose number is owners[i, j]."""
@@ -243,7 +239,7 @@ class Mesh(Closing):
         listed = integers(np.transpose(owners), np.intc)
         if np.shape(owners) != grid:
             raise Error(f"owners has the shape {np.shape(owners)}, but the tiles have {grid}")
-        made = Dist(self, _core.tiled(self._handle, grid[0], down, grid[1], across, listed))
+        made = Dist._owning(self, _core.tiled(self._handle, grid[0], down, grid[1], across, listed))
         made._tiling = np.diff(down), np.diff(across)
         return made
 
@@ -253,19 +249,19 @@ class Mesh(Closing):
         listed = None if owners is None else integers(owners, np.intc)
         if listed is not None and listed.size != ends.size - 1:
             raise Error(f"owners has {listed.size} entries, but there are {ends.size - 1} pieces")
-        return Axis(_core.cut(self._handle, parts, ends.size - 1, ends, listed), self)
+        return Axis._owning(_core.cut(self._handle, parts, ends.size - 1, ends, listed))
 
     def slabs(self, over: str, length: int) -> Axis:
         """An axis with one slab for each part, as equal as can be."""
-        return Axis(_core.slabs(self._handle, choose("over", over, OVER), length), self)
+        return Axis(_core.slabs(self._handle, choose("over", over, OVER), length))
 
     def slabs_from_counts(self, over: str, count: int) -> Axis:
         """Collective. An axis with one slab for each part, as long as its ranks' count."""
         parts = choose("over", over, OVER)
-        return Axis(_core.slabs_from_counts(self._handle, parts, count, ...), self)
+        return Axis._owning(_core.slabs_from_counts(self._handle, parts, count, ...))
 
 
 def share_dist(known: Dist | None, among: Mesh) -> Dist:
     """Collective. Tells all ranks of `among` a layout that some know. Free its mesh when done."""
     shared = _core.dist_share(known._value if known else None, among._handle, ...)
-    return Dist(among._sibling(unpack("plait_dist", shared)["mesh"]), shared)
+    return Dist._owning(among._sibling(unpack("plait_dist", shared)["mesh"]), shared)

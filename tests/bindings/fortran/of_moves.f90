@@ -41,7 +41,11 @@ contains
     subroutine maps()
         type(plait_map) :: map, fetch
         type(plait_plan) :: plan
-        integer, target :: v(2, 3), w(2, 3), sums(2, 3)
+        type :: pair
+            integer :: first = 0, second = 0
+        end type
+        type(pair), target :: pairs(3)
+        integer, target :: v(2, 3), w(2, 3), sums(2, 3), other(2, 3)
         integer :: next, i, status, ranks(3), places(6)
         integer(8) :: indices(3)
         next = mod(me + 1, 4)
@@ -52,7 +56,15 @@ contains
         sums = 0
         call plait_plan_scatter(map, PLAIT_SUM, w, sums, plan)
         call plait_run(plan)
+        call plait_plan_bind_map(plan, w, sums(:, :merge(2, 3, me == 1)), status)
+        call expect_refusal(status, 'target has 4 entries, but needs 6')
+        call plait_plan_bind_map(plan, w, other)
+        other = 0
+        call plait_run(plan)
+        call expect(all(other == sums), 'bound anew')
         call plait_plan_free(plan)
+        call plait_plan_gather(map, pairs%first, other(1, :), plan, status=status)
+        call expect_refusal(status, 'v is not contiguous')
         call plait_map_scatter(map, PLAIT_SUM, w, sums, width=2)
         call expect(all(sums == v * spread([2, 0, 4], 1, 2)), 'scatter')
         call plait_map_addresses(map, ranks, indices)
@@ -113,11 +125,11 @@ contains
         call plait_assembly_add(assembly, [5, 1], 2, numbered(2, 3), alpha=0.25)
         call plait_assembly_add(assembly, 1, 1, [1.0], status=status)
         call expect_refusal(status, 'block is of type float')
-        call plait_assembly_get(assembly, 4, [4], got)
+        call plait_assembly_get(assembly, 4, [4], got, alpha=2_8, beta=(0d0, 0d0))
         call plait_assembly_close(assembly)
         wanted([5, 1], 2:) = numbered(2, 3)
         call expect_entries(a, wanted, 'added')
-        call expect(all(nint(got(:, 1)) == [0, 103]), 'got')
+        call expect(all(nint(got(:, 1)) == [0, 206]), 'got')
         call plait_array_free(a)
     end subroutine
 

@@ -90,7 +90,7 @@ def test_queries():
 def test_wraps_take_any_type_and_order_in_place():
     dist = MESH.block_cyclic((9, 7), 2)
     rows, cols = dist.local_shape
-    for dtype in TYPES:
+    for dtype in [*TYPES, np.float16, np.bool_, ">i4"]:
         whole = abs(matrix(9, 7)).astype(dtype)
         for order in "CF":
             room = np.zeros((rows + 2, cols + 3), dtype, order)
@@ -103,7 +103,7 @@ def test_wraps_take_any_type_and_order_in_place():
 
 
 def test_structs_are_copied_but_not_converted():
-    whole = np.zeros((5, 4), [("mass", "f4"), ("name", "S3")], "F")
+    whole = np.zeros((5, 4), [("mass", "f4"), ("name", "S3")])
     whole["mass"], whole["name"] = matrix(5, 4), b"abc"
     same(spread(whole).redistribute(MESH.multivector((5, 4), 1)), whole)
     with fails("cannot convert"):

@@ -56,16 +56,31 @@ def test_one_rank_collects_while_the_others_wait_for_it():
     same(b, np.ones((99, 99)))
 
 
+def test_a_list_of_cuts_lasts_as_long_as_what_uses_it():
+    dist = MESH.layout(MESH.cut("rows", [0, 1, 5]), plait.whole(3))
+    a, value = plait.wrap(dist, np.ones(dist.local_shape)).T, dist._value
+    del dist
+    axis = a.dist.axis(1)
+    same(a, np.ones((3, 5)))
+    del a
+    plait.Dist(MESH, value).check()
+    del axis
+    with fails("freed"):
+        plait.Dist(MESH, value).check()
+
+
 def test_a_freed_mesh_gives_errors():
     with plait.Mesh(WORLD, (1, 4)) as mesh:
         dist = mesh.layout(plait.whole(2), mesh.slabs("cols", 8))
         local = plait.ones(dist).local
     mesh.free()
     with fails("freed"):
-        plait.zeros(dist)
-    with fails("freed"):
         mesh.shape
     same(local, np.ones((2, 2)))
+    del local
+    assert len(plait._base._dropped) == 1  # the mesh's last user, which the collector must leave
+    with fails("freed"):
+        plait.zeros(dist)
     with fails("duplicated", TypeError):
         copy.copy(MESH)
 

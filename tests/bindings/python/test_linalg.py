@@ -51,6 +51,15 @@ def test_solvers_leave_their_inputs_alone():
     assert linalg.solve(a, b, overwrite_b=True) is b
 
 
+def test_condition_numbers():
+    for p in [None, 1, "fro"]:
+        close(linalg.cond(spread(A), p), np.linalg.cond(A, p))
+    assert linalg.cond(spread(np.ones((2, 2))), 1) == np.inf
+    a = spread(np.diag([1.0, 100.0]))
+    close(factor.lu_condition(linalg.lu_factor(a)[0], 100, np.inf), 0.01)
+    close(factor.cholesky_condition(linalg.cholesky(a), 100), 0.01)
+
+
 def test_failures_name_the_column():
     with fails("positive definite", np.linalg.LinAlgError) as errors:
         linalg.cholesky(spread(np.diag([1, 1, -1, 1])))
@@ -89,6 +98,7 @@ def test_calls_in_place():
     t, h, local = a.tril(), spread(HERMITIAN).triu(), plait.from_numpy(whole, A)
     outer, inverse = B @ B.conj().T, np.linalg.inv(LOWER)
     unit, column = np.tril(A, -1) + np.eye(N), B[:, :1]
+    own_h, xs = h.redistribute(whole).triu(), (x.redistribute(MESH.multiscalar(N)),) * 2
     factors = spread(A)
     tau, q = factor.qr(factors), np.linalg.qr(A)[0]
     for start, call, wanted in [
@@ -100,6 +110,16 @@ def test_calls_in_place():
         (column, lambda y: blas.hemv(2, h, x, 0, y), 2 * HERMITIAN @ column),
         (column, lambda y: blas.trsv(t, y, True), np.linalg.solve(unit, column)),
         (A, lambda c: blas.ger(2, x, x.conj(), c), A + 2 * column @ column.conj().T),
+        (column, lambda y: blas.trmv(t, y), LOWER @ column),
+        (B, lambda c: blas.scale_by_diagonal("left", x, c), column * B),
+        (A, lambda c: blas.syr(2j, x, c), A + 2j * column @ column.T),
+        (A, lambda c: blas.syr2(1j, x, x, c), A + 2j * column @ column.T),
+        (DEFINITE, lambda c: blas.her(2, x, c), DEFINITE + 2 * column @ column.conj().T),
+        (DEFINITE, lambda c: blas.her2(1 + 1j, x, x, c), DEFINITE + 2 * column @ column.conj().T),
+        (column, lambda y: blas.local_symv(1, local.tril(), xs, 0, (y, y)), SYMMETRIC @ column),
+        (column, lambda y: blas.local_symm(1, local.tril(), xs, 0, (y, y)), SYMMETRIC @ column),
+        (column, lambda y: blas.local_hemv(1, own_h, xs, 0, (y, y)), HERMITIAN @ column),
+        (column, lambda y: blas.local_hemm(1, own_h, xs, 0, (y, y)), HERMITIAN @ column),
         (B, lambda c: blas.gemm(1j, a, b, 2, c), 1j * A @ B + 2 * B),
         (A, lambda c: blas.symm("right", 1, t, a, 0, c), A @ SYMMETRIC),
         (B, lambda c: blas.hemm("left", 1, h, b, 0, c), HERMITIAN @ B),

@@ -77,7 +77,11 @@ def test_maps():
     w, sums = MESH.allocate((3, 2)), np.zeros((3, 2))
     shift.plan_gather(v, w).run()
     shift.scatter("sum", w, sums)
-    shift.plan_scatter("sum", w, sums).run()
+    plan = shift.plan_scatter("sum", w, np.zeros((3, 2)))
+    with fails("target has 4 entries, but needs 6"):
+        plan.bind_map(w, sums[: 3 - (RANK == 1)])
+    plan.bind_map(w, sums)
+    plan.run()
     same(sums, v * [[2], [0], [4]])
 
     send = plait.Map.to(WORLD, [NEXT, NEXT], [1, 0])
