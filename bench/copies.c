@@ -53,6 +53,39 @@ static void race_copies(void)
     race_all("copy", shapes, sizeof shapes / sizeof *shapes);
 }
 
+/* From 1 to 50 kB, where a call costs latency rather than bandwidth. */
+static void race_small(void)
+{
+    const shape shapes[] = {
+        {"12 1x2 to 2x1 b3", 12, 12, .source = blocks(WIDE, 3), .target = blocks(TALL, 3)},
+        {"30 2x1 b4 to b7", 30, 30, .source = blocks(TALL, 4), .target = blocks(TALL, 7)},
+        {"70 1x2 b8 to b20", 70, 70, .source = blocks(WIDE, 8), .target = blocks(WIDE, 20)},
+        {"vector 400 b32 to b50", 400, 1, .source = blocks(TALL, 32), .target = blocks(TALL, 50)},
+        {"transpose 24 1x2 b4", 24, 24, .source = blocks(WIDE, 4), .target = blocks(WIDE, 4),
+         .transposed = true},
+        {"transpose 76 2x1 b16", 76, 76, .source = blocks(TALL, 16), .target = blocks(TALL, 16),
+         .transposed = true},
+    };
+    race_all("small", shapes, sizeof shapes / sizeof *shapes);
+}
+
+/* Rows in blocks of a few entries, in each size of element. Only memcpy is worth comparing with. */
+static void race_fine_blocks(void)
+{
+    enum { COLUMNS = 2000, COLUMN_BYTES = 100000 };
+    static const plait_type types[] = {PLAIT_BYTE, PLAIT_FLOAT, PLAIT_DOUBLE, PLAIT_COMPLEX_DOUBLE};
+    static const int sizes[][2] = {{1, 11}, {3, 10}, {7, 4}};
+    for (size_t t = 0; t < sizeof types / sizeof *types; t++)
+        for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+            char name[64];
+            (void)snprintf(name, sizeof name, "%s 2x1 b%d to b%d", plait_type_name(types[t]), sizes[i][0], sizes[i][1]);
+            shape s = {name, COLUMN_BYTES / plait_type_size(types[t]), COLUMNS,
+                       .source = blocks(TALL, sizes[i][0]), .target = blocks(TALL, sizes[i][1])};
+            s.source.type = s.target.type = types[t];
+            race_shape("fine", &s, WITHOUT_PEERS);
+        }
+}
+
 static void race_equal_layouts(void)
 {
     const shape shapes[] = {
@@ -110,6 +143,8 @@ int main(int argc, char **argv)
     load_costa();
     bench_begin(argc, argv, NULL, 0);
     race_copies();
+    race_small();
+    race_fine_blocks();
     race_equal_layouts();
     race_adds();
     race_irregular();

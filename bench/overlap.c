@@ -98,6 +98,7 @@ static void race_overlap(const shape *s)
 
 int main(int argc, char **argv)
 {
+    bench_need_thread_level(MPI_THREAD_MULTIPLE); /* so that plait has its progress thread */
     bench_begin(argc, argv, NULL, 0);
     const side rows = {.mesh = TALL, .row_block = 64, .col_block = 64};
     const side cols = {.mesh = WIDE, .row_block = 64, .col_block = 64};

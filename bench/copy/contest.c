@@ -1,6 +1,7 @@
-/* Gathers the contestants for a shape, among them the memcpy that none can beat by much. */
+/* Gathers the contestants for a shape, among them the memcpy or the bare transfer that none can beat by much. */
 #include "contestants.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,14 +66,73 @@ static void add_memcpy(field *f, const problem *p)
                                     .check = check_share});
 }
 
-static void note_scratch(bench_case which, const plait_move *move)
+/* Between two hosts, no copy beats one MPI_Sendrecv of the bytes that must cross. */
+typedef struct crossing {
+    const problem *problem;
+    int sent, received;
+    char *out, *in;
+} crossing;
+
+static bool set_up_crossing(void *state)
+{
+    crossing *c = state;
+    c->out = memset(bench_allocate((size_t)c->sent), 1 + bench_rank(), (size_t)c->sent);
+    c->in = bench_allocate((size_t)c->received);
+    return true;
+}
+
+static void reset_crossing(void *state)
+{
+    const crossing *c = state;
+    memset(c->in, 0, (size_t)c->received);
+}
+
+static void cross(void *state)
+{
+    const crossing *c = state;
+    const int other = 1 - bench_rank();
+    MPI_Sendrecv(c->out, c->sent, MPI_BYTE, other, 0, c->in, c->received, MPI_BYTE, other, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+static bool check_crossing(void *state)
+{
+    const crossing *c = state;
+    int wrong = 0;
+    for (int i = 0; i < c->received; i++)
+        wrong |= c->in[i] != 2 - bench_rank();
+    return !wrong;
+}
+
+static void free_crossing(void *state)
+{
+    const crossing *c = state;
+    free(c->out);
+    free(c->in);
+}
+
+static void add_link(field *f, const problem *p, const plait_plan_info *info)
+{
+    crossing *c = bench_allocate(sizeof *c);
+    *c = (crossing){p, .sent = (int)info->bytes_sent, .received = (int)info->bytes_received};
+    field_add(f, (bench_contestant){.name = "link",
+                                    .role = BENCH_LIMIT,
+                                    .state = c,
+                                    .set_up = set_up_crossing,
+                                    .reset = reset_crossing,
+                                    .run = cross,
+                                    .check = check_crossing,
+                                    .tear_down = free_crossing});
+}
+
+static plait_plan_info info_of(const plait_move *move)
 {
     plait_plan *plan = NULL;
     plait_plan_info info;
     bench_must(plait_plan_batch(1, move, &plan));
     bench_must(plait_plan_get_info(plan, &info));
-    bench_note(which, "plan", "scratch", (double)info.scratch);
     plait_plan_free(plan);
+    return info;
 }
 
 void race_shape(const char *table, const shape *s, peers company)
@@ -89,10 +149,14 @@ void race_shape(const char *table, const shape *s, peers company)
         add_scalapack(&f, &p);
     if (company == WITH_PEERS && !s->new_grid)
         add_costa(&f, &p);
-    add_memcpy(&f, &p);
+    const plait_plan_info info = info_of(&in_place.move);
+    if (bench_between_hosts() && bench_ranks() == 2 && shape_bytes(s) <= INT_MAX)
+        add_link(&f, &p, &info);
+    else
+        add_memcpy(&f, &p);
 
     bench_race(which, f.contestants, f.count);
-    note_scratch(which, &in_place.move);
+    bench_note(which, "plan", "scratch", (double)info.scratch);
     for (int i = 0; i < f.count; i++)
         free(f.contestants[i].state);
     described_free(&in_place);

@@ -15,6 +15,8 @@ typedef struct bench_option {
     double *value; /* holds the default */
 } bench_option;
 
+/* Call it before bench_begin to ask for more than MPI_THREAD_SINGLE. */
+void bench_need_thread_level(int level);
 /* Starts MPI and reads the command line; --help describes it. */
 void bench_begin(int argc, char **argv, const bench_option *options, int option_count);
 /* Ends MPI. Returns the exit status, which is not 0 if any result was wrong. */
@@ -22,6 +24,8 @@ int bench_end(void);
 
 int bench_rank(void);
 int bench_ranks(void);
+/* Whether --setting says that each rank runs on a host of its own. */
+bool bench_between_hosts(void);
 
 typedef struct bench_case {
     const char *table; /* report.py knows the targets for each table */

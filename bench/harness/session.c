@@ -6,13 +6,13 @@
 #include <string.h>
 
 static struct {
-    int rank, ranks;
+    int rank, ranks, thread_level;
     regex_t cases, contestants;
     double budget;
     const char *setting;
     FILE *rows;
     bool listing, wrong;
-} session = {.budget = 0.1, .setting = "shared"};
+} session = {.thread_level = MPI_THREAD_SINGLE, .budget = 0.1, .setting = "shared"};
 
 static _Noreturn void give_up(const char *what, const char *detail)
 {
@@ -67,9 +67,15 @@ static void compile_filter(regex_t *filter, const char *pattern)
         give_up("not a regular expression", pattern);
 }
 
+void bench_need_thread_level(int level)
+{
+    session.thread_level = level;
+}
+
 void bench_begin(int argc, char **argv, const bench_option *options, int option_count)
 {
-    MPI_Init(NULL, NULL);
+    int provided = 0;
+    MPI_Init_thread(NULL, NULL, session.thread_level, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &session.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &session.ranks);
 
@@ -115,6 +121,11 @@ int bench_rank(void)
 int bench_ranks(void)
 {
     return session.ranks;
+}
+
+bool bench_between_hosts(void)
+{
+    return strncmp(session.setting, "hosts", strlen("hosts")) == 0;
 }
 
 bool bench_wanted(bench_case which)
