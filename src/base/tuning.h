@@ -49,9 +49,12 @@ enum {
     NODE_ROUND = 512 * KIB,
     LEAST_NODE_ROUND = 64 * KIB,
     PIPELINE_DEPTH = 4,
-    /* Between nodes, a round grows with the ranks, so that its messages are not tiny. */
+    /* Between nodes, a round grows with the ranks, so that its messages are not tiny. Where
+     * they are cut into eager ones anyway, a smaller round leaves the link idle for less time at the
+     * start and at the end. */
     LEAST_MESSAGE = 64 * KIB,
-    LEAST_NETWORK_ROUND = MIB,
+    LEAST_RDMA_ROUND = MIB,
+    LEAST_EAGER_ROUND = 512 * KIB,
     LARGEST_ROUND = 256 * MIB,
     /* A transfer is thin if it gets less of a round than each of so many equal ones would. */
     MOST_EVEN_TRANSFERS = 128,

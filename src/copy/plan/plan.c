@@ -18,9 +18,8 @@ conditions plait_conditions_of(const group *participants, bool lasting)
 
 int64_t plait_round_bytes(const conditions *given)
 {
-    const int64_t wanted = given->one_node ? NODE_ROUND
-                                           : clamp64((int64_t)given->ranks * LEAST_MESSAGE,
-                                                     LEAST_NETWORK_ROUND, LARGEST_ROUND);
+    const int64_t least = given->segment_bytes == EAGER_MESSAGE ? LEAST_EAGER_ROUND : LEAST_RDMA_ROUND;
+    const int64_t wanted = given->one_node ? NODE_ROUND : clamp64((int64_t)given->ranks * LEAST_MESSAGE, least, LARGEST_ROUND);
     const int64_t allowed = min64(wanted, given->options.scratch_limit / ROUND_SHARE);
     return given->shared_bytes > 0 ? min64(allowed, given->shared_bytes / 3) : allowed;
 }
