@@ -78,7 +78,8 @@ static void race_fine_blocks(void)
     for (size_t t = 0; t < sizeof types / sizeof *types; t++)
         for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
             char name[64];
-            (void)snprintf(name, sizeof name, "%s 2x1 b%d to b%d", plait_type_name(types[t]), sizes[i][0], sizes[i][1]);
+            (void)snprintf(name, sizeof name, "%s 2x1 b%d to b%d", plait_type_name(types[t]),
+                           sizes[i][0], sizes[i][1]);
             shape s = {name, COLUMN_BYTES / plait_type_size(types[t]), COLUMNS,
                        .source = blocks(TALL, sizes[i][0]), .target = blocks(TALL, sizes[i][1])};
             s.source.type = s.target.type = types[t];

@@ -43,7 +43,7 @@ while read -r sizes programs; do
         check "$program on hosts of $sizes ranks" "$run" "$sizes" "$program"
     done
 done <<'LIST'
-1,1 tests/core/moves tests/map/moves examples/conjugate_gradients
+1,1 tests/core/moves tests/core/threads tests/core/order tests/map/moves examples/conjugate_gradients
 3,1 tests/core/moves tests/core/plans tests/io/round_trips examples/cholesky
 1,3,2 tests/core/moves tests/map/moves examples/stencil_halo
 LIST

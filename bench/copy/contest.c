@@ -1,4 +1,5 @@
-/* Gathers the contestants for a shape, among them the memcpy or the bare transfer that none can beat by much. */
+/* Gathers the contestants for a shape, among them the memcpy or the bare transfer that none can
+ * beat by much. */
 #include "contestants.h"
 
 #include <limits.h>

@@ -72,8 +72,8 @@ static int grid_for(blacs *self, mesh_form form)
 
 static placed place(blacs *grids, const operand *o)
 {
-    return (placed){{1, grid_for(grids, o->side.mesh), (int)o->rows, (int)o->cols, (int)o->side.row_block,
-                     (int)o->side.col_block, 0, 0, (int)o->patches->ld},
+    return (placed){{1, grid_for(grids, o->side.mesh), (int)o->rows, (int)o->cols,
+                     (int)o->side.row_block, (int)o->side.col_block, 0, 0, (int)o->patches->ld},
                     (int)o->side.first_row + 1,
                     (int)o->side.first_col + 1};
 }
@@ -129,7 +129,8 @@ static const char *stem_of(const problem *p, routine_family family)
     return p->shape.part == FULL ? "p?gemr2d" : "p?trmr2d";
 }
 
-static void add_routine(field *f, const problem *p, routine_family family, void *library, blacs *grids, const char *name)
+static void add_routine(field *f, const problem *p, routine_family family, void *library,
+                        blacs *grids, const char *name)
 {
     const plait_type type = type_for_peers(p);
     const char *stem = stem_of(p, family);
@@ -174,7 +175,8 @@ void add_scalapack(field *f, const problem *p)
 
     const routine_family pblas = s->transposed && s->part == FULL ? TRANSPOSE : ADD;
     void *stand_in = dlopen(BUILD_DIR "/.libs/libplait_scalapack.so", RTLD_NOW | RTLD_LOCAL);
-    static blacs reference = {.library = RTLD_DEFAULT, .get = {Cblacs_get}, .gridinit = {Cblacs_gridinit}};
+    static blacs reference = {
+        .library = RTLD_DEFAULT, .get = {Cblacs_get}, .gridinit = {Cblacs_gridinit}};
     if (stand_in)
         add_routine(f, p, redistributes ? REDISTRIBUTE : pblas, stand_in, &reference, "stand-in");
     if (redistributes)

@@ -54,6 +54,8 @@ plait_status plait_print(plait_array a, FILE *stream)
     const bool writes = plait_mesh_rank(a.dist.mesh) == 0;
     plait_status verdict =
         writes && !stream ? plait_fail(PLAIT_ERR_ARGUMENT, "stream is NULL") : PLAIT_OK;
+    if (a.type > PLAIT_BYTE)
+        verdict = plait_fail(PLAIT_ERR_ARGUMENT, "opaque elements cannot be printed");
     bool taking_part = false;
     TRY(plait_agree(__func__, 1, &operand, 0, NULL, verdict, &taking_part));
     if (!taking_part || a.dist.rows == 0 || a.dist.cols == 0)

@@ -27,8 +27,12 @@ enum {
     EAGER_MESSAGE = 62 * KIB,
     /* A round trip takes 2 to 5 us with RDMA, and 10 us or more through the kernel. */
     RDMA_ROUND_TRIP_NANOSECONDS = 7000,
-    /* The progress thread comes back before a socket's buffer has drained at 10 Gbit/s. */
-    PROGRESS_PAUSE_NANOSECONDS = 200000,
+    /* In nanoseconds. The progress thread answers a handshake soon after a start, and always comes
+     * back before a socket's buffer has drained at 10 Gbit/s. */
+    LEAST_PROGRESS_PAUSE = 100000,
+    LONGEST_PROGRESS_PAUSE = 1500000,
+    /* It aims at this much work after each pause, ten times what waking up costs. */
+    PROGRESS_WORK_NANOSECONDS = 250000,
     /* A call of MPI that returns sooner found nothing to do. */
     PROGRESS_IDLE_NANOSECONDS = 4000,
     /* It pauses after so many calls in any case, so that it can never spin. */
@@ -50,8 +54,8 @@ enum {
     LEAST_NODE_ROUND = 64 * KIB,
     PIPELINE_DEPTH = 4,
     /* Between nodes, a round grows with the ranks, so that its messages are not tiny. Where
-     * they are cut into eager ones anyway, a smaller round leaves the link idle for less time at the
-     * start and at the end. */
+     * they are cut into eager ones anyway, a smaller round leaves the link idle for less time at
+     * the start and at the end. */
     LEAST_MESSAGE = 64 * KIB,
     LEAST_RDMA_ROUND = MIB,
     LEAST_EAGER_ROUND = 512 * KIB,
@@ -102,9 +106,7 @@ enum {
 enum {
     /* Waking the threads takes as long as moving a few tens of kilobytes. */
     THREADED_FROM = 128 * KIB,
-    LEAST_FOR_A_THREAD = 32 * KIB,
-    /* Smaller chunks go to the threads whole. */
-    LEAST_PART_OF_A_CHUNK = 16 * KIB,
+    LEAST_FOR_A_THREAD = 64 * KIB,
     /* There are no more threads than the scratch limit has room for tiles of this size. */
     LEAST_THREAD_TILE = 16 * KIB
 };
@@ -129,6 +131,11 @@ enum {
     LONG_RUN_ACROSS = 32,
     /* Runs below this size are not worth taking one by one. */
     SHORT_RUN = 96,
+    /* Runs below this size go by byte shuffles, in lines of at least this size, if the table of
+     * shuffles, which is built byte by byte, is used so many times. */
+    SHUFFLED_RUN = 24,
+    SHUFFLED_LINE = 256,
+    SHUFFLE_TABLE_USES = 8,
     /* Strided passes over this much memory all find it in the first cache. */
     FIRST_CACHE_SPAN = 4 * KIB,
     /* Groups of lines up to this size are moved one line of each at a time, in fewer calls. */

@@ -6,29 +6,38 @@
 #include <signal.h>
 #include <time.h>
 
-/* A call that takes long has moved data, and more may be ready. */
-static void call_mpi_while_busy(MPI_Comm comm)
+/* A call that takes long has moved data, and more may be ready. Returns the nanoseconds of all. */
+static double call_mpi_while_busy(MPI_Comm comm)
 {
+    const double start = MPI_Wtime();
+    double now = start;
     for (int calls = 0, idle = 0; calls < PROGRESS_BURST && idle < 2; calls++) {
         int found = false;
-        const double start = MPI_Wtime();
+        const double before = now;
         MPI_Iprobe(MPI_ANY_SOURCE, TAG_ABORT, comm, &found, MPI_STATUS_IGNORE);
-        idle = MPI_Wtime() - start < 1e-9 * PROGRESS_IDLE_NANOSECONDS ? idle + 1 : 0;
+        now = MPI_Wtime();
+        idle = now - before < 1e-9 * PROGRESS_IDLE_NANOSECONDS ? idle + 1 : 0;
     }
+    return 1e9 * (now - start);
 }
 
+/* Each wake-up interrupts the program. So the pause grows until there is enough to do after it. */
 static void *make_progress(void *argument)
 {
     progress_thread *const self = argument;
+    int64_t pause = LEAST_PROGRESS_PAUSE;
     pthread_mutex_lock(&self->lock);
     while (!self->stopping) {
         if (self->started_plans == 0) {
             pthread_cond_wait(&self->changed, &self->lock);
+            pause = LEAST_PROGRESS_PAUSE;
             continue;
         }
         pthread_mutex_unlock(&self->lock);
-        call_mpi_while_busy(self->comm);
-        nanosleep(&(struct timespec){.tv_nsec = PROGRESS_PAUSE_NANOSECONDS}, NULL);
+        const bool little = call_mpi_while_busy(self->comm) < PROGRESS_WORK_NANOSECONDS;
+        pause = clamp64(little ? pause / 2 * 3 : pause / 3 * 2, LEAST_PROGRESS_PAUSE,
+                        LONGEST_PROGRESS_PAUSE);
+        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
         pthread_mutex_lock(&self->lock);
     }
     pthread_mutex_unlock(&self->lock);

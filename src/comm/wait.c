@@ -138,11 +138,13 @@ typedef struct posted_list {
 static plait_status posted_done(void *subject, bool *is_done)
 {
     posted_list *const left = subject;
-    for (; left->next < left->end; left->next++, left->overtaken_at = 0) {
+    while (left->next < left->end) {
         int done = false;
         TRY(plait_mpi_status(MPI_Test(&left->next->request, &done, MPI_STATUS_IGNORE)));
         if (!done)
             return PLAIT_OK;
+        left->next++;
+        left->overtaken_at = 0;
     }
     *is_done = true;
     return PLAIT_OK;

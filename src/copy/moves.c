@@ -91,7 +91,7 @@ static const plait_move *given_moves(const plait_plan *plan)
 static plait_status rebind(const char *name, plait_plan *plan, int count, const plait_move *moves)
 {
     TRY(plait_plan_check_kind(name, plan, &plait_move_kind, "a plan of a copy or reduction"));
-    if (!plan->context)
+    if (!plan || !plan->context)
         return PLAIT_OK;
     const int planned = ((const move_plan *)plan)->count;
     group participants;

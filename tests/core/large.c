@@ -45,14 +45,22 @@ static void a_share_of_more_than_2_gib(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+/* A started plan posts all of it at once. */
 static void a_message_of_more_than_2_gib(MPI_Comm comm)
 {
     enum { N = 270000000 };
     plait_mesh *mesh = new_mesh(comm, 1, 2);
     plait_array a = own(plait_multiscalar(mesh, 0, 0, N, 1), true);
     plait_array b = own(plait_multiscalar(mesh, 0, 1, N, 1), false);
-    expect_ok(plait_copy(a, b));
+    plait_plan *plan = NULL;
+    plait_plan_info info = {0};
+    expect_ok(plait_plan_copy(a, b, &plan));
+    expect_ok(plait_start(plan));
+    expect_ok(plait_wait(plan));
+    expect_ok(plait_plan_get_info(plan, &info));
+    expect_equal(info.total_bytes_sent + info.total_bytes_received, 8L * N);
     expect_equal(misnumbered(b), 0);
+    plait_plan_free(plan);
     free(a.data);
     free(b.data);
     plait_mesh_free(mesh);

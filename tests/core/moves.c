@@ -1,6 +1,7 @@
 /* Every operation on every kind of layout, against the oracle. oracle/seeds.h reruns one case. */
 #include "oracle/numbered.h"
 #include "oracle/scenes.h"
+#include "oracle/seeds.h"
 
 static void every_pair(MPI_Comm comm)
 {
@@ -54,6 +55,39 @@ static void many_rounds(MPI_Comm comm)
     check_scenes(comm, 5, wanted);
 }
 
+/* Each rank keeps most of its slab of a vector, and owes pieces of all sizes to random others. */
+static void copy_thinly(MPI_Comm comm, uint64_t seed, const void *unused)
+{
+    (void)unused;
+    enum { SLAB = 30000, EACH = 5, ROOM = 6 * EACH };
+    const int pieces = EACH * size_of(comm);
+    int64_t cuts[ROOM + 1] = {0};
+    int owners[ROOM];
+    for (int i = 0; i < pieces; i++) {
+        const bool kept = i % EACH == EACH - 1;
+        const int64_t owed = random_between(&seed, 0, SLAB / EACH);
+        cuts[i + 1] =
+            kept ? (i / EACH + 1) * SLAB : cuts[i] + (owed >> random_between(&seed, 0, 10));
+        owners[i] = kept ? i / EACH : (int)random_between(&seed, 0, size_of(comm) - 1);
+    }
+    plait_mesh *mesh = new_mesh(comm, 0, 1);
+    plait_options options = plait_get_options(mesh);
+    options.scratch_limit = 64 << 10;
+    expect_ok(plait_set_options(mesh, options));
+    plait_array a = numbered(in_blocks(mesh, cuts[pieces], 1, SLAB));
+    plait_array b = blank(plait_layout(mesh, plait_cut(mesh, PLAIT_OVER_ROWS, pieces, cuts, owners),
+                                       plait_whole(1), PLAIT_ALL, PLAIT_ALL));
+    expect_ok(plait_copy(a, b));
+    expect_equal(misnumbered(b), 0);
+    FREE_ARRAYS(&a, &b);
+    plait_mesh_free(mesh);
+}
+
+static void thin_transfers(MPI_Comm comm)
+{
+    for_seeds(comm, 10, copy_thinly, NULL);
+}
+
 /* Runs long enough for whole vectors and tiles of vectors, with ragged ends. */
 static void long_runs(MPI_Comm comm)
 {
@@ -64,6 +98,14 @@ static void long_runs(MPI_Comm comm)
 static void large_shares(MPI_Comm comm)
 {
     check_scenes(comm, 10, (recipe){.smallest = 450, .largest = 650, .bulky = true});
+}
+
+/* Large enough for threads, with any layouts, views and operations. */
+static void large_batches(MPI_Comm comm)
+{
+    check_scenes(comm, 30, (recipe){.smallest = 250, .largest = 350});
+    check_scenes(comm, 5,
+                 (recipe){.smallest = 200, .largest = 300, .batches = true, .overlapping = true});
 }
 
 /* Shares of many megabytes, which are written past the cache. */
@@ -101,7 +143,8 @@ static void huge_transposed_adds(MPI_Comm comm)
 
 int main(int argc, char **argv)
 {
-    static const char *const uneven_nodes[] = {"PLAIT_NODE_SIZE=1", "PLAIT_NODE_SIZE=4", NULL};
+    static const char *const uneven_nodes[] = {"PLAIT_NODE_SIZE=1", "PLAIT_NODE_SIZE=3",
+                                               "PLAIT_NODE_SIZE=4", "PLAIT_NODE_SIZE=5", NULL};
     const test tests[] = {
         TEST(every_pair, USUAL_RANKS, every_transport),
         TEST(any_meshes_and_views, USUAL_RANKS, every_transport),
@@ -112,8 +155,11 @@ int main(int argc, char **argv)
         TEST(large_reductions, RANKS(4) | RANKS(6), every_transport),
         TEST(split_messages, USUAL_RANKS, every_transport),
         TEST(many_rounds, RANKS(2) | RANKS(3) | RANKS(6), every_transport),
+        TEST(many_rounds, RANKS(6), uneven_nodes),
+        TEST(thin_transfers, RANKS(4) | RANKS(6), uneven_nodes),
         TEST(long_runs, RANKS(1) | RANKS(2), every_kernel_set),
         TEST(large_shares, RANKS(2) | RANKS(3) | RANKS(4), every_transport),
+        TEST(large_batches, RANKS(2), default_settings),
         TEST(huge_shares, RANKS(2), every_kernel_set),
         TEST(huge_transposes, RANKS(2), every_kernel_set),
         TEST(huge_transposed_adds, RANKS(2), every_kernel_set),

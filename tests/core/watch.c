@@ -33,6 +33,9 @@ PLAIT_API int MPI_Iallgatherv(const void *out, int count, MPI_Datatype out_type,
                               MPI_Comm comm, MPI_Request *request)
 {
     count_collective(&watch.allgathers, comm);
+    watch.displacements = 0;
+    for (int rank = 0; rank < watch.collective_ranks; rank++)
+        watch.displacements += (rank + 1L) * starts[rank];
     return PMPI_Iallgatherv(out, count, out_type, in, counts, starts, in_type, comm, request);
 }
 

@@ -7,7 +7,8 @@
 typedef struct mpi_watch {
     /* Counted. */
     int gathers, scatters, allgathers, broadcasts;
-    int collective_ranks; /* of the last of these */
+    int collective_ranks;  /* of the last of these */
+    int64_t displacements; /* a checksum of those of the last allgather */
     int64_t sends, bytes_sent, longest_send;
     int highest_tag;
     int communicators; /* made, less those freed */

@@ -72,9 +72,26 @@ typedef struct final_write {
     int64_t size; /* of an element */
 } final_write;
 
-typedef void interleaver(const lines *job, const fragment *fragments, int count, const final_write *how);
+typedef void interleaver(const lines *job, const fragment *fragments, int count,
+                         const final_write *how);
 
 typedef void copier(const lines *job, const segment *segments, int count);
+
+enum { SHUFFLE_BYTES = 16, MOST_SHUFFLE_LOADS = 4, MOST_SHUFFLE_STEPS = 128, UNSHUFFLED = 0x80 };
+
+/* One window of a target line: each of its bytes comes from one of a few windows of the source. */
+typedef struct shuffle_step {
+    byte masks[MOST_SHUFFLE_LOADS][SHUFFLE_BYTES]; /* an index in that window, or UNSHUFFLED */
+    int32_t from[MOST_SHUFFLE_LOADS];              /* where the windows start */
+} shuffle_step;
+
+/* After `count` steps the table repeats, `source_bytes` further on in the source. */
+typedef struct shuffle_table {
+    int64_t count, source_bytes;
+    int loads;     /* the most that a step uses */
+    bool has_gaps; /* bytes that come from no window are written back as they are */
+    shuffle_step steps[MOST_SHUFFLE_STEPS];
+} shuffle_table;
 
 typedef struct kernel_set {
     const char *name;
@@ -89,6 +106,8 @@ typedef struct kernel_set {
     interleaver *interleave_transposed;
     /* Element j of source line i becomes element i of target line j, for j < length. */
     void (*transpose)(const lines *job, int64_t length, int64_t element_size);
+    /* Fills so many windows of one line. NULL if the instruction set has no byte shuffle. */
+    void (*shuffle)(const shuffle_table *table, const byte *from, byte *to, int64_t windows);
     /* `take` picks in the source, the others in the target, one slot after the other. */
     void (*take)(const lines *job, const picks *which);
     void (*put)(const lines *job, const picks *which);

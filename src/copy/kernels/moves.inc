@@ -274,7 +274,8 @@ static void stream(const lines *job, const segment *segments, int count)
     close_write_buffer(&shared);
 }
 
-static void interleave(const lines *job, const fragment *fragments, int count, const final_write *how)
+static void interleave(const lines *job, const fragment *fragments, int count,
+                       const final_write *how)
 {
     const lines all = *job;
     const final_write last = *how;

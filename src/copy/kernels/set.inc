@@ -1,5 +1,6 @@
 /* Builds the kernel set KERNEL_SET from the vector operations of the including file. */
 #include "copy/kernels/moves.inc"
+#include "copy/kernels/shuffles.inc"
 #include "copy/kernels/transposes.inc"
 
 #include <complex.h>
@@ -36,6 +37,7 @@ const kernel_set KERNEL_SET = {
     interleave,
     interleave_transposed,
     transpose,
+    SHUFFLE_KERNEL,
     take,
     put,
     put_combined,

@@ -96,7 +96,7 @@ void plait_patches_interleave(const kernel_set *kernels, int count, const patch 
                               const region *to)
 {
     const final_write last = {how->stream ? NULL : numbers_of(kernels, to->type)->scale, &how->by,
-                         size_of(to->type)};
+                              size_of(to->type)};
     interleaver *const kernel = transposing ? kernels->interleave_transposed : kernels->interleave;
     const interleaving self = {kernel, last, count, patches, from, to, transposing};
     const run_list *const cols = patches->shared[COL];

@@ -101,6 +101,11 @@ byte *plait_patch_contiguous(const patch *self, const region *where, int inner);
 void plait_patch_copy(copier *kernel, const patch *self, int inner, const region *from,
                       const region *to);
 
+/* Copies the first indices along `inner` by byte shuffles, if their runs are short enough for that
+ * to pay, and returns how many. Both regions must run along `inner`. In shuffle.c. */
+int64_t plait_patch_shuffle(const kernel_set *kernels, const patch *self, int inner,
+                            const region *from, const region *to);
+
 /* The general move between regions without an index, from `count` sources. The patch is not empty.
  * In transform.c. */
 void plait_patch_transform(const workspace *work, const patch *self, int count, const region *from,

@@ -223,17 +223,22 @@ static void transform_lines(const workspace *work, const patch *self, int count,
     int inner = inner_axis(self, to, longer);
     if (!runs_along(self, from, inner) && runs_along(self, to, !inner))
         inner = !inner;
+    const bool plain = count == 1 && from->type == to->type && !transform_scales(how) &&
+                       runs_along(self, from, inner);
+    patch rest = *self;
+    if (plain)
+        rest.begin[inner] += plait_patch_shuffle(work->kernels, self, inner, from, to);
+    /* Short runs that fill a streamed target are gathered first, to write whole cache lines. */
     const run_list *const along = self->shared[inner];
-    const bool gathers_first = how->stream && size_of(to->type) <= LARGEST_TILED_ELEMENT &&
-                               along->gapless[to->by[inner]] && !along->gapless[from->by[inner]] &&
+    const bool gathers_first = how->stream && along->gapless[to->by[inner]] &&
+                               !along->gapless[from->by[inner]] &&
                                has_short_runs(along, size_of(to->type));
-    if (count == 1 && from->type == to->type && !transform_scales(how) &&
-        runs_along(self, from, inner) && !gathers_first)
-        plait_patch_copy(how->stream ? work->kernels->stream : work->kernels->copy, self, inner,
+    if (plain && !gathers_first)
+        plait_patch_copy(how->stream ? work->kernels->stream : work->kernels->copy, &rest, inner,
                          from, to);
     else
-        transform_by_tiles(&(transformer){work, from, to, count, how, inner, 0, *self, false},
-                           self);
+        transform_by_tiles(&(transformer){work, from, to, count, how, inner, 0, rest, false},
+                           &rest);
 }
 
 void plait_patch_transform(const workspace *work, const patch *self, int count, const region *from,

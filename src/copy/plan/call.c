@@ -102,8 +102,9 @@ static plait_status agree_on_plan(const plan_call *call, bool lasting, attachmen
                                   plait_plan **plan, vote *votes)
 {
     const group *const participants = call->participants;
-    listing own;
+    listing own; /* its few words stay uninitialised, since short calls would notice the time */
     own.many = NULL;
+    own.key = (plan_key){0, own.few, 0};
     own.hash = 0;
     plait_status status = call->verdict == PLAIT_OK ? record(call, lasting, &own) : call->verdict;
     if (status == PLAIT_OK && !lasting && !call->once)
@@ -117,7 +118,7 @@ static plait_status agree_on_plan(const plan_call *call, bool lasting, attachmen
             status = call->kind->bind(*plan, call->arguments, 0);
         if (status == PLAIT_OK && !lasting)
             status = plait_plan_begin(*plan, participants, data);
-        *votes = status == PLAIT_OK ? vote_for(*plan) : (vote){0};
+        *votes = status == PLAIT_OK && *plan ? vote_for(*plan) : (vote){0};
         status = plait_agree_with_data(
             participants, &(collective_call){call->name, status, list_call, call, own.hash}, votes,
             data);

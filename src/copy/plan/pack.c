@@ -177,7 +177,7 @@ static void pack_own_parts(const workspace *work, void *data)
     const packing *const job = data;
     const stage *const all = &job->owner->stage;
     const int64_t scheduled = scheduled_round(job->owner, job->round);
-    int64_t small_chunks = 0;
+    int64_t small_bytes = 0;
     for (int index = 0; index < all->transfer_count[SENT]; index++) {
         const message *const next = message_of(&all->transfers[SENT][index], job->round);
         if (!next->to_pack)
@@ -186,7 +186,7 @@ static void pack_own_parts(const workspace *work, void *data)
         for (piece *const *each = now.pieces; each < now.pieces + now.count; each++) {
             const chunk whole = plait_piece_chunk(*each, scheduled);
             const int64_t bytes = chunk_entries(&whole) * size_of((*each)->phase->wire);
-            const int parts = parts_for_threads(work, bytes, &small_chunks);
+            const int parts = parts_for_threads(work, bytes, &small_bytes);
             if (parts > 0)
                 pack_piece(work, *each, &whole, parts, next->streamed);
         }

@@ -187,15 +187,17 @@ void plait_piece_move(const workspace *work, const piece *self, const chunk *who
 void plait_pieces_choose_methods(stage *self, const workspace *work);
 void plait_pieces_unpack(stage *self, const workspace *work, int64_t round);
 
-/* How the threads of a task share out chunks: large ones in parts, and small ones whole, by turns.
- * Returns into how many parts to divide this one, or 0 if it is another thread's. */
-static inline int parts_for_threads(const workspace *work, int64_t bytes, int64_t *small_chunks)
+/* How the threads of a task share out chunks: large ones in parts, and small ones whole, in batches
+ * that keep neighbours in memory together. Returns into how many parts to divide this one, or 0 if
+ * it is another thread's. */
+static inline int parts_for_threads(const workspace *work, int64_t bytes, int64_t *small_bytes)
 {
     if (work->team <= 1)
         return 1;
-    if (bytes >= work->team * LEAST_PART_OF_A_CHUNK)
+    if (bytes >= work->team * LEAST_FOR_A_THREAD)
         return work->team;
-    return (*small_chunks)++ % work->team == work->thread;
+    *small_bytes += bytes;
+    return *small_bytes / LEAST_FOR_A_THREAD % work->team == work->thread;
 }
 
 #endif

@@ -18,8 +18,11 @@ conditions plait_conditions_of(const group *participants, bool lasting)
 
 int64_t plait_round_bytes(const conditions *given)
 {
-    const int64_t least = given->segment_bytes == EAGER_MESSAGE ? LEAST_EAGER_ROUND : LEAST_RDMA_ROUND;
-    const int64_t wanted = given->one_node ? NODE_ROUND : clamp64((int64_t)given->ranks * LEAST_MESSAGE, least, LARGEST_ROUND);
+    const int64_t least =
+        given->segment_bytes == EAGER_MESSAGE ? LEAST_EAGER_ROUND : LEAST_RDMA_ROUND;
+    const int64_t wanted =
+        given->one_node ? NODE_ROUND
+                        : clamp64((int64_t)given->ranks * LEAST_MESSAGE, least, LARGEST_ROUND);
     const int64_t allowed = min64(wanted, given->options.scratch_limit / ROUND_SHARE);
     return given->shared_bytes > 0 ? min64(allowed, given->shared_bytes / 3) : allowed;
 }
@@ -51,8 +54,7 @@ static int64_t allocate_stage(plait_plan *self, stage *each)
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < each->transfer_count[way]; i++) {
             transfer *const with = &each->transfers[way][i];
-            with->neighbour =
-                each->mpi_only ? NOT_A_NEIGHBOUR : neighbour_under(given, with->peer);
+            with->neighbour = each->mpi_only ? NOT_A_NEIGHBOUR : neighbour_under(given, with->peer);
             if (!each->collective.kind)
                 with->comm_rank = with->peer;
             self->spans_machines |= all && all[with->peer].machine != all[given->rank].machine;

@@ -246,15 +246,14 @@ static void unpack_own_parts(const workspace *work, void *data)
     const piece_list all = job->under_way;
     unpacking now = {work, job->round, scheduled_round(job->owner, job->round),
                      .sources = job->owner->sources + work->thread * job->owner->most_sources};
-    int64_t small_chunks = 0;
+    int64_t small_bytes = 0;
     for (int64_t first = 0, end = 0; first < all.count; first = end) {
         int64_t bytes = 0;
         for (; end < all.count && are_siblings(all.pieces[first], all.pieces[end]); end++)
             bytes += work->team > 1 ? chunk_bytes(all.pieces[end]) : 0;
         now.siblings = (piece_list){all.pieces + first, end - first};
-        now.parts = all.pieces[first]->phase->serial
-                        ? work->thread == 0
-                        : parts_for_threads(work, bytes, &small_chunks);
+        now.parts = all.pieces[first]->phase->serial ? work->thread == 0
+                                                     : parts_for_threads(work, bytes, &small_bytes);
         if (now.parts > 0)
             unpack_siblings(&now);
     }

@@ -238,6 +238,13 @@ static bool has_fine_rows(const search *self, numbering side, int64_t bytes)
            rows->block < bytes / size_of(self->phase->phase.wire);
 }
 
+static bool has_large_target(const search *self, int64_t bytes)
+{
+    return self->phase->stores[TARGET] == IN_TARGET &&
+           plait_dist_largest_share(self->ends[TARGET].dist) >=
+               bytes / size_of(self->phase->phase.types[TARGET]);
+}
+
 static void describe_phase(const search *self, const plait_move *move)
 {
     move_phase *const of = self->phase;
@@ -247,9 +254,9 @@ static void describe_phase(const search *self, const plait_move *move)
     common->combines = of->roles[SOURCE] == CONTRIBUTIONS;
     common->banded = is_trapezoid(&move->dst);
     common->band = band_of(&move->dst);
+    /* Each thread has as much of the cache as a rank would. */
     common->streams =
-        of->stores[TARGET] == IN_TARGET &&
-        plait_dist_largest_share(&move->dst.dist) >= STREAMED_TARGET / size_of(move->dst.type);
+        has_large_target(self, STREAMED_TARGET * (int64_t)self->found->plan->given.threads);
     for (numbering side = SOURCE; side <= TARGET; side++) {
         const end *const each = &self->ends[side];
         if (each->role == SLABS)
@@ -276,16 +283,17 @@ static void allow_direct(const search *self)
     stage *const found = &self->found->stage;
     const move_phase *const only = self->phase;
     const phase *const common = &only->phase;
+    const bool large = has_large_target(self, STREAMED_TARGET);
     found->may_pull = only->stores[SOURCE] != IN_TEMPORARY;
     /* Senders that write short blocks of one target would fight over its cache lines. */
     found->may_push = only->stores[TARGET] == IN_TARGET && !common->combines &&
-                      !has_fine_rows(self, SOURCE, common->streams ? FINE_BLOCK : LONG_BLOCK);
+                      !has_fine_rows(self, SOURCE, large ? FINE_BLOCK : LONG_BLOCK);
     /* The side with the smaller shares has more ranks to do the work. If they are about even, the
      * receivers do it, unless they would read short blocks where senders can write long ones. */
     const int64_t pulled = largest_share(&self->ends[TARGET], only->slices);
     const int64_t pushed = capped_product(largest_share(&self->ends[SOURCE], only->slices),
                                           plait_dist_duplicates(self->ends[TARGET].dist));
-    const bool reads_short_blocks = common->streams && !common->transposing &&
+    const bool reads_short_blocks = large && !common->transposing &&
                                     has_fine_rows(self, TARGET, PREFETCHED_BLOCK) &&
                                     !has_fine_rows(self, SOURCE, LONG_BLOCK);
     found->prefers_push = reads_short_blocks ? pulled > pushed / 3 * 2 : pulled / 3 * 2 > pushed;

@@ -64,7 +64,7 @@ static int call_collective(stage *self, execution *at, int64_t round, byte *buff
         each = lay_out(self, gathers ? RECEIVED : SENT, round, buffer);
     else
         plait_mpi_place(self, RECEIVED, round, &free_space);
-    if (which->kind == ALLGATHER)
+    if (gathers && which->kind == ALLGATHER)
         free_space = buffer + each.offsets[which->me];
     if (!scatters)
         plait_mpi_place(self, SENT, round, &free_space);

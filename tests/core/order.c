@@ -1,0 +1,120 @@
+/* Ranks that run their plans in different orders get an error, and never another plan's data. */
+#include "oracle/numbered.h"
+
+typedef struct planned {
+    plait_array src, dst;
+    plait_plan *plan;
+} planned;
+
+/* All entries of the source are `value`. */
+static planned plan_between(plait_dist from, plait_dist to, double value)
+{
+    planned made = {blank(from), blank(to), NULL};
+    expect_ok(plait_fill(made.src, value));
+    expect_ok(plait_plan_copy(made.src, made.dst, &made.plan));
+    return made;
+}
+
+static void expect_wrong_order(plait_status status)
+{
+    expect_error(status, PLAIT_ERR_MISMATCH, "different orders");
+}
+
+static void close_pair(planned *both)
+{
+    for (int i = 0; i < 2; i++) {
+        expect_equal(count_of(both[i].dst, 2 - i), 0);
+        plait_plan_free(both[i].plan);
+        FREE_ARRAYS(&both[i].src, &both[i].dst);
+    }
+}
+
+static void run_in_opposite_orders(MPI_Comm comm, int64_t first_size, int64_t second_size,
+                                   bool to_all)
+{
+    describe_case("sizes %d and %d", (int)first_size, (int)second_size);
+    MPI_Comm own = MPI_COMM_NULL;
+    MPI_Comm_dup(comm, &own);
+    plait_mesh *mesh = new_mesh(own, 1, 0);
+    planned both[2];
+    for (int i = 0; i < 2; i++) {
+        const int64_t n = i ? second_size : first_size;
+        both[i] = plan_between(in_blocks(mesh, n, n, 1),
+                               to_all ? plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, n, n)
+                                      : in_blocks(mesh, n, n, 4),
+                               1 + i);
+    }
+    const int first = rank_in(comm) % 2;
+    expect_wrong_order(plait_run(both[first].plan));
+    expect_wrong_order(plait_run(both[!first].plan));
+    expect_wrong_order(plait_copy(both[0].src, both[0].dst));
+    close_pair(both);
+    plait_mesh_free(mesh);
+    MPI_Comm_free(&own);
+}
+
+static void opposite_orders_fail(MPI_Comm comm)
+{
+    run_in_opposite_orders(comm, 40, 40, false);
+    run_in_opposite_orders(comm, 40, 400, false);
+    run_in_opposite_orders(comm, 40, 40, true);
+}
+
+static void a_plan_against_a_call_fails(MPI_Comm comm)
+{
+    plait_mesh *mesh = new_mesh(comm, 1, 0);
+    planned both[2];
+    for (int i = 0; i < 2; i++)
+        both[i] = plan_between(in_blocks(mesh, 40, 40, 1), in_blocks(mesh, 40, 40, 4), 1 + i);
+    expect_wrong_order(rank_in(comm) ? plait_run(both[0].plan)
+                                     : plait_copy(both[1].src, both[1].dst));
+    close_pair(both);
+    plait_mesh_free(mesh);
+}
+
+/* Rank 0 runs ahead, since it only sends. Its later messages are no mistake, however long rank 1
+ * waits for rank 2. */
+static void a_late_rank_is_no_mistake(MPI_Comm comm)
+{
+    plait_mesh *mesh = new_mesh(comm, 1, 3);
+    plait_options options = plait_get_options(mesh);
+    options.exchange_only = true;
+    expect_ok(plait_set_options(mesh, options));
+    const plait_dist on_one = plait_multiscalar(mesh, 0, 1, 4, 6);
+    planned both[2];
+    for (int i = 0; i < 2; i++)
+        both[i] = plan_between(in_blocks(mesh, 4, 6, 1), on_one, 1 + i);
+    if (rank_in(comm) == 2)
+        sleep_microseconds(100000);
+    for (int i = 0; i < 2; i++) {
+        expect_ok(plait_run(both[i].plan));
+        expect_equal(count_of(both[i].dst, 1 + i),
+                     plait_local_rows(on_one) * plait_local_cols(on_one));
+    }
+    close_pair(both);
+    plait_mesh_free(mesh);
+}
+
+static void rebinding_different_plans_fails(MPI_Comm comm)
+{
+    plait_mesh *mesh = new_mesh(comm, 1, 0);
+    planned both[2];
+    for (int i = 0; i < 2; i++)
+        both[i] = plan_between(in_blocks(mesh, 8, 8, 1), in_blocks(mesh, 8, 8, 4), 1 + i);
+    const planned *const own = &both[rank_in(comm) % 2];
+    expect_common_error(comm, plait_plan_bind(own->plan, own->src, own->dst), PLAIT_ERR_MISMATCH,
+                        "different plans");
+    close_pair(both);
+    plait_mesh_free(mesh);
+}
+
+int main(int argc, char **argv)
+{
+    const test tests[] = {
+        TEST(opposite_orders_fail, RANKS(2) | RANKS(4), every_transport),
+        TEST(a_plan_against_a_call_fails, RANKS(2), every_transport),
+        TEST(a_late_rank_is_no_mistake, RANKS(3), every_transport),
+        TEST(rebinding_different_plans_fails, RANKS(2), default_settings),
+    };
+    return test_main(argc, argv, tests, COUNT(tests));
+}
