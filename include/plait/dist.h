@@ -28,11 +28,17 @@ typedef struct plait_axis {
     int64_t length, block, align;
     plait_over over;
     /* clang-format off */
-    PLAIT_PRIVATE(8,
-        int64_t parts_, lead_;
+    PLAIT_PRIVATE(6,
+        int64_t parts_;
         struct plait_cuts *cuts_;
-        union { int64_t cuts_serial_, slabs_length_; };
-        plait_fault fault_;
+        union {
+            plait_fault fault_;
+            struct { /* only without a fault */
+                const char *no_format_;
+                int64_t lead_;
+                union { int64_t cuts_serial_, slabs_length_; };
+            };
+        };
     );
     /* clang-format on */
 } plait_axis;
@@ -41,7 +47,7 @@ typedef struct plait_dist {
     plait_mesh *mesh;
     int64_t rows, cols; /* global */
     /* clang-format off */
-    PLAIT_PRIVATE(34,
+    PLAIT_PRIVATE(29,
         plait_axis axis_[2];
         int owner_[2];
         struct plait_tiling *tiling_;

@@ -67,6 +67,9 @@ static inline bool dist_is_grid(const plait_dist *dist)
     return !dist->tiling_ && !dist->diagonal_;
 }
 
+/* plait_dist_view in place. Returns whether the result is sound. */
+bool plait_dist_narrow(plait_dist *dist, int64_t row, int64_t col, int64_t m, int64_t n);
+
 /* Lists everything that makes two distributions equal. */
 void plait_dist_list(signature *fields, const plait_dist *dist);
 

@@ -7,6 +7,7 @@
 _Static_assert(ENDS_WITH_PRIVATE_BLOCK(plait_axis) && ENDS_WITH_PRIVATE_BLOCK(plait_dist) &&
                    ENDS_WITH_PRIVATE_BLOCK(plait_array),
                "the private fields must fit their blocks");
+_Static_assert(sizeof(plait_dist) <= 256, "compilers pass a larger value with a slow block copy");
 
 plait_axis plait_cyclic(plait_over over, int64_t length, int64_t block, int64_t align)
 {
@@ -229,22 +230,30 @@ static plait_fault check_window(int along, int64_t first, int64_t length, int64_
     return (plait_fault){fits ? NULL : formats[1][along], length, whole - first};
 }
 
-plait_dist plait_dist_view(plait_dist dist, int64_t row, int64_t col, int64_t m, int64_t n)
+bool plait_dist_narrow(plait_dist *dist, int64_t row, int64_t col, int64_t m, int64_t n)
 {
-    if (!dist_is_sound(&dist))
-        return dist;
-    const plait_fault of_rows = check_window(ROW, row, m, dist.rows);
-    const plait_fault of_cols = check_window(COL, col, n, dist.cols);
-    if (of_rows.format || of_cols.format)
-        return faulty_dist(dist.mesh, of_rows.format ? of_rows : of_cols);
+    if (!dist_is_sound(dist))
+        return false;
+    const plait_fault of_rows = check_window(ROW, row, m, dist->rows);
+    const plait_fault of_cols = check_window(COL, col, n, dist->cols);
+    if (of_rows.format || of_cols.format) {
+        *dist = faulty_dist(dist->mesh, of_rows.format ? of_rows : of_cols);
+        return false;
+    }
     const int64_t first[] = {row, col};
     const int64_t length[] = {m, n};
     for (int k = ROW; k <= COL; k++) {
-        const int along = dist.diagonal_ ? dist.sideways_ : k;
-        dist.axis_[k] = plait_axis_window(dist.axis_[k], first[along], length[along]);
+        const int along = dist->diagonal_ ? dist->sideways_ : k;
+        dist->axis_[k] = plait_axis_window(dist->axis_[k], first[along], length[along]);
     }
-    dist.rows = m;
-    dist.cols = n;
+    dist->rows = m;
+    dist->cols = n;
+    return true;
+}
+
+plait_dist plait_dist_view(plait_dist dist, int64_t row, int64_t col, int64_t m, int64_t n)
+{
+    plait_dist_narrow(&dist, row, col, m, n);
     return dist;
 }
 

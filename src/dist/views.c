@@ -27,8 +27,7 @@ static void advance(plait_array *a, const plait_dist *before, int64_t row, int64
 plait_array plait_view(plait_array a, int64_t row, int64_t col, int64_t m, int64_t n)
 {
     plait_array view = a;
-    view.dist = plait_dist_view(a.dist, row, col, m, n);
-    if (!dist_is_sound(&view.dist))
+    if (!plait_dist_narrow(&view.dist, row, col, m, n))
         return plait_array_blank(view.dist, a.type);
     view.owning_ = false;
     set_band(&view, a.lowest_ + row - col, a.highest_ + row - col);

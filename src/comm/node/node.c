@@ -110,9 +110,22 @@ static bool keeps_too_much(const node *self)
     return self->mappings > KEPT_MAPPINGS || self->mapped_bytes > self->most_mapped_bytes;
 }
 
+/* The buffers start on small pages, which cost nothing until they are used. Once they have been,
+ * huge pages make them up to a tenth faster. */
+static void review_buffers(node *self)
+{
+    const extent head = self->neighbours[self->me].head;
+    const bool used = plait_file_resident_bytes(head) >= SHARED_RING;
+    if (used && self->heap.placement != PAGES_INTERLEAVED)
+        plait_file_use_huge_pages(&self->heap.file, head);
+    self->next_review = used ? INT64_MAX : 2 * self->stage;
+}
+
 void plait_node_release_reached(node *self)
 {
     const int64_t ended = self->stage++;
+    if (self->size > 1 && ended >= self->next_review)
+        review_buffers(self);
     if (self->mappings == 0)
         return;
     const int who = (int)((uint32_t)ended % (uint32_t)self->size);

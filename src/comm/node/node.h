@@ -18,6 +18,7 @@ typedef struct node {
     int64_t stage;                  /* counts the calls of plait_node_release_reached */
     int64_t mappings, mapped_bytes; /* of the neighbours' segments */
     int64_t most_mapped_bytes;      /* that stay mapped between stages */
+    int64_t next_review;            /* the stage after which the buffers may move to huge pages */
 } node;
 
 /* Setting up takes two local steps, between which the ranks exchange their file's addresses. If

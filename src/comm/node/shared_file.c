@@ -146,6 +146,21 @@ void plait_file_use_huge_pages(const shared_file *file, extent part)
             return;
 }
 
+int64_t plait_file_resident_bytes(extent part)
+{
+    const int64_t page = sysconf(_SC_PAGESIZE);
+    unsigned char resident[1024];
+    int64_t pages = 0;
+    for (int64_t at = 0; at < part.bytes; at += (int64_t)sizeof resident * page) {
+        const int64_t count = min64(sizeof resident, (part.bytes - at) / page);
+        if (mincore(part.data + at, (size_t)(count * page), resident) != 0)
+            break;
+        for (int64_t i = 0; i < count; i++)
+            pages += resident[i] & 1U;
+    }
+    return pages * page;
+}
+
 bool plait_file_discard(const shared_file *file, extent part)
 {
     return is_own(file) &&
@@ -213,6 +228,12 @@ bool plait_file_reserve(const shared_file *file, extent part)
 void plait_file_use_huge_pages(const shared_file *file, extent part)
 {
     (void)file, (void)part;
+}
+
+int64_t plait_file_resident_bytes(extent part)
+{
+    (void)part;
+    return 0;
 }
 
 bool plait_file_discard(const shared_file *file, extent part)

@@ -32,6 +32,8 @@ extent plait_file_grow(shared_file *file, int64_t bytes);
 bool plait_file_reserve(const shared_file *file, extent part);
 /* Puts a part on huge pages, as far as the system will. Its contents stay. */
 void plait_file_use_huge_pages(const shared_file *file, extent part);
+/* How much of a part has memory by now. */
+int64_t plait_file_resident_bytes(extent part);
 /* Returns a part's pages to the system at once, even if peers still map them. It stays mapped.
  * Returns whether it now reads as zeroes. */
 bool plait_file_discard(const shared_file *file, extent part);
