@@ -98,6 +98,22 @@ static void a_short_call_sends_one_message_to_each_rank(MPI_Comm comm)
     plait_mesh_free(t.mesh);
 }
 
+/* The copy that docs/architecture.md follows. */
+static void the_worked_example(MPI_Comm comm)
+{
+    plait_mesh *mesh = new_mesh(comm, 2, 1);
+    plait_array a = numbered(in_blocks(mesh, 8, 1, 1));
+    plait_array b = blank(in_blocks(mesh, 8, 1, 4));
+    plait_plan *plan = NULL;
+    char text[400] = "";
+    expect_ok(plait_plan_copy(a, b, &plan));
+    plait_plan_describe(plan, text, sizeof text);
+    expect_that(strstr(text, "exchange: sends 16 bytes in 1 messages to 1 peers, receives 16 bytes from 1, keeps 16"), "%s", text);
+    plait_plan_free(plan);
+    FREE_ARRAYS(&a, &b);
+    plait_mesh_free(mesh);
+}
+
 /* The others' data has left by the time that they hear of the fault. */
 static void a_failed_call_leaves_no_data_behind(MPI_Comm comm)
 {
@@ -206,6 +222,7 @@ int main(int argc, char **argv)
         TEST(large_targets_are_streamed, RANKS(2), both),
         TEST(a_short_call_sends_one_message_to_each_rank, RANKS(2) | RANKS(6),
              without_shared_memory),
+        TEST(the_worked_example, RANKS(2), default_settings),
         TEST(a_failed_call_leaves_no_data_behind, RANKS(2) | RANKS(4), every_transport),
         TEST(parts_are_combined_in_the_agreement, RANKS(2) | RANKS(5) | RANKS(7), every_transport),
         TEST(allgathers_have_equal_displacements, RANKS(4), without_shared_memory),
