@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 
@@ -11,14 +12,15 @@ class Case:
     table: str
     name: str
     size: float
-    roles: dict = field(default_factory=dict)  # of each contestant
-    figures: dict = field(default_factory=lambda: defaultdict(dict))  # [metric][contestant]
+    roles: dict[str, str] = field(default_factory=dict)  # of each contestant
+    # By metric, and then by contestant.
+    figures: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(dict))
 
-    def seconds(self, contestant):
+    def seconds(self, contestant: str) -> float | None:
         return self.figures["seconds"].get(contestant)
 
-    def fastest(self, role, among=None):
-        """The time and name of the best contestant in a role, or None."""
+    def fastest(self, role: str, among: Collection[str] = ()) -> tuple[float, str] | None:
+        """The time and name of the best contestant in a role."""
         times = self.figures["seconds"].items()
         return min(
             ((t, c) for c, t in times if self.roles[c] == role and (not among or c in among)),
@@ -26,9 +28,9 @@ class Case:
         )
 
 
-def read_cases(paths):
+def read_cases(paths: Iterable[str]) -> list[Case]:
     """Where a figure was measured twice, the later one holds."""
-    cases = {}
+    cases: dict[tuple[str, str, str], Case] = {}
     for path in paths:
         with open(path, encoding="utf-8") as rows:
             for row in rows:
@@ -42,5 +44,5 @@ def read_cases(paths):
     return list(cases.values())
 
 
-def geometric_mean(values):
+def geometric_mean(values: Collection[float]) -> float:
     return math.exp(sum(map(math.log, values)) / len(values))
