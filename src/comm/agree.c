@@ -18,6 +18,7 @@ _Static_assert(sizeof(call_record) <= CONTROL_BYTES && CONTROL_BYTES <= (int)REC
 typedef struct own_call {
     uint64_t hash;
     const plait_partial *reduction; /* or NULL */
+    int64_t *numbers;               /* to swap in place of an operand, or NULL */
 } own_call;
 
 static void merge_records(void *left, const void *right, void *own)
@@ -96,16 +97,24 @@ static plait_status exchange_records(const group *participants, call_record *rec
                                      attachments *data)
 {
     const int size = participants->size;
-    const call_record own = *record;
+    call_record own = *record;
     posted requests[2 * FEW_PARTICIPANTS];
     posted *end = requests;
-    for (int step = 1; step < size; step++)
-        TRY(send_record(participants, (participants->me + step) % size, &own, data, &end));
+    for (int step = 1; step < size; step++) {
+        const int index = (participants->me + step) % size;
+        if (call->numbers) {
+            own.operand_bytes = sizeof *call->numbers;
+            memcpy(own.operand, &call->numbers[index], own.operand_bytes);
+        }
+        TRY(send_record(participants, index, &own, data, &end));
+    }
     TRY(plait_wait_or_abandon(&participants->context->waiter, TAG_AGREE, end - requests, requests));
     for (int i = 0; i < size; i++) {
         call_record theirs;
         if (i != participants->me)
             TRY(take_record(participants, i, &theirs, data ? &data->received[i] : NULL));
+        if (i != participants->me && call->numbers)
+            memcpy(&call->numbers[i], theirs.operand, sizeof *call->numbers);
         const call_record *const next = i == participants->me ? &own : &theirs;
         if (i == 0)
             *record = *next;
@@ -150,12 +159,13 @@ static void fill_in(call_record *record, const collective_call *proposed, const 
 }
 
 static plait_status agree(const group *participants, const collective_call *proposed, vote *votes,
-                          const plait_partial *reduction, attachments *data)
+                          own_call own, attachments *data)
 {
+    const plait_partial *const reduction = own.reduction;
     call_record all;
     call_record spare;
     fill_in(&all, proposed, votes, reduction);
-    own_call own = {all.hash, reduction};
+    own.hash = all.hash;
     TRY(plait_blame(
         participants->size <= FEW_PARTICIPANTS
             ? exchange_records(participants, &all, &own, data)
@@ -180,17 +190,23 @@ static plait_status agree(const group *participants, const collective_call *prop
 
 plait_status plait_agree_on(const group *participants, const collective_call *proposed, vote *votes)
 {
-    return agree(participants, proposed, votes, NULL, NULL);
+    return agree(participants, proposed, votes, (own_call){0}, NULL);
 }
 
 plait_status plait_agree_and_reduce(const group *participants, const collective_call *proposed,
                                     const plait_partial *reduction)
 {
-    return agree(participants, proposed, NULL, reduction, NULL);
+    return agree(participants, proposed, NULL, (own_call){.reduction = reduction}, NULL);
+}
+
+plait_status plait_agree_and_swap(const group *participants, const collective_call *proposed,
+                                  int64_t *numbers)
+{
+    return agree(participants, proposed, NULL, (own_call){.numbers = numbers}, NULL);
 }
 
 plait_status plait_agree_with_data(const group *participants, const collective_call *proposed,
                                    vote *votes, attachments *data)
 {
-    return agree(participants, proposed, votes, NULL, data);
+    return agree(participants, proposed, votes, (own_call){0}, data);
 }

@@ -46,6 +46,11 @@ enum { LARGEST_ATTACHMENT = EAGER_MESSAGE - RECORD_BYTES };
 plait_status plait_agree_and_reduce(const group *participants, const collective_call *proposed,
                                     const plait_partial *reduction);
 
+/* With an all-to-all of one number, among at most FEW_PARTICIPANTS. numbers[i] goes to the rank with
+ * index i, and on success is replaced by the one from that rank. */
+plait_status plait_agree_and_swap(const group *participants, const collective_call *proposed,
+                                  int64_t *numbers);
+
 /* By index in a group of at most FEW_PARTICIPANTS. Data for a neighbour lies in the shared buffer
  * that was claimed last, and data for others at plait_attachment_room. */
 typedef struct attachments {
