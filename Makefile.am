@@ -34,6 +34,7 @@ EXTRA_DIST = CHANGELOG.md
 
 include src/core.am
 include src/copy/copy.am
+include src/exchange/exchange.am
 include src/map/map.am
 include src/tensor/tensor.am
 include src/io/io.am

@@ -45,6 +45,15 @@ PLAIT_API plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void
                                       void *receive, const int64_t *receive_counts,
                                       const int64_t *receive_offsets);
 
+/* The same, but each receive region only has room for receive_limits[r] elements, and the rest of
+ * it keeps its values. receive_counts, unless NULL, gets how many came from each rank; it may be
+ * receive_limits itself. A part that is too long gives PLAIT_ERR_MISMATCH, with nothing written. */
+PLAIT_API plait_status plait_alltoall_up_to(MPI_Comm comm, plait_type type, const void *send,
+                                            const int64_t *send_counts, const int64_t *send_offsets,
+                                            void *receive, const int64_t *receive_limits,
+                                            const int64_t *receive_offsets,
+                                            int64_t *receive_counts);
+
 /* The same, but works out the receive side. *received gets the parts in the order of the ranks;
  * release it with free(). receive_counts, unless NULL, gets a count for each rank, and *total,
  * unless NULL, their sum. On failure, *received is NULL. */

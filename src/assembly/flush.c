@@ -1,6 +1,6 @@
 /* A flush: up to three sparse exchanges, of additions, of questions and of answers. */
 #include "assembly/assembly.h"
-#include "map/exchange.h"
+#include "exchange/exchange.h"
 
 #include <stdlib.h>
 

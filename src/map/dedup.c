@@ -51,10 +51,10 @@ static bool is_free_of_repeats(const dedup *self, int64_t count, int64_t lowest,
 }
 
 /* Without repeats, the retreats are never touched, and so take no memory. */
-void plait_dedup_sift(dedup *self, int64_t count, int64_t lowest, int64_t span)
+void plait_dedup_group(dedup *self, int64_t count, int64_t lowest, int64_t span)
 {
     if (span / 64 < count && is_free_of_repeats(self, count, lowest, span)) {
-        plait_dedup_pass(self, count);
+        plait_dedup_keep(self, count);
         return;
     }
     const unsigned bits = table_bits(count, span);
@@ -88,7 +88,7 @@ void plait_dedup_sift(dedup *self, int64_t count, int64_t lowest, int64_t span)
     self->kept = kept;
 }
 
-void plait_dedup_pass(dedup *self, int64_t count)
+void plait_dedup_keep(dedup *self, int64_t count)
 {
     const int64_t retreat = self->seen - self->kept;
     for (int64_t k = self->seen; retreat > 0 && k < self->seen + count; k++) {

@@ -6,9 +6,9 @@
 
 typedef struct dedup {
     int64_t *indices;
-    int64_t seen, kept; /* the first `seen` indices have become the first `kept` */
-    int64_t *retreats;  /* for each old position, how far before it its index now stands */
-    int64_t first_repeat;
+    int64_t seen, kept;   /* the first `seen` indices have become the first `kept` */
+    int64_t *retreats;    /* for each old position, how far before it its index now stands */
+    int64_t first_repeat; /* its old position; has a meaning only if kept < seen */
     int64_t *table;
     extent memory;
 } dedup;
@@ -20,8 +20,14 @@ bool plait_dedup_open(dedup *self, int64_t *indices, int64_t count, int64_t larg
 void plait_dedup_close(dedup *self);
 
 /* Treats the next `count` indices as a group, which lies from `lowest` to lowest + span - 1. */
-void plait_dedup_sift(dedup *self, int64_t count, int64_t lowest, int64_t span);
+void plait_dedup_group(dedup *self, int64_t count, int64_t lowest, int64_t span);
 /* The same for a group that is known to have no repeats. */
-void plait_dedup_pass(dedup *self, int64_t count);
+void plait_dedup_keep(dedup *self, int64_t count);
+
+/* Where the index at an old position now stands. */
+static inline int64_t deduplicated(const dedup *self, int64_t position)
+{
+    return position - self->retreats[position];
+}
 
 #endif

@@ -5,15 +5,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct atlas {
+typedef struct cell_table {
     const plait_dist *dist;
     plait_axis axes[2];
     int64_t first[2], parts[2]; /* the parts that have entries, unless it is a grid */
     int64_t *starts;            /* of those cells among their holder's slots; NULL for a grid */
     int64_t owned;
-} atlas;
+} cell_table;
 
-static int64_t cell_slots(const atlas *self, cell which)
+static int64_t cell_slots(const cell_table *self, cell which)
 {
     return capped_product(plait_axis_count(&self->axes[ROW], which.part[ROW]),
                           plait_axis_count(&self->axes[COL], which.part[COL]));
@@ -28,7 +28,7 @@ static int holder_for(const plait_mesh *mesh, coords holders)
     return mesh_rank_at(mesh, scope_member(mesh, holders, rank % scope_size(mesh, holders)));
 }
 
-static plait_status list_cells(atlas *self)
+static plait_status list_cells(cell_table *self)
 {
     const plait_mesh *const mesh = self->dist->mesh;
     for (int k = ROW; k <= COL; k++) {
@@ -56,7 +56,7 @@ static plait_status list_cells(atlas *self)
     return PLAIT_OK;
 }
 
-static plait_status open_atlas(atlas *self)
+static plait_status open_table(cell_table *self)
 {
     const plait_dist *const dist = self->dist;
     TRY(plait_blame(plait_dist_check(*dist), "dist"));
@@ -68,7 +68,7 @@ static plait_status open_atlas(atlas *self)
     return dist_is_grid(dist) || dist->rows == 0 || dist->cols == 0 ? PLAIT_OK : list_cells(self);
 }
 
-static plait_address look_up(const atlas *self, int64_t row, int64_t col)
+static plait_address look_up(const cell_table *self, int64_t row, int64_t col)
 {
     const plait_axis *const axes = self->axes;
     const cell found = {{plait_axis_part(&axes[ROW], row), plait_axis_part(&axes[COL], col)}};
@@ -83,10 +83,10 @@ static plait_address look_up(const atlas *self, int64_t row, int64_t col)
                            index};
 }
 
-static plait_status translate(atlas *self, int64_t count, const int64_t *rows, const int64_t *cols,
-                              plait_address **from)
+static plait_status translate(cell_table *self, int64_t count, const int64_t *rows,
+                              const int64_t *cols, plait_address **from)
 {
-    TRY(open_atlas(self));
+    TRY(open_table(self));
     TRY(plait_check_entries(count, rows, "rows"));
     *from = calloc((size_t)count + 1, sizeof **from);
     if (!*from)
@@ -114,12 +114,12 @@ plait_status plait_map_create_global(plait_dist dist, int64_t count, const int64
     if (map)
         *map = NULL;
     TRY(plait_blame(plait_mesh_check(dist_mesh(&dist)), __func__));
-    atlas places = {.dist = &dist};
+    cell_table places = {.dist = &dist};
     plait_address *from = NULL;
     const plait_status verdict = translate(&places, count, rows, cols, &from);
     const plait_status status = plait_map_make(
         dist.mesh->context, (collective_call){__func__, verdict, list_dist, &dist, 0},
-        &(map_spec){LENGTH_GIVEN, places.owned, count, from}, map);
+        &(map_spec){LENGTH_GIVEN, places.owned, count, .from = from}, map);
     free(from);
     free(places.starts);
     return status;

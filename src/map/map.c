@@ -43,7 +43,10 @@ plait_status plait_map_make(context *owner, collective_call proposed, const map_
 {
     plait_map *const self = plait_map_new(map, &proposed.verdict);
     pattern *made = NULL;
-    const plait_status status = plait_pattern_create(&owner->everyone, &proposed, spec, &made);
+    const plait_status status =
+        spec->rule == LENGTH_STACKED
+            ? plait_pattern_create_to_ranks(&owner->everyone, &proposed, spec, &made)
+            : plait_pattern_create(&owner->everyone, &proposed, spec, &made);
     if (self)
         self->pattern = made;
     return plait_map_hand_over(self, status, map);
@@ -61,42 +64,27 @@ void plait_map_free(plait_map *map)
 
 int64_t plait_map_owned(const plait_map *map)
 {
-    return map ? all_slots(map, SIDE_V) : 0;
+    return map ? all_slots(map, ROOTS) : 0;
 }
 
 int64_t plait_map_count(const plait_map *map)
 {
-    return map ? all_slots(map, SIDE_W) : 0;
+    return map ? all_slots(map, LEAVES) : 0;
 }
 
-/* Numbers the entries for each rank. A wrong rank is left for the pattern to report. */
-static plait_status stack_up(int size, int64_t count, const int *ranks, plait_address **to)
-{
-    TRY(plait_check_entries(count, ranks, "ranks"));
-    int64_t *const next = calloc((size_t)size, sizeof *next);
-    *to = next ? calloc((size_t)count + 1, sizeof **to) : NULL;
-    for (int64_t i = 0; *to && i < count; i++)
-        (*to)[i] =
-            (plait_address){ranks[i], ranks[i] >= 0 && ranks[i] < size ? next[ranks[i]]++ : 0};
-    free(next);
-    return *to ? PLAIT_OK : plait_no_memory("the addresses");
-}
-
-static plait_status create(const char *call, MPI_Comm comm, map_spec spec, const int *ranks,
-                           plait_map **map)
+/* The names are those of the user's arguments for spec.owned and for the list. */
+static plait_status create(const char *call, MPI_Comm comm, map_spec spec, const char *owned_name,
+                           const char *list_name, plait_map **map)
 {
     if (map)
         *map = NULL;
     context *owner = NULL;
     TRY(plait_context_acquire(call, comm, &owner));
-    collective_call proposed = {.call = call};
-    plait_address *stacked = NULL;
-    if (spec.rule == LENGTH_STACKED) {
-        proposed.verdict = stack_up(owner->size, spec.count, ranks, &stacked);
-        spec.from = stacked;
-    }
+    const void *const entries = spec.ranks ? (const void *)spec.ranks : spec.from;
+    collective_call proposed = {call, .verdict = plait_check_slots(owned_name, spec.owned)};
+    if (proposed.verdict == PLAIT_OK)
+        proposed.verdict = plait_check_entries(spec.count, entries, list_name);
     const plait_status status = plait_map_make(owner, proposed, &spec, map);
-    free(stacked);
     plait_context_release(owner);
     return status;
 }
@@ -104,19 +92,22 @@ static plait_status create(const char *call, MPI_Comm comm, map_spec spec, const
 plait_status plait_map_create(MPI_Comm comm, int64_t owned, int64_t count,
                               const plait_address *from, plait_map **map)
 {
-    return create(__func__, comm, (map_spec){LENGTH_GIVEN, owned, count, from}, NULL, map);
+    const map_spec spec = {LENGTH_GIVEN, owned, count, .from = from};
+    return create(__func__, comm, spec, "owned", "from", map);
 }
 
 plait_status plait_map_create_to(MPI_Comm comm, int64_t count, const plait_address *to,
                                  int64_t length, plait_map **map)
 {
-    const map_spec spec = length == PLAIT_FIND_LENGTH ? (map_spec){LENGTH_FOUND, 0, count, to}
-                                                      : (map_spec){LENGTH_GIVEN, length, count, to};
-    return create(__func__, comm, spec, NULL, map);
+    const bool finds = length == PLAIT_FIND_LENGTH;
+    const map_spec spec = {finds ? LENGTH_FOUND : LENGTH_GIVEN, finds ? 0 : length, count,
+                           .from = to};
+    return create(__func__, comm, spec, "length", "to", map);
 }
 
 plait_status plait_map_create_to_ranks(MPI_Comm comm, int64_t count, const int *ranks,
                                        plait_map **map)
 {
-    return create(__func__, comm, (map_spec){LENGTH_STACKED, 0, count, NULL}, ranks, map);
+    const map_spec spec = {LENGTH_STACKED, 0, count, .ranks = ranks};
+    return create(__func__, comm, spec, NULL, "ranks", map);
 }

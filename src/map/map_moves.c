@@ -16,13 +16,14 @@ static plait_status check_op(plait_op op, plait_type type)
     return PLAIT_OK;
 }
 
-static plait_status set_arrays(map_arguments *self, const void *const data[2])
+static plait_status set_arrays(map_arguments *self, const void *const data[2],
+                               const char *const names[2])
 {
     const int64_t slot_bytes = capped_product(self->slot_elements, size_of(self->type));
-    for (side_name which = SIDE_V; which <= SIDE_W; which++) {
-        const char *const name = which == SIDE_V ? "v" : "w";
+    for (side_name which = ROOTS; which <= LEAVES; which++) {
+        const char *const name = names[which];
         const int64_t plane_bytes =
-            capped_product(slots_on_side(self->pattern, self->bare, which), slot_bytes);
+            capped_product(slots_on_side(self->pattern, self->w_is_buffer, which), slot_bytes);
         const int64_t bytes = capped_product(self->planes, plane_bytes);
         if (bytes > LARGEST_MESSAGE)
             return plait_fail(PLAIT_ERR_ARGUMENT,
@@ -43,11 +44,11 @@ static plait_status describe(const map_call *call, map_arguments *made)
     if (call->width < 0)
         return plait_fail(PLAIT_ERR_ARGUMENT, "width is %" PRId64 ", but may not be negative",
                           call->width);
-    if (call->source == SIDE_W && call->op == PLAIT_REPLACE)
-        TRY(plait_pattern_check_injective(map->pattern, map->bare,
+    if (call->source == LEAVES && call->op == PLAIT_REPLACE)
+        TRY(plait_pattern_check_injective(map->pattern, map->w_is_buffer,
                                           "PLAIT_REPLACE needs an injective map"));
     *made = (map_arguments){map->pattern,
-                            map->bare,
+                            map->w_is_buffer,
                             call->source,
                             call->type,
                             call->op,
@@ -56,7 +57,7 @@ static plait_status describe(const map_call *call, map_arguments *made)
                             map->serial,
                             call->width,
                             {{0}}};
-    return set_arrays(made, call->data);
+    return set_arrays(made, call->data, (const char *[]){"v", "w"});
 }
 
 static plan_call call_of(const map_call *call, plait_status verdict, map_arguments *arguments)
@@ -95,10 +96,12 @@ plait_status plait_plan_bind_map(plait_plan *plan, const void *source, void *tar
     TRY(plait_blame(plait_context_check(plan->context), __func__));
     map_arguments arguments = *plait_map_plan_arguments(plan);
     const void *data[] = {target, target};
+    const char *names[] = {"target", "target"};
     data[arguments.source] = source;
+    names[arguments.source] = "source";
     return plait_call_rebind(&(plan_call){__func__, &plait_map_kind, &arguments,
                                           &arguments.pattern->participants,
-                                          .verdict = set_arrays(&arguments, data)},
+                                          .verdict = set_arrays(&arguments, data, names)},
                              plan);
 }
 
@@ -106,25 +109,38 @@ plait_status plait_map_gather(plait_map *map, plait_type type, int64_t width, co
                               void *w)
 {
     return plait_map_perform(
-        &(map_call){__func__, map, SIDE_V, type, width, PLAIT_REPLACE, {v, w}, false}, PLAIT_OK);
+        &(map_call){__func__, map, ROOTS, type, width, PLAIT_REPLACE, {v, w}, false}, PLAIT_OK);
+}
+
+plait_status plait_map_gather_combine(plait_map *map, plait_type type, int64_t width, plait_op op,
+                                      const void *v, void *w)
+{
+    return plait_map_perform(&(map_call){__func__, map, ROOTS, type, width, op, {v, w}, false},
+                             PLAIT_OK);
 }
 
 plait_status plait_map_scatter(plait_map *map, plait_type type, int64_t width, plait_op op,
                                const void *w, void *v)
 {
-    return plait_map_perform(&(map_call){__func__, map, SIDE_W, type, width, op, {v, w}, false},
+    return plait_map_perform(&(map_call){__func__, map, LEAVES, type, width, op, {v, w}, false},
                              PLAIT_OK);
 }
 
 plait_status plait_plan_gather(plait_map *map, plait_type type, int64_t width, const void *v,
                                void *w, plait_plan **plan)
 {
-    return make_plan(&(map_call){__func__, map, SIDE_V, type, width, PLAIT_REPLACE, {v, w}, false},
+    return make_plan(&(map_call){__func__, map, ROOTS, type, width, PLAIT_REPLACE, {v, w}, false},
                      plan);
+}
+
+plait_status plait_plan_gather_combine(plait_map *map, plait_type type, int64_t width, plait_op op,
+                                       const void *v, void *w, plait_plan **plan)
+{
+    return make_plan(&(map_call){__func__, map, ROOTS, type, width, op, {v, w}, false}, plan);
 }
 
 plait_status plait_plan_scatter(plait_map *map, plait_type type, int64_t width, plait_op op,
                                 const void *w, void *v, plait_plan **plan)
 {
-    return make_plan(&(map_call){__func__, map, SIDE_W, type, width, op, {v, w}, false}, plan);
+    return make_plan(&(map_call){__func__, map, LEAVES, type, width, op, {v, w}, false}, plan);
 }

@@ -4,14 +4,21 @@
  *
  *   w, if its entries repeat or were sorted into blocks, or if it overlaps v;
  *   v, in a scatter, if several ranks contribute to one slot and their order could change its bits.
+ *
+ * If v and w are one array in which many leaves are their own roots, only the other leaves pass
+ * through the buffer of w. Those whose roots are on this rank take the end of that buffer.
  */
 #include "map/map_plan.h"
 
 #include "base/free_memory.h"
 
+enum { FEW_STATIONARY = 8 }; /* one leaf in so many */
+
 typedef struct map_binding {
     map_arguments arguments;
-    extent buffers[2]; /* by side; none if its ties reach the array directly */
+    extent buffers[2]; /* by side; none if its peer lists reach the array directly */
+    bool only_moving;  /* the stationary leaves are skipped */
+    int64_t buffer_slots[2];
 } map_binding;
 
 typedef struct map_plan {
@@ -32,7 +39,7 @@ const map_arguments *plait_map_plan_arguments(const plait_plan *plan)
 
 static side_name side_at(const map_arguments *given, numbering end)
 {
-    return (end == SOURCE) == (given->source == SIDE_V) ? SIDE_V : SIDE_W;
+    return (end == SOURCE) == (given->source == ROOTS) ? ROOTS : LEAVES;
 }
 
 static int64_t slot_bytes(const map_arguments *given)
@@ -49,7 +56,7 @@ static void list_layouts(signature *fields, const void *arguments)
     signature_add(fields, "the width", given->width);
     signature_add(fields, "the op", given->op);
     /* A plan keeps its pattern alive, so no other can have that address. */
-    const int64_t own[] = {(intptr_t)given->pattern, given->bare, given->planes,
+    const int64_t own[] = {(intptr_t)given->pattern, given->w_is_buffer, given->planes,
                            given->slot_elements};
     for (size_t i = 0; i < sizeof own / sizeof *own; i++)
         signature_add_local(fields, own[i]);
@@ -57,31 +64,24 @@ static void list_layouts(signature *fields, const void *arguments)
 
 /* ---- Planning ---- */
 
-static int32_t own_tie(const side *ends, int rank)
-{
-    int32_t index = 0;
-    while (index < ends->tie_count && ends->ties[index].peer != rank)
-        index++;
-    return index;
-}
-
 static int64_t entries_in(const map_arguments *given, int64_t slots)
 {
     return capped_product(capped_product(given->planes, slots), given->slot_elements);
 }
 
-static bool add_ties(piece_stage *found, const map_arguments *given, piece made, numbering end)
+static bool add_peers(piece_stage *found, const map_arguments *given, piece made, numbering end)
 {
     const int rank = found->plan->given.rank;
     const side *const ends = &given->pattern->sides[side_at(given, end)];
-    for (int i = 0; i < ends->tie_count; i++) {
-        const tie *const each = &ends->ties[i];
+    for (int i = 0; i < ends->peer_count; i++) {
+        const peer_list *const each = &ends->peers[i];
         if (entries_in(given, each->count) == 0 || (each->peer == rank && end == SOURCE))
             continue;
         made.peer = each->peer;
         made.storage[end] = i;
         if (each->peer == rank)
-            made.storage[SOURCE] = own_tie(&given->pattern->sides[given->source], rank);
+            made.storage[SOURCE] = (int32_t)(own_list(given->pattern, given->source) -
+                                             given->pattern->sides[given->source].peers);
         made.box.shared[COL] = plait_plan_runs(found->plan, each->count, 0, 0);
         made.box.end[COL] = each->count;
         if (!made.box.shared[COL] ||
@@ -101,17 +101,13 @@ static bool find_pieces(piece_stage *found, const void *arguments)
     if (!only || !planes || !rows)
         return false;
     int64_t loads[2];
-    for (numbering end = SOURCE; end <= TARGET; end++) {
-        const side *const ends = &given->pattern->sides[side_at(given, end)];
-        const int32_t own = own_tie(ends, plan->given.rank);
-        loads[end == SOURCE ? SENT : RECEIVED] =
-            entries_in(given, ends->tied - (own < ends->tie_count ? ends->ties[own].count : 0));
-    }
+    loads[SENT] = entries_in(given, remote_slots(given->pattern, side_at(given, SOURCE)));
+    loads[RECEIVED] = entries_in(given, remote_slots(given->pattern, side_at(given, TARGET)));
     const side *const target = &given->pattern->sides[side_at(given, TARGET)];
     const int64_t size = size_of(given->type);
     *only = (phase){.types = {given->type, given->type},
-                    .streams = entries_in(given, target->tied) >= STREAMED_TARGET / size,
-                    .serial = given->source == SIDE_W && target->repeats &&
+                    .streams = entries_in(given, target->listed) >= STREAMED_TARGET / size,
+                    .serial = given->source == LEAVES && target->repeats &&
                               kind_of(given->type) == KIND_INTEGER};
     *planes = (plane_set){given->planes, 1, {{PLANE, given->planes, {0, 0}}}};
     found->one_each = true;
@@ -121,14 +117,14 @@ static bool find_pieces(piece_stage *found, const void *arguments)
     plait_stage_add_phase(found, only, plait_voted_load(plan, loads, size), true);
     const piece made = {only, .box = {.shared = {rows}, .end = {given->slot_elements}},
                         .planes = given->planes > 1 ? planes : NULL, .contributions = 1};
-    return add_ties(found, given, made, SOURCE) && add_ties(found, given, made, TARGET);
+    return add_peers(found, given, made, SOURCE) && add_peers(found, given, made, TARGET);
 }
 
 static plait_status make(plait_plan *plan, const void *arguments)
 {
     const map_arguments *const given = arguments;
-    if (given->source == SIDE_W)
-        TRY(plait_pattern_survey(given->pattern));
+    if (given->source == LEAVES)
+        TRY(plait_pattern_find_repeats(given->pattern));
     plan->route = "exchange";
     plan->source_of_lists = ((map_plan *)plan)->pattern = given->pattern;
     given->pattern->users++;
@@ -149,31 +145,45 @@ static bool sides_overlap(const map_arguments *given)
 {
     uintptr_t begin[2];
     uintptr_t end[2];
-    for (side_name which = SIDE_V; which <= SIDE_W; which++) {
+    for (side_name which = ROOTS; which <= LEAVES; which++) {
         const slot_array array = given->arrays[which];
-        const int64_t slots = slots_on_side(given->pattern, given->bare, which);
+        const int64_t slots = slots_on_side(given->pattern, given->w_is_buffer, which);
         if (entries_in(given, slots) == 0)
             return false;
-        begin[which] = (uintptr_t)array.data;
-        end[which] = begin[which] + (uintptr_t)((given->planes - 1) * array.plane_step +
+        const int64_t lowest =
+            which == LEAVES && !given->w_is_buffer ? given->pattern->lowest_leaf : 0;
+        begin[which] = (uintptr_t)array.data + (uintptr_t)(lowest * array.slot_step);
+        end[which] =
+            (uintptr_t)array.data + (uintptr_t)((given->planes - 1) * array.plane_step +
                                                 (slots - 1) * array.slot_step + slot_bytes(given));
     }
-    return begin[SIDE_V] < end[SIDE_W] && begin[SIDE_W] < end[SIDE_V];
+    return begin[ROOTS] < end[LEAVES] && begin[LEAVES] < end[ROOTS];
 }
 
 static bool needs_buffer(const map_arguments *given, side_name which)
 {
-    if (which == SIDE_W)
-        return !(given->bare || given->pattern->direct) || sides_overlap(given);
-    return given->source == SIDE_W && given->pattern->sides[SIDE_V].repeats &&
+    if (which == LEAVES)
+        return !(given->w_is_buffer || given->pattern->direct) || sides_overlap(given);
+    return given->source == LEAVES && given->pattern->sides[ROOTS].repeats &&
            kind_of(given->type) != KIND_INTEGER;
+}
+
+/* Listing the moving leaves takes a pass over all of them, which a few stationary ones would not
+ * repay. */
+static bool skips_stationary(const map_arguments *given)
+{
+    const slot_array *const v = &given->arrays[ROOTS];
+    const slot_array *const w = &given->arrays[LEAVES];
+    return given->op == PLAIT_REPLACE && !given->w_is_buffer && v->data == w->data &&
+           v->slot_step == w->slot_step && (given->planes == 1 || v->plane_step == w->plane_step) &&
+           given->pattern->stationary > given->pattern->leaves.count / FEW_STATIONARY;
 }
 
 static void unbind(plait_plan *plan, int which)
 {
     map_binding *const bound = &((map_plan *)plan)->bindings[which];
-    plait_extent_release(&bound->buffers[SIDE_V]);
-    plait_extent_release(&bound->buffers[SIDE_W]);
+    plait_extent_release(&bound->buffers[ROOTS]);
+    plait_extent_release(&bound->buffers[LEAVES]);
     plan->bound_bytes[which] = 0;
 }
 
@@ -183,18 +193,28 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
     const map_arguments *const given = arguments;
     map_binding *const bound = &((map_plan *)plan)->bindings[which];
     bound->arguments = *given;
+    bound->only_moving = skips_stationary(given);
+    for (side_name each = ROOTS; each <= LEAVES; each++)
+        bound->buffer_slots[each] =
+            needs_buffer(given, each) ? given->pattern->sides[each].listed : 0;
+    if (bound->only_moving) {
+        TRY(plait_pattern_list_moving(given->pattern));
+        bound->buffer_slots[LEAVES] =
+            remote_slots(given->pattern, LEAVES) + given->pattern->moving_roots->count;
+    }
     plan->bound_bytes[which] = 0;
-    for (side_name each = SIDE_V; each <= SIDE_W; each++) {
+    for (side_name each = ROOTS; each <= LEAVES; each++) {
         extent *const buffer = &bound->buffers[each];
-        const int64_t bytes = capped_product(entries_in(given, given->pattern->sides[each].tied),
-                                             size_of(given->type));
-        if (bytes == 0 || !needs_buffer(given, each)) {
-            if (buffer->data)
-                plait_extent_release(buffer);
+        const int64_t bytes =
+            capped_product(entries_in(given, bound->buffer_slots[each]), size_of(given->type));
+        if (bytes == buffer->bytes) {
+            plan->bound_bytes[which] += bytes;
             continue;
         }
-        if (!buffer->data)
-            *buffer = plait_extent_if_free(bytes);
+        plait_extent_release(buffer);
+        if (bytes == 0)
+            continue;
+        *buffer = plait_extent_if_free(bytes);
         if (!buffer->data)
             return plait_no_memory("the map's buffers");
         plan->bound_bytes[which] += bytes;
@@ -204,36 +224,63 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
 
 /* ---- Running ---- */
 
+/* The slots that `index` lists, or without one, those from `first_slot` on. */
 static region region_in(const map_arguments *given, slot_array array, int64_t first_slot,
-                        const index_list *index, numbering by)
+                        const index_list *index)
 {
     const bool is_plain = index && index->form == CONTIGUOUS;
-    return (region){array.data + (is_plain ? index->lowest : first_slot) * array.slot_step,
+    const int64_t skipped = is_plain ? index->lowest : index ? 0 : first_slot;
+    return (region){array.data + skipped * array.slot_step,
                     {size_of(given->type), array.slot_step, array.plane_step},
-                    .by = {by, by},
                     .type = given->type,
                     .index = is_plain ? NULL : index};
 }
 
-static slot_array buffer_of(const map_binding *bound, side_name which)
+static region in_array(const map_binding *bound, side_name which, int64_t first_slot,
+                       const index_list *index)
 {
-    const map_arguments *const given = &bound->arguments;
-    return (slot_array){bound->buffers[which].data, slot_bytes(given),
-                        given->pattern->sides[which].tied * slot_bytes(given)};
+    return region_in(&bound->arguments, bound->arguments.arrays[which], first_slot, index);
+}
+
+static region in_buffer(const map_binding *bound, side_name which, int64_t first_slot,
+                        const index_list *index)
+{
+    const int64_t bytes = slot_bytes(&bound->arguments);
+    const slot_array buffer = {bound->buffers[which].data, bytes,
+                               bound->buffer_slots[which] * bytes};
+    return region_in(&bound->arguments, buffer, first_slot, index);
+}
+
+static region numbered_as(numbering end, region where)
+{
+    where.by[ROW] = where.by[COL] = end;
+    return where;
+}
+
+static region region_for_peer(const map_binding *bound, side_name which, const peer_list *each)
+{
+    const pattern *const lists = bound->arguments.pattern;
+    const peer_list *const own = bound->only_moving ? own_list(lists, ROOTS) : NULL;
+    if (own && each->peer == own->peer) {
+        /* With one region at both ends, the rank's own piece is not moved at all. */
+        region same = in_array(bound, ROOTS, 0, NULL);
+        same.index = own->list;
+        return same;
+    }
+    if (bound->buffers[which].data)
+        return in_buffer(bound, which,
+                         each->start - (own && each->peer > own->peer ? own->count : 0), NULL);
+    const bool is_buffer = which == LEAVES && bound->arguments.w_is_buffer;
+    return in_array(bound, which, each->start, is_buffer ? NULL : each->list);
 }
 
 static region region_of(const piece *of, numbering end, const workspace *work)
 {
     (void)work;
     const map_binding *const bound = binding_of(of->phase->plan);
-    const map_arguments *const given = &bound->arguments;
-    const side_name which = side_at(given, end);
-    const tie *const each = &given->pattern->sides[which].ties[of->storage[end]];
-    if (bound->buffers[which].data)
-        return region_in(given, buffer_of(bound, which), each->start, NULL, end);
-    if (which == SIDE_W && given->bare)
-        return region_in(given, given->arrays[which], each->start, NULL, end);
-    return region_in(given, given->arrays[which], 0, each->list, end);
+    const side_name which = side_at(&bound->arguments, end);
+    const peer_list *const peers = bound->arguments.pattern->sides[which].peers;
+    return numbered_as(end, region_for_peer(bound, which, &peers[of->storage[end]]));
 }
 
 static transform transform_by(plait_op op)
@@ -243,44 +290,73 @@ static transform transform_by(plait_op op)
     return made;
 }
 
+/* If the target has a buffer, the op is applied on the way from there. */
 static transform transform_of(const phase *of)
 {
     const map_binding *const bound = binding_of(of->plan);
-    return transform_by(bound->buffers[SIDE_V].data ? PLAIT_REPLACE : bound->arguments.op);
+    const bool buffered = bound->buffers[side_at(&bound->arguments, TARGET)].data;
+    return transform_by(buffered ? PLAIT_REPLACE : bound->arguments.op);
 }
 
-static void move_slots(const map_arguments *given, const workspace *work, int64_t count,
-                       region from, plait_op op, region to, bool serial)
+/* Between an array and a buffer: into the buffer if the array is the source's, and else out. */
+static void move_slots(const map_binding *bound, const workspace *work, side_name which,
+                       int64_t count, region array, region buffer, plait_op op)
 {
+    const map_arguments *const given = &bound->arguments;
+    const bool inwards = which == given->source;
+    const region from = numbered_as(SOURCE, inwards ? array : buffer);
+    const region to = numbered_as(TARGET, inwards ? buffer : array);
     transform how = transform_by(op);
     how.stream =
         !how.accumulates && entries_in(given, count) >= STREAMED_TARGET / size_of(given->type);
+    /* Threads may not share a list that writes a slot twice. */
+    const bool serial = inwards && which == LEAVES && given->pattern->sides[LEAVES].repeats;
     plait_region_move(work, PLANE + 1, (int64_t[]){given->slot_elements, count, given->planes},
                       &from, &how, &to, serial);
 }
 
-/* Between w and its buffer: the local factor G1 of the map, or its transpose with `op`. */
-static void pass_buffer(const map_binding *bound, const workspace *work, plait_op op)
+/* Between an array and its buffer, one peer after the other. */
+static void pass_by_peers(const map_binding *bound, const workspace *work, side_name which,
+                          plait_op op)
 {
-    const map_arguments *const given = &bound->arguments;
-    const pattern *const ties = given->pattern;
-    const int64_t count = slots_on_side(ties, given->bare, SIDE_W);
-    const bool scatters = given->source == SIDE_W;
-    const region entries =
-        region_in(given, given->arrays[SIDE_W], 0, NULL, scatters ? SOURCE : TARGET);
-    const region places = region_in(given, buffer_of(bound, SIDE_W), 0,
-                                    given->bare ? NULL : ties->places, scatters ? TARGET : SOURCE);
-    move_slots(given, work, count, scatters ? entries : places, op, scatters ? places : entries,
-               scatters && ties->sides[SIDE_W].repeats);
+    const side *const ends = &bound->arguments.pattern->sides[which];
+    for (const peer_list *each = ends->peers; each < ends->peers + ends->peer_count; each++)
+        move_slots(bound, work, which, each->count, in_array(bound, which, each->start, each->list),
+                   in_buffer(bound, which, each->start, NULL), op);
+}
+
+/* Between w and its buffer: the local factor G1 of the map, or its transpose. */
+static void pass_leaves(const map_binding *bound, const workspace *work, plait_op op)
+{
+    const pattern *const lists = bound->arguments.pattern;
+    const leaf_list all_in_order = {.count = lists->sides[LEAVES].listed};
+    const leaf_list *const leaves = bound->only_moving             ? &lists->moving
+                                    : bound->arguments.w_is_buffer ? &all_in_order
+                                                                   : &lists->leaves;
+    if (leaves == &lists->leaves && lists->direct)
+        pass_by_peers(bound, work, LEAVES, op);
+    else
+        move_slots(bound, work, LEAVES, leaves->count,
+                   in_array(bound, LEAVES, 0, leaves->positions),
+                   in_buffer(bound, LEAVES, 0, leaves->places), op);
+}
+
+/* Between v and the end of the buffer of w. This stands in for the rank's own piece. */
+static void pass_moving_roots(const map_binding *bound, const workspace *work)
+{
+    const index_list *const roots = bound->arguments.pattern->moving_roots;
+    move_slots(bound, work, ROOTS, roots->count, in_array(bound, ROOTS, 0, roots),
+               in_buffer(bound, LEAVES, bound->buffer_slots[LEAVES] - roots->count, NULL),
+               PLAIT_REPLACE);
 }
 
 /* Fills the buffer with values that leave the first contribution as it is. */
 static void start_combining(const map_binding *bound, const workspace *work)
 {
     const map_arguments *const given = &bound->arguments;
-    const extent buffer = bound->buffers[SIDE_W];
+    const extent buffer = bound->buffers[LEAVES];
     if (given->op == PLAIT_MIN || given->op == PLAIT_MAX) {
-        pass_buffer(bound, work, PLAIT_REPLACE);
+        pass_leaves(bound, work, PLAIT_REPLACE);
         return;
     }
     plait_scalar_store(given->op == PLAIT_SUM ? plait_complex(-0.0, -0.0) : 1, given->type,
@@ -295,12 +371,16 @@ static void prepare(plait_plan *plan, const workspace *work)
 {
     const map_binding *const bound = binding_of(plan);
     const map_arguments *const given = &bound->arguments;
-    if (given->source != SIDE_W || !bound->buffers[SIDE_W].data)
+    if (!bound->buffers[LEAVES].data)
         return;
-    const bool repeats = given->pattern->sides[SIDE_W].repeats && !given->bare;
-    if (repeats)
-        start_combining(bound, work);
-    pass_buffer(bound, work, repeats ? given->op : PLAIT_REPLACE);
+    if (given->source == LEAVES) {
+        const bool repeats = given->pattern->sides[LEAVES].repeats && !given->w_is_buffer;
+        if (repeats)
+            start_combining(bound, work);
+        pass_leaves(bound, work, repeats ? given->op : PLAIT_REPLACE);
+    } else if (bound->only_moving) {
+        pass_moving_roots(bound, work);
+    }
     fence(); /* MPI may send straight from the buffer */
 }
 
@@ -308,16 +388,14 @@ static void finish(plait_plan *plan, const workspace *work)
 {
     const map_binding *const bound = binding_of(plan);
     const map_arguments *const given = &bound->arguments;
-    const side *const v = &given->pattern->sides[SIDE_V];
-    if (!bound->buffers[side_at(given, TARGET)].data)
+    if (given->source == ROOTS && bound->buffers[LEAVES].data)
+        pass_leaves(bound, work, given->op);
+    else if (bound->buffers[ROOTS].data)
+        pass_by_peers(bound, work, ROOTS, given->op);
+    else if (bound->only_moving && bound->buffers[LEAVES].data)
+        pass_moving_roots(bound, work);
+    else
         return;
-    if (given->source == SIDE_V)
-        pass_buffer(bound, work, PLAIT_REPLACE);
-    for (int i = 0; given->source == SIDE_W && i < v->tie_count; i++)
-        move_slots(given, work, v->ties[i].count,
-                   region_in(given, buffer_of(bound, SIDE_V), v->ties[i].start, NULL, SOURCE),
-                   given->op, region_in(given, given->arrays[SIDE_V], 0, v->ties[i].list, TARGET),
-                   false);
     fence();
 }
 

@@ -15,11 +15,11 @@ typedef struct slot_array {
 /* The kind's arguments. */
 typedef struct map_arguments {
     pattern *pattern;
-    bool bare; /* w is the receive buffer */
+    bool w_is_buffer; /* the leaves are the slots of the receive buffer itself */
     side_name source;
     plait_type type;
     plait_op op;
-    int64_t planes, slot_elements; /* the same on ranks that are tied to each other */
+    int64_t planes, slot_elements; /* the same on ranks that send to each other */
     int64_t serial, width;         /* of the user's map and call; the same on all ranks */
     slot_array arrays[2];          /* by side */
 } map_arguments;
@@ -29,9 +29,9 @@ extern const plan_kind plait_map_kind;
 /* The arguments that a plan of this kind is bound to. */
 const map_arguments *plait_map_plan_arguments(const plait_plan *plan);
 
-static inline int64_t slots_on_side(const pattern *self, bool bare, side_name which)
+static inline int64_t slots_on_side(const pattern *self, bool w_is_buffer, side_name which)
 {
-    return which == SIDE_W && bare ? self->sides[which].tied : self->sides[which].slots;
+    return which == LEAVES && w_is_buffer ? self->sides[which].listed : self->sides[which].slots;
 }
 
 #endif

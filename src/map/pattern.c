@@ -6,20 +6,33 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+pattern *plait_pattern_new(const group *participants)
+{
+    pattern *const self = malloc(sizeof *self);
+    if (self) {
+        *self = (pattern){.participants = *participants, .users = 1};
+        plait_context_retain(participants->context);
+    }
+    return self;
+}
+
 void plait_pattern_release(pattern *self)
 {
     if (!self || --self->users > 0)
         return;
-    context *const owner = self->participants.context;
-    for (int i = 0; i < self->sides[SIDE_W].tie_count; i++)
-        free(self->sides[SIDE_W].ties[i].list);
-    free(self->places);
+    for (int i = 0; i < self->sides[LEAVES].peer_count; i++)
+        free(self->sides[LEAVES].peers[i].list);
+    free(self->sides[LEAVES].peers);
+    free(self->sides[ROOTS].peers);
+    plait_leaf_list_free(&self->leaves);
+    plait_leaf_list_free(&self->moving);
+    free(self->moving_roots);
     plait_mail_free(&self->requests);
-    plait_pool_free(&self->memory);
-    plait_context_release(owner);
+    plait_context_release(self->participants.context);
+    free(self);
 }
 
-static plait_status check_slots(const char *name, int64_t slots)
+plait_status plait_check_slots(const char *name, int64_t slots)
 {
     if (slots >= 0 && slots <= MOST_SLOTS)
         return PLAIT_OK;
@@ -29,37 +42,20 @@ static plait_status check_slots(const char *name, int64_t slots)
 
 plait_status plait_check_entries(int64_t count, const void *entries, const char *name)
 {
-    TRY(check_slots("count", count));
+    TRY(plait_check_slots("count", count));
     return count > 0 && !entries ? plait_fail(PLAIT_ERR_ARGUMENT, "%s is NULL", name) : PLAIT_OK;
-}
-
-static plait_status begin(const group *participants, const map_spec *spec, pattern **made,
-                          plait_message **requests)
-{
-    TRY(check_slots("the number of owned slots", spec->owned));
-    TRY(plait_check_entries(spec->count, spec->from, "the list of addresses"));
-    pool memory = {0};
-    pattern *const self = plait_pool_take(&memory, 1, sizeof *self);
-    if (!self)
-        return plait_no_memory("the map");
-    *self = (pattern){.participants = *participants, .memory = memory, .users = 1};
-    plait_context_retain(participants->context);
-    *made = self;
-    return plait_pattern_arrange(self, spec, requests);
 }
 
 static plait_status accept_requests(pattern *self, const map_spec *spec)
 {
-    side *const v = &self->sides[SIDE_V];
+    side *const v = &self->sides[ROOTS];
     v->slots = spec->owned;
-    v->ties = plait_pool_take(&self->memory, self->requests.count, sizeof *v->ties);
-    if (!v->ties)
+    v->peers = calloc((size_t)self->requests.count + 1, sizeof *v->peers);
+    if (!v->peers)
         return plait_no_memory("the map");
     for (int i = 0; i < self->requests.count; i++) {
         const plait_message request = self->requests.messages[i];
         index_list *const wanted = (index_list *)request.data;
-        if (spec->rule == LENGTH_STACKED)
-            wanted->lowest += v->tied;
         const int64_t end = wanted->lowest + wanted->span;
         if (spec->rule == LENGTH_GIVEN && end > v->slots)
             return plait_fail(PLAIT_ERR_ARGUMENT,
@@ -67,8 +63,7 @@ static plait_status accept_requests(pattern *self, const map_spec *spec)
                               " slots",
                               request.rank, end - 1, self->participants.context->rank, v->slots);
         v->slots = max64(v->slots, end);
-        v->ties[v->tie_count++] = (tie){request.rank, v->tied, wanted->count, wanted};
-        v->tied += wanted->count;
+        add_peer_list(v, request.rank, wanted->count, wanted);
     }
     return PLAIT_OK;
 }
@@ -76,19 +71,20 @@ static plait_status accept_requests(pattern *self, const map_spec *spec)
 plait_status plait_pattern_create(const group *participants, const collective_call *proposed,
                                   const map_spec *spec, pattern **made)
 {
-    pattern *self = NULL;
+    pattern *const self = proposed->verdict == PLAIT_OK ? plait_pattern_new(participants) : NULL;
     plait_message *requests = NULL;
     collective_call step = *proposed;
     if (step.verdict == PLAIT_OK)
-        step.verdict = begin(participants, spec, &self, &requests);
-    const int count = self ? self->sides[SIDE_W].tie_count : 0;
-    plait_mail mail;
-    plait_status status = plait_group_exchange(participants, &step, count, requests, &mail);
+        step.verdict =
+            self ? plait_pattern_arrange(self, spec, &requests) : plait_no_memory("the map");
+    const int count = self ? self->sides[LEAVES].peer_count : 0;
+    plait_mail received;
+    plait_status status = plait_group_exchange(participants, &step, count, requests, &received);
     for (int i = 0; requests && i < count; i++)
         free((void *)requests[i].data);
     free(requests);
     if (status == PLAIT_OK && self) {
-        self->requests = mail;
+        self->requests = received;
         const plait_status verdict = accept_requests(self, spec);
         status = plait_agree_on(participants,
                                 &(collective_call){.call = step.call, .verdict = verdict}, NULL);
@@ -99,46 +95,48 @@ plait_status plait_pattern_create(const group *participants, const collective_ca
     return status;
 }
 
-/* ---- How often the slots of v are tied ---- */
+/* ---- How many leaves the roots have ---- */
 
-/* The indices of all ties of v. Without memory, data is NULL. */
-static extent expand_ties(const side *v)
+/* The roots in all peer lists, one list after the other. Without memory, data is NULL. */
+static extent expand_roots(const side *v)
 {
-    const extent all = plait_extent_private(capped_product(v->tied, sizeof(int64_t)));
-    for (const tie *each = v->ties; all.data && each < v->ties + v->tie_count; each++)
+    const extent all = plait_extent_private(capped_product(v->listed, sizeof(int64_t)));
+    for (const peer_list *each = v->peers; all.data && each < v->peers + v->peer_count; each++)
         plait_index_list_expand(each->list, (int64_t *)(void *)all.data + each->start);
     return all;
 }
 
-plait_status plait_pattern_survey(pattern *self)
+plait_status plait_pattern_find_repeats(pattern *self)
 {
-    side *const v = &self->sides[SIDE_V];
-    if (self->surveyed || v->tie_count < 2)
+    side *const v = &self->sides[ROOTS];
+    if (self->repeats_known || v->peer_count < 2)
         return PLAIT_OK;
-    extent all = expand_ties(v);
+    extent all = expand_roots(v);
     int64_t *const indices = (int64_t *)(void *)all.data;
     dedup distinct;
-    self->surveyed = all.data && plait_dedup_open(&distinct, indices, v->tied, v->tied, v->slots);
-    if (self->surveyed) {
-        plait_dedup_sift(&distinct, v->tied, 0, v->slots);
+    self->repeats_known =
+        all.data && plait_dedup_open(&distinct, indices, v->listed, v->listed, v->slots);
+    if (self->repeats_known) {
+        plait_dedup_group(&distinct, v->listed, 0, v->slots);
         const int64_t repeat = distinct.first_repeat;
-        v->repeats = distinct.kept < v->tied;
+        v->repeats = distinct.kept < v->listed;
         v->repeated = (plait_address){self->participants.context->rank,
-                                      indices[repeat - distinct.retreats[repeat]]};
+                                      indices[deduplicated(&distinct, repeat)]};
         plait_dedup_close(&distinct);
     }
     plait_extent_release(&all);
-    return self->surveyed ? PLAIT_OK : plait_no_memory("surveying the map");
+    return self->repeats_known ? PLAIT_OK : plait_no_memory("checking the map");
 }
 
-plait_status plait_pattern_check_injective(pattern *self, bool bare, const char *needs)
+plait_status plait_pattern_check_injective(pattern *self, bool w_is_buffer, const char *needs)
 {
-    TRY(plait_pattern_survey(self));
-    const side *const found = &self->sides[self->sides[SIDE_W].repeats && !bare ? SIDE_W : SIDE_V];
+    TRY(plait_pattern_find_repeats(self));
+    const side *const found =
+        &self->sides[self->sides[LEAVES].repeats && !w_is_buffer ? LEAVES : ROOTS];
     if (!found->repeats)
         return PLAIT_OK;
     return plait_fail(PLAIT_ERR_ARGUMENT,
-                      "%s, but index %" PRId64 " of rank %d is tied to several entries", needs,
+                      "%s, but index %" PRId64 " of rank %d is named by several entries", needs,
                       found->repeated.index, found->repeated.rank);
 }
 
@@ -147,23 +145,23 @@ static int by_value(const void *a, const void *b)
     return compare64(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-plait_status plait_pattern_check_bijective(pattern *self, bool bare)
+plait_status plait_pattern_check_bijective(pattern *self, bool w_is_buffer)
 {
     static const char needs[] = "the map must be a bijection";
-    const side *const v = &self->sides[SIDE_V];
-    TRY(plait_pattern_check_injective(self, bare, needs));
-    if (v->tied == v->slots)
+    const side *const v = &self->sides[ROOTS];
+    TRY(plait_pattern_check_injective(self, w_is_buffer, needs));
+    if (v->listed == v->slots)
         return PLAIT_OK;
-    extent all = expand_ties(v);
+    extent all = expand_roots(v);
     int64_t *const indices = (int64_t *)(void *)all.data;
     if (!indices)
-        return plait_no_memory("surveying the map");
-    qsort(indices, (size_t)v->tied, sizeof *indices, by_value);
+        return plait_no_memory("checking the map");
+    qsort(indices, (size_t)v->listed, sizeof *indices, by_value);
     int64_t missing = 0;
-    while (missing < v->tied && indices[missing] == missing)
+    while (missing < v->listed && indices[missing] == missing)
         missing++;
     plait_extent_release(&all);
     return plait_fail(PLAIT_ERR_ARGUMENT,
-                      "%s, but index %" PRId64 " of rank %d is tied to no entry", needs, missing,
+                      "%s, but index %" PRId64 " of rank %d is named by no entry", needs, missing,
                       self->participants.context->rank);
 }

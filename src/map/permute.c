@@ -11,14 +11,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { STAND_IN_BLOCK = 64 };
+enum { TEMPORARY_BLOCK = 64 };
 
 static const char call_name[] = "plait_permute";
 
 typedef struct permutation {
     plait_along along;
     const int64_t *indices;
-    plait_array arrays[2]; /* source and target, by side; with the rows to be permuted */
+    plait_array arrays[2]; /* src as ROOTS and dst as LEAVES, transposed if columns are permuted */
 } permutation;
 
 static const plait_mesh *mesh_of_side(const void *arrays, int which)
@@ -28,8 +28,8 @@ static const plait_mesh *mesh_of_side(const void *arrays, int which)
 
 static plait_status check(const permutation *self)
 {
-    const plait_array *const src = &self->arrays[SIDE_V];
-    const plait_array *const dst = &self->arrays[SIDE_W];
+    const plait_array *const src = &self->arrays[ROOTS];
+    const plait_array *const dst = &self->arrays[LEAVES];
     if (self->along != PLAIT_ROWS && self->along != PLAIT_COLS)
         return plait_fail(PLAIT_ERR_ARGUMENT, "along is %d, not PLAIT_ROWS or PLAIT_COLS",
                           self->along);
@@ -55,11 +55,11 @@ static void list_call(signature *facts, const void *arguments)
     const permutation *const self = arguments;
     const char *const names[] = {"src", "dst"};
     uint64_t hash = 0;
-    for (int64_t i = 0; i < self->arrays[SIDE_W].dist.rows; i++)
+    for (int64_t i = 0; i < self->arrays[LEAVES].dist.rows; i++)
         hash = hash_step(hash, self->indices[i]);
     signature_add(facts, "along", self->along);
     signature_add(facts, "the checksum of the indices", (int64_t)hash);
-    for (side_name which = SIDE_V; which <= SIDE_W; which++) {
+    for (side_name which = ROOTS; which <= LEAVES; which++) {
         const plait_array given =
             self->along == PLAIT_COLS ? plait_transposed(self->arrays[which]) : self->arrays[which];
         plait_array_list(facts, names[which], &given);
@@ -94,11 +94,11 @@ static plait_status move_rows(pattern *rows, const plait_array *src, const plait
 {
     const group *const participants = &rows->participants;
     const int64_t size = size_of(src->type);
-    map_arguments task = {rows, .source = SIDE_V, .type = src->type, .op = PLAIT_REPLACE};
+    map_arguments task = {rows, .source = ROOTS, .type = src->type, .op = PLAIT_REPLACE};
     int64_t cols = 0;
     vote apart = {0};
-    for (side_name which = SIDE_V; which <= SIDE_W; which++) {
-        const plait_array *const a = which == SIDE_V ? src : dst;
+    for (side_name which = ROOTS; which <= LEAVES; which++) {
+        const plait_array *const a = which == ROOTS ? src : dst;
         const int64_t held = plait_local_cols(a->dist);
         task.arrays[which] = (slot_array){a->data, a->row_stride * size, a->col_stride * size};
         cols = max64(cols, held);
@@ -137,6 +137,7 @@ static bool is_plain(const plait_array *a)
     return dist_is_grid(&a->dist) && !traits.conjugated && !traits.trapezoid;
 }
 
+/* Whether one map of the local rows can do all the work. */
 static bool suits(const plait_array *src, const plait_array *dst)
 {
     const plait_axis *const a = &src->dist.axis_[COL];
@@ -151,7 +152,7 @@ static bool suits(const plait_array *src, const plait_array *dst)
 static plait_status make_plain(plait_array *src, plait_array *copy)
 {
     TRY(plait_array_create(plait_block_cyclic(src->dist.mesh, src->dist.rows, src->dist.cols,
-                                              STAND_IN_BLOCK, STAND_IN_BLOCK, 0, 0),
+                                              TEMPORARY_BLOCK, TEMPORARY_BLOCK, 0, 0),
                            src->type, copy));
     TRY(plait_copy(*src, *copy));
     *src = *copy;
@@ -159,22 +160,23 @@ static plait_status make_plain(plait_array *src, plait_array *copy)
 }
 
 /* Like src, but with so many rows. */
-static plait_dist stand_in_for(const plait_dist *src, int64_t rows)
+static plait_dist temporary_layout(const plait_dist *src, int64_t rows)
 {
-    return plait_layout(src->mesh, plait_cyclic(src->axis_[ROW].over, rows, STAND_IN_BLOCK, 0),
+    return plait_layout(src->mesh, plait_cyclic(src->axis_[ROW].over, rows, TEMPORARY_BLOCK, 0),
                         src->axis_[COL], src->owner_[MESH_ROW], src->owner_[MESH_COL]);
 }
 
 static plait_status permute(const permutation *self)
 {
-    plait_array src = self->arrays[SIDE_V];
-    const plait_array *const dst = &self->arrays[SIDE_W];
+    plait_array src = self->arrays[ROOTS];
+    const plait_array *const dst = &self->arrays[LEAVES];
     plait_array plain = {0};
     plait_array gathered = {0};
     plait_status verdict = is_plain(&src) ? PLAIT_OK : make_plain(&src, &plain);
     const bool direct = suits(&src, dst);
     if (verdict == PLAIT_OK && !direct)
-        verdict = plait_array_create(stand_in_for(&src.dist, dst->dist.rows), src.type, &gathered);
+        verdict =
+            plait_array_create(temporary_layout(&src.dist, dst->dist.rows), src.type, &gathered);
     plait_status status = gather_rows(self, &src, direct ? dst : &gathered, verdict);
     plait_array_free(&plain);
     if (status == PLAIT_OK && !direct)
@@ -189,7 +191,7 @@ plait_status plait_permute(plait_along along, const int64_t *indices, plait_arra
     permutation self = {along, indices, {src, dst}};
     if (!dist_mesh(&src.dist) || !dist_mesh(&dst.dist))
         return plait_blame(check(&self), call_name);
-    for (side_name which = SIDE_V; along == PLAIT_COLS && which <= SIDE_W; which++)
+    for (side_name which = ROOTS; along == PLAIT_COLS && which <= LEAVES; which++)
         self.arrays[which] = plait_transposed(self.arrays[which]);
     group participants;
     TRY(plait_blame(plait_mesh_union(2, mesh_of_side, self.arrays, &participants), call_name));

@@ -33,11 +33,12 @@ typedef struct demand {
 
 typedef struct sorter {
     const map_spec *spec;
-    int ranks;
+    int rank, ranks;
     demand *demands; /* by rank */
     int owners;
+    int64_t stationary;
     int64_t buckets;
-    int64_t *ends;    /* of the buckets; their starts until the indices are dealt */
+    int64_t *ends;    /* of the buckets; their starts until the indices are sorted */
     int64_t *indices; /* in the order of the buffer */
     int64_t *places;  /* of each entry in it */
 } sorter;
@@ -83,7 +84,8 @@ static inline int64_t run_length(const map_spec *spec, int64_t first)
     return length;
 }
 
-/* In a random list, only the count is written at each step. */
+/* Counts the entries for each owner, run by run. The conditions are there so that in a random list,
+ * hardly anything but the count is written at each step. */
 static plait_status list_demands(sorter *self)
 {
     const map_spec spec = *self->spec;
@@ -99,6 +101,8 @@ static plait_status list_demands(sorter *self)
                               "from 0 to %d and indices from 0 to 2^60 - 1",
                               i, index, rank, ranks - 1);
         length = min64(run_length(&spec, i), MOST_SLOTS - index);
+        if (index == i && rank == self->rank)
+            self->stationary += length;
         demand *const of = &demands[rank];
         if (of->count == 0) {
             *of = (demand){.lowest = index, .highest = -1};
@@ -137,8 +141,8 @@ static void choose_buckets(sorter *self)
     } while (self->buckets > self->owners + MOST_BLOCKS);
 }
 
-/* Returns the size of the largest bucket. */
-static int64_t deal(const sorter *self)
+/* Sorts the indices into their buckets. Returns the size of the largest. */
+static int64_t sort_into_buckets(const sorter *self)
 {
     const map_spec spec = *self->spec;
     const demand *const demands = self->demands;
@@ -173,19 +177,19 @@ static int64_t bucket_span(const demand *of)
     return min64(span_of(of), INT64_C(1) << of->bits);
 }
 
-static tie sift_owner(const sorter *self, int rank, dedup *distinct)
+static peer_list dedup_owner(const sorter *self, int rank, dedup *distinct)
 {
     const demand *const of = &self->demands[rank];
     const int64_t start = distinct->kept;
     if (!of->unsorted)
-        plait_dedup_pass(distinct, of->count);
+        plait_dedup_keep(distinct, of->count);
     for (int64_t block = 0; of->unsorted && block < buckets_of(of); block++)
-        plait_dedup_sift(distinct, self->ends[of->first_bucket + block] - distinct->seen,
-                         of->lowest + (block << of->bits), bucket_span(of));
-    return (tie){rank, start, distinct->kept - start, NULL};
+        plait_dedup_group(distinct, self->ends[of->first_bucket + block] - distinct->seen,
+                          of->lowest + (block << of->bits), bucket_span(of));
+    return (peer_list){rank, start, distinct->kept - start, NULL};
 }
 
-static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
+static bool list_owners(const sorter *self, int64_t largest_bucket, side *w)
 {
     const map_spec spec = *self->spec;
     int64_t widest = 0;
@@ -196,9 +200,9 @@ static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
         return false;
     for (int rank = 0; rank < self->ranks; rank++)
         if (self->demands[rank].count > 0)
-            w->ties[w->tie_count++] = sift_owner(self, rank, &distinct);
-    w->tied = distinct.kept;
-    w->repeats = w->tied < spec.count;
+            w->peers[w->peer_count++] = dedup_owner(self, rank, &distinct);
+    w->listed = distinct.kept;
+    w->repeats = w->listed < spec.count;
     for (int64_t i = 0; w->repeats && i < spec.count; i++) {
         if (self->places[i] == distinct.first_repeat)
             w->repeated = spec.from[i];
@@ -208,7 +212,7 @@ static bool make_ties(const sorter *self, int64_t largest_bucket, side *w)
     return true;
 }
 
-static bool make_request(const sorter *self, const tie *with, plait_message *request)
+static bool make_request(const sorter *self, const peer_list *with, plait_message *request)
 {
     index_list *const wanted = plait_index_list_make(with->count, self->indices + with->start);
     if (!wanted)
@@ -222,43 +226,69 @@ static bool make_request(const sorter *self, const tie *with, plait_message *req
     return true;
 }
 
-static bool make_lists(const sorter *self, pattern *made, plait_message *requests)
+/* Turns the place of each entry into the position in w of each place, owner by owner. */
+static bool list_leaves_by_owner(const sorter *self, const side *w)
 {
-    const side *const w = &made->sides[SIDE_W];
-    for (int i = 0; i < w->tie_count; i++)
-        if (!make_request(self, &w->ties[i], &requests[i]))
-            return false;
-    made->places = plait_index_list_make(w->slots, self->places);
-    if (made->places && self->buckets > self->owners)
-        made->places->order = w->repeats ? MOSTLY_INTERLEAVED : INTERLEAVED;
-    made->direct = !w->repeats && self->buckets == self->owners;
-    int64_t *const entries = self->indices;
-    for (int64_t i = 0; made->direct && i < w->slots; i++)
-        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): deal() sets them all */
-        entries[self->places[i]] = i;
-    for (int i = 0; made->direct && i < w->tie_count; i++) {
-        tie *const each = &w->ties[i];
-        each->list = plait_index_list_make(each->count, entries + each->start);
+    const map_spec spec = *self->spec;
+    int64_t *const positions = self->indices;
+    for (int64_t i = 0; i < spec.count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): the sort sets all */
+        positions[self->places[i]] = spec.positions ? spec.positions[i] : i;
+    for (peer_list *each = w->peers; each < w->peers + w->peer_count; each++) {
+        each->list = plait_index_list_make(each->count, positions + each->start);
         if (!each->list)
             return false;
     }
-    return made->places != NULL;
+    return true;
+}
+
+static bool make_lists(const sorter *self, pattern *made, plait_message *requests)
+{
+    const side *const w = &made->sides[LEAVES];
+    for (int i = 0; i < w->peer_count; i++)
+        if (!make_request(self, &w->peers[i], &requests[i]))
+            return false;
+    made->direct = !w->repeats && self->buckets == self->owners;
+    if (made->direct)
+        return list_leaves_by_owner(self, w);
+    if (!plait_leaf_list_make(self->spec->count, self->spec->positions, self->places,
+                              &made->leaves))
+        return false;
+    if (self->buckets > self->owners)
+        made->leaves.places->order = w->repeats ? MOSTLY_INTERLEAVED : INTERLEAVED;
+    return true;
+}
+
+static void note_leaves(const sorter *self, pattern *made)
+{
+    const map_spec spec = *self->spec;
+    made->leaves.count = spec.count;
+    made->sides[LEAVES].slots = spec.positions ? spec.length : spec.count;
+    made->lowest_leaf = spec.positions ? spec.length : 0;
+    made->stationary = spec.positions ? 0 : self->stationary;
+    for (int64_t i = 0; spec.positions && i < spec.count; i++) {
+        made->lowest_leaf = min64(made->lowest_leaf, spec.positions[i]);
+        made->stationary +=
+            spec.from[i].index == spec.positions[i] && spec.from[i].rank == self->rank;
+    }
 }
 
 static plait_status sort(sorter *self, pattern *made, plait_message **requests)
 {
     TRY(list_demands(self));
     choose_buckets(self);
-    side *const w = &made->sides[SIDE_W];
-    w->slots = self->spec->count;
-    w->ties = plait_pool_take(&made->memory, self->owners, sizeof *w->ties);
+    side *const w = &made->sides[LEAVES];
+    const int64_t count = self->spec->count;
+    note_leaves(self, made);
+    w->peers = calloc((size_t)self->owners + 1, sizeof *w->peers);
     *requests = calloc((size_t)self->owners + 1, sizeof **requests);
     self->ends = calloc((size_t)self->buckets + 1, sizeof *self->ends);
-    extent numbers = plait_extent_if_free(capped_product(w->slots, 2 * sizeof(int64_t)));
+    extent numbers = plait_extent_if_free(capped_product(count, 2 * sizeof(int64_t)));
     self->indices = (int64_t *)(void *)numbers.data;
-    self->places = numbers.data ? self->indices + w->slots : NULL;
-    const bool done = w->ties && *requests && self->ends && numbers.data &&
-                      make_ties(self, deal(self), w) && make_lists(self, made, *requests);
+    self->places = numbers.data ? self->indices + count : NULL;
+    const bool done = w->peers && *requests && self->ends && numbers.data &&
+                      list_owners(self, sort_into_buckets(self), w) &&
+                      make_lists(self, made, *requests);
     free(self->ends);
     plait_extent_release(&numbers);
     return done ? PLAIT_OK : plait_no_memory("the map");
@@ -270,8 +300,8 @@ plait_status plait_pattern_arrange(pattern *self, const map_spec *spec, plait_me
     demand *const demands = calloc((size_t)ranks, sizeof *demands);
     if (!demands)
         return plait_no_memory("the map");
-    const plait_status status =
-        sort(&(sorter){.spec = spec, .ranks = ranks, .demands = demands}, self, requests);
+    sorter state = {spec, self->participants.context->rank, ranks, .demands = demands};
+    const plait_status status = sort(&state, self, requests);
     free(demands);
     return status;
 }

@@ -181,8 +181,24 @@ static bool on_moves(fixture *f)
                                                                     factor(f), f->a, 0, f->b)}))));
 }
 
+/* Each rank wants the labels of the next. */
+static plait_status with_labels(fixture *f, plait_map **made)
+{
+    int64_t owned[N];
+    int64_t wanted[N];
+    for (int i = 0; i < N; i++) {
+        owned[i] = 1000 * i + f->rank;
+        wanted[i] = 1000 * i + (f->rank + 1) % f->size;
+    }
+    owned[1] = errs(f) ? 0 : owned[1];
+    wanted[1] = own(f, wanted[1]);
+    return plait_map_create_from_labels(f->comm, own(f, N), needed(f, owned), own(f, N),
+                                        needed(f, wanted), needed(f, made));
+}
+
 static bool making_maps(fixture *f)
 {
+    static const int64_t positions[N] = {3, 2, 1, 0, 4, 5, 6, 7, 11, 10, 9, 8};
     plait_map **made = &f->made.map;
     return CALL(plait_map_create(f->comm, own(f, N), own(f, N), needed(f, f->addresses),
                                  needed(f, made))) ||
@@ -192,6 +208,9 @@ static bool making_maps(fixture *f)
                                           needed(f, made))) ||
            CALL(plait_map_create_global(layout(f, tiles(f)), own(f, N), needed(f, f->indices),
                                         f->indices, needed(f, made))) ||
+           CALL(with_labels(f, made)) ||
+           CALL(plait_map_embed(errs(f) ? f->ring : f->funnel, own(f, N), needed(f, positions),
+                                needed(f, made))) ||
            CALL(plait_map_kronecker(errs(f) ? f->funnel : f->ring, same(f, 2, 1), own(f, 2),
                                     needed(f, made))) ||
            CALL(plait_map_invert(errs(f) ? f->funnel : f->ring, needed(f, made))) ||
@@ -212,6 +231,12 @@ static bool on_maps(fixture *f)
                                  needed(f, f->v), needed(f, w))) ||
            CALL(plait_map_scatter(errs(f) ? f->ring : f->funnel, type(f), own(f, 1),
                                   CHOICE(PLAIT_SUM, PLAIT_MAX), needed(f, f->v), needed(f, w))) ||
+           CALL(plait_map_gather_combine(errs(f) ? f->funnel : f->ring, type(f), own(f, 1),
+                                         CHOICE(PLAIT_SUM, PLAIT_MAX), needed(f, f->v),
+                                         needed(f, w))) ||
+           CALL(plait_plan_gather_combine(errs(f) ? f->ring : f->funnel, type(f), own(f, 1),
+                                          CHOICE(PLAIT_SUM, PLAIT_MAX), needed(f, f->v),
+                                          needed(f, w), needed(f, made))) ||
            CALL(plait_plan_gather(errs(f) ? f->funnel : f->ring, type(f), own(f, 1),
                                   needed(f, f->v), needed(f, w), needed(f, made))) ||
            CALL(plait_plan_scatter(errs(f) ? f->funnel : f->ring, type(f), own(f, 1),
@@ -226,6 +251,8 @@ static bool on_maps(fixture *f)
                needed(f, &f->made.mail))) ||
            CALL(plait_alltoall(f->comm, type(f), needed(f, f->v), needed(f, f->counts), NULL,
                                needed(f, w), needed(f, f->counts), NULL)) ||
+           CALL(plait_alltoall_up_to(f->comm, type(f), needed(f, f->v), needed(f, f->counts), NULL,
+                                     needed(f, w), needed(f, f->counts), NULL, f->got.numbers)) ||
            CALL(plait_alltoall_allocate(f->comm, type(f), needed(f, f->v), needed(f, f->counts),
                                         NULL, needed(f, &f->made.block), NULL, NULL));
 }

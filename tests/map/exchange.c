@@ -157,6 +157,57 @@ static void alltoall_follows_offsets(MPI_Comm comm)
     }
 }
 
+/* Every rank can work out each limit: a part's length, or a little more. */
+static int64_t limit_between(int seed, int sender, int receiver)
+{
+    const int64_t length = length_between(seed, sender, receiver);
+    return (length < 0 ? 0 : length) + (seed + sender + receiver) % 3;
+}
+
+static void alltoall_stays_within_limits(MPI_Comm comm)
+{
+    const int me = rank_in(comm);
+    const int last = size_of(comm) - 1;
+    for (int seed = 1; seed < 5; seed++) {
+        describe_case("seed %d", seed);
+        int64_t counts[MOST_RANKS] = {0};
+        int64_t limits[MOST_RANKS] = {0};
+        int64_t sizes[2] = {0, 0};
+        for (int peer = 0; peer <= last; peer++) {
+            sizes[0] += counts[peer] = limit_between(seed, me, peer) - (seed + me + peer) % 3;
+            sizes[1] += limits[peer] = limit_between(seed, peer, me);
+        }
+        unsigned char *const out = allocate(sizes[0] + 3, 1);
+        unsigned char *const in = allocate(sizes[1], 1);
+        for (int64_t peer = 0, next = 0; peer <= last; peer++)
+            for (int64_t at = 0; at < counts[peer]; at++)
+                out[next++] = byte_between(me, (int)peer, at);
+
+        const int64_t right = counts[last];
+        counts[last] = me == 0 ? limit_between(seed, 0, last) + 1 : right;
+        expect_common_error(
+            comm,
+            plait_alltoall_up_to(comm, PLAIT_BYTE, out, counts, NULL, in, limits, NULL, limits),
+            PLAIT_ERR_MISMATCH, "receive_limits[0] is");
+        int64_t wrong = 0;
+        for (int64_t at = 0; at < sizes[1]; at++)
+            wrong += in[at] != 0;
+
+        counts[last] = right;
+        expect_ok(
+            plait_alltoall_up_to(comm, PLAIT_BYTE, out, counts, NULL, in, limits, NULL, limits));
+        for (int peer = 0, next = 0; peer <= last; peer++) {
+            const int64_t limit = limit_between(seed, peer, me);
+            expect_equal(limits[peer], limit - (seed + me + peer) % 3);
+            for (int64_t at = 0; at < limit; at++)
+                wrong += in[next++] != (at < limits[peer] ? byte_between(peer, me, at) : 0);
+        }
+        expect_equal(wrong, 0);
+        free(out);
+        free(in);
+    }
+}
+
 static void alltoall_refuses_to_overwrite(MPI_Comm comm)
 {
     const int me = rank_in(comm);
@@ -193,11 +244,14 @@ static void alltoall_refuses_to_overwrite(MPI_Comm comm)
 
 int main(int argc, char **argv)
 {
+    static const char *const nodes_of_three[] = {"PLAIT_NODE_SIZE=3", NULL};
     const test tests[] = {
         TEST(messages_arrive_and_return, USUAL_RANKS | RANKS(MOST_RANKS), every_transport),
         TEST(wrong_messages_fail_everywhere, RANKS(3), every_transport),
         TEST(alltoall_deals_letters, RANKS(3), every_transport),
         TEST(alltoall_follows_offsets, USUAL_RANKS, default_settings),
+        TEST(alltoall_stays_within_limits, USUAL_RANKS, every_transport),
+        TEST(alltoall_stays_within_limits, RANKS(MOST_RANKS), nodes_of_three),
         TEST(alltoall_refuses_to_overwrite, RANKS(3), default_settings),
     };
     return test_main(argc, argv, tests, COUNT(tests));

@@ -152,27 +152,82 @@ static void senders_make_the_same_map(MPI_Comm comm, const model_map *map)
     plait_map_free(made);
 }
 
-static void entries_stack_up_by_sender(MPI_Comm comm, const model_map *map)
+/* Any 64-bit numbers may be labels: with gaps, negative, or the extremes. */
+static int64_t sparse_label(plait_address address, uint64_t step)
 {
-    const int64_t count = map->count[map->me];
-    int *const ranks = allocate(count, sizeof *ranks);
-    plait_address *const to = allocate(count, sizeof *to);
-    int64_t heights[MOST_MESH_RANKS] = {0};
-    for (int rank = 0; rank < map->ranks; rank++)
-        for (int64_t i = 0; i < map->count[rank]; i++) {
-            const int target = map->from[rank][i].rank;
-            if (rank == map->me) {
-                ranks[i] = target;
-                to[i] = (plait_address){target, heights[target]};
-            }
-            heights[target]++;
-        }
+    return (int64_t)((uint64_t)INT64_MAX + (uint64_t)label_of(address) * step);
+}
+
+static void labels_make_the_same_map(uint64_t *random, MPI_Comm comm, const model_map *map)
+{
+    const uint64_t steps[] = {1, UINT64_C(1) << 40U, random_bits(random) | 1U};
+    const uint64_t step = steps[pick(random, COUNT(steps))];
+    const int me = map->me;
+    int64_t *const owned = allocate(map->owned[me], sizeof *owned);
+    int64_t *const wanted = allocate(map->count[me], sizeof *wanted);
+    for (int64_t j = 0; j < map->owned[me]; j++)
+        owned[j] = sparse_label((plait_address){me, j}, step);
+    for (int64_t i = 0; i < map->count[me]; i++)
+        wanted[i] = sparse_label(map->from[me][i], step);
     plait_map *made = NULL;
-    expect_ok(plait_map_create_to_ranks(comm, count, ranks, &made));
-    expect_addresses(made, heights[map->me], count, to);
+    expect_ok(plait_map_create_from_labels(comm, map->owned[me], map->owned[me] ? owned : NULL,
+                                           map->count[me], map->count[me] ? wanted : NULL, &made));
+    expect_model(made, map);
     plait_map_free(made);
-    free(ranks);
-    free(to);
+    free(owned);
+    free(wanted);
+}
+
+/* The other calls take an embedded map too, and keep its slots without a root as they are. */
+static void embedding_leaves_gaps(uint64_t *random, MPI_Comm comm, model_map *map, bool bijective)
+{
+    embed_map(random, map);
+    const int me = map->me;
+    const int64_t length = map->length[me];
+    plait_address *const from = allocate(length, sizeof *from);
+    int64_t *const numbers = allocate(length, sizeof *numbers);
+    for (int64_t j = 0; j < length; j++)
+        from[j].rank = PLAIT_NONE;
+    for (int64_t i = 0; i < map->count[me]; i++)
+        from[map->positions[me][i]] = map->from[me][i];
+    expect_addresses(map->handle, map->owned[me], length, from);
+
+    plait_map *made = NULL;
+    expect_ok(plait_map_factor(map->handle, numbers, &made));
+    int64_t *const buffer = gathered(made, own_labels(me, map->owned[me]));
+    int64_t wrong = 0;
+    for (int64_t j = 0; j < length; j++)
+        wrong += from[j].rank == PLAIT_NONE ? numbers[j] != PLAIT_NONE
+                                            : buffer[numbers[j]] != label_of(from[j]);
+    expect_equal(wrong, 0);
+    plait_map_free(made);
+
+    model_map second = random_map(random, comm, SOME_RUNS, 0, map->length);
+    expect_ok(plait_map_compose(map->handle, second.handle, &made));
+    expect_same(second.count[me], gathered(made, own_labels(me, map->owned[me])),
+                gathered(second.handle, gathered(map->handle, own_labels(me, map->owned[me]))));
+    plait_map_free(made);
+    model_free(&second);
+
+    if (bijective && expect_ok(plait_map_invert(map->handle, &made))) {
+        expect_same(map->owned[me],
+                    gathered(made, gathered(map->handle, own_labels(me, map->owned[me]))),
+                    own_labels(me, map->owned[me]));
+        plait_map_free(made);
+    }
+
+    for (int64_t j = 0; j < length; j++) {
+        numbers[j] = length - 1 - j;
+        const plait_address moved = from[j];
+        from[j] = from[j < numbers[j] ? numbers[j] : j];
+        from[j < numbers[j] ? numbers[j] : j] = moved;
+    }
+    expect_ok(plait_map_embed(map->handle, length, numbers, &made));
+    expect_addresses(made, map->owned[me], length, from);
+    plait_map_free(made);
+    free(buffer);
+    free(numbers);
+    free(from);
 }
 
 static void law_case(MPI_Comm comm, uint64_t seed, const void *unused)
@@ -190,19 +245,59 @@ static void law_case(MPI_Comm comm, uint64_t seed, const void *unused)
     factors_multiply_to_the_map(&map);
     composing_is_gathering_twice(&random, comm, &map);
     senders_make_the_same_map(comm, &map);
-    entries_stack_up_by_sender(comm, &map);
-    if (kind >= SHUFFLED)
+    labels_make_the_same_map(&random, comm, &map);
+    const bool to_ranks = one_in(&random, 2);
+    if (to_ranks) {
+        use_ranks_only(&map, comm);
+        gathering_indices_gives_the_map(&map);
+        factors_multiply_to_the_map(&map);
+    }
+    if (kind >= SHUFFLED || to_ranks)
         inverses_undo(&map);
+    embedding_leaves_gaps(&random, comm, &map, kind >= SHUFFLED || to_ranks);
     model_free(&map);
 }
 
 static void laws_hold(MPI_Comm comm)
 {
-    for_seeds(comm, 3 * MAP_KINDS, law_case, NULL);
+    for_seeds(comm, 2 * MAP_KINDS, law_case, NULL);
+}
+
+/* Each case has its own share of particles that leave, and length of the runs that leave together.
+ */
+static void particle_case(MPI_Comm comm, uint64_t seed, const void *unused)
+{
+    (void)unused;
+    const int leaving[] = {0, 2, 50, 100};
+    const int runs[] = {1, 3, 100};
+    uint64_t random = seed;
+    model_map map = {.ranks = size_of(comm), .me = rank_in(comm)};
+    for (int rank = 0; rank < map.ranks; rank++) {
+        const int64_t count = one_in(&random, 3) ? 64L * pick(&random, 4) : pick(&random, 1500);
+        map.count[rank] = count;
+        map.from[rank] = allocate(count, sizeof(plait_address));
+        for (int i = 0, to = rank; i < count; i++) {
+            if (one_in(&random, runs[seed % COUNT(runs)]))
+                to = pick(&random, 100) < leaving[seed % COUNT(leaving)] ? pick(&random, map.ranks)
+                                                                         : rank;
+            map.from[rank][i].rank = to;
+        }
+    }
+    use_ranks_only(&map, comm);
+    gathering_indices_gives_the_map(&map);
+    model_free(&map);
+}
+
+static void particles_stack_up_by_sender(MPI_Comm comm)
+{
+    for_seeds(comm, 24, particle_case, NULL);
 }
 
 int main(int argc, char **argv)
 {
-    const test tests[] = {TEST(laws_hold, USUAL_RANKS, every_transport)};
+    static const char *const nodes_of_three[] = {"PLAIT_NODE_SIZE=3", NULL};
+    const test tests[] = {
+        TEST(laws_hold, USUAL_RANKS, every_transport), TEST(laws_hold, RANKS(5), nodes_of_three),
+        TEST(particles_stack_up_by_sender, RANKS(2) | RANKS(7), default_settings)};
     return test_main(argc, argv, tests, COUNT(tests));
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 static plait_map *new_map(MPI_Comm comm, int64_t owned, int64_t count, const plait_address *from)
 {
@@ -17,7 +18,7 @@ static int next_rank(MPI_Comm comm)
     return (rank_in(comm) + 1) % size_of(comm);
 }
 
-/* Each rank owns one slot, and is tied to that of the next rank. */
+/* Each rank owns one slot, and wants that of the next rank. */
 static plait_map *new_ring(MPI_Comm comm)
 {
     return new_map(comm, 1, 1, &(plait_address){next_rank(comm), 0});
@@ -61,7 +62,7 @@ static void repeats_travel_once(MPI_Comm comm)
     expect(v[0] == 334 && v[2] == 333 && v[3] == 0 && w[998] == 333 && w[999] == 334);
 }
 
-/* Three agreements and the notices take log2(8) messages each, and the request takes one. */
+/* Three agreements and the envelopes take log2(8) messages each, and the request takes one. */
 static void few_neighbours_take_few_messages(MPI_Comm comm)
 {
     plait_map_free(new_ring(comm));
@@ -69,6 +70,108 @@ static void few_neighbours_take_few_messages(MPI_Comm comm)
     plait_map_free(new_ring(comm));
     expect_equal(watch.sends, 4 * 3 + 1);
     watch = (mpi_watch){0};
+}
+
+/* The counts travel with one agreement, and the particles with the other. */
+static void a_few_particles_take_two_messages(MPI_Comm comm)
+{
+    plait_map_free(new_ring(comm));
+    watch = (mpi_watch){0};
+    const int me = rank_in(comm);
+    int32_t arrived[2] = {0};
+    plait_map *map = NULL;
+    expect_ok(plait_map_create_to_ranks(comm, 2, (int[]){1, 0}, &map));
+    expect_ok(plait_map_scatter(map, PLAIT_INT32, 1, PLAIT_REPLACE, (int32_t[]){10 + me, 20 + me},
+                                arrived));
+    plait_map_free(map);
+    expect_equal(watch.sends, 2);
+    expect(arrived[0] == 20 - 10 * me && arrived[1] == 21 - 10 * me);
+}
+
+/* The middle of the vector can be neither read nor written, so any cost there would end the test.
+ */
+static void entries_that_stay_are_not_touched(MPI_Comm comm)
+{
+    enum { PAGE = 1 << 16, SLOTS = 3 * PAGE / (int)sizeof(double) };
+    double *const x =
+        mmap(NULL, 3L * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    expect_equal(mprotect(x + SLOTS / 3, PAGE, PROT_NONE), 0);
+    plait_address *const from = allocate(SLOTS, sizeof *from);
+    for (int i = 0; i < SLOTS; i++)
+        from[i] = (plait_address){rank_in(comm), i};
+    from[0] = (plait_address){next_rank(comm), SLOTS - 2};
+    from[SLOTS - 1].index = 1;
+    plait_map *const map = new_map(comm, SLOTS, SLOTS, from);
+    x[1] = -1;
+    x[SLOTS - 2] = 10 + rank_in(comm);
+    expect_ok(plait_map_gather(map, PLAIT_DOUBLE, 1, x, x));
+    expect(x[0] == 10 + next_rank(comm) && x[SLOTS - 1] == -1);
+    plait_map_free(map);
+    free(from);
+    munmap(x, 3L * PAGE);
+}
+
+static void wrong_labels_and_positions_are_named(MPI_Comm comm)
+{
+    const int me = rank_in(comm);
+    const bool wrong = me == 1;
+    const int64_t far = 1000000000;
+    int64_t owned[] = {far + 20 * far * me, 7 + me};
+    const int64_t wanted[] = {41 * far, wrong ? 60 * far : far};
+    plait_map *map = NULL;
+    const plait_status argument = PLAIT_ERR_ARGUMENT;
+    expect_common_error(comm, plait_map_create_from_labels(comm, 2, owned, 2, wanted, &map),
+                        argument,
+                        "wanted_labels[1] is 60000000000, which no rank owns (on rank 1)");
+    owned[1] = me == 2 ? far : owned[1];
+    expect_common_error(
+        comm, plait_map_create_from_labels(comm, 2, owned, 0, NULL, &map), argument,
+        "label 1000000000 is owned twice: by slot 0 of rank 0, and by slot 1 of rank 2");
+    owned[1] = wrong ? owned[0] : owned[1];
+    expect_common_error(
+        comm, plait_map_create_from_labels(comm, 2, owned, 0, NULL, &map), argument,
+        "label 21000000000 is owned twice: by slot 0 of rank 1, and by slot 1 of rank 1");
+    expect(!map);
+
+    expect_ok(plait_map_create_from_labels(comm, 1, owned, 2, (int64_t[]){far, far}, &map));
+    plait_map *made = NULL;
+    expect_common_error(comm, plait_map_embed(map, 5, (int64_t[]){4, 4 + wrong - !wrong}, &made),
+                        argument, "positions[1] is 5, but length is 5 (on rank 1)");
+    expect_common_error(comm, plait_map_embed(map, 5, (int64_t[]){4, 3 + wrong}, &made), argument,
+                        "positions[0] and positions[1] are both 4 (on rank 1)");
+    expect(!made);
+    plait_map_free(map);
+}
+
+static void a_failed_rebinding_keeps_the_arrays(MPI_Comm comm)
+{
+    plait_map *const map = new_ring(comm);
+    const double v = rank_in(comm);
+    double w[2] = {-1, -1};
+    plait_plan *plan = NULL;
+    expect_ok(plait_plan_gather(map, PLAIT_DOUBLE, 1, &v, &w[0], &plan));
+    plait_map_free(map);
+    expect_common_error(comm, plait_plan_bind_map(plan, &v, rank_in(comm) == 1 ? NULL : &w[1]),
+                        PLAIT_ERR_ARGUMENT, "target is NULL (on rank 1)");
+    expect_ok(plait_run(plan));
+    expect(w[0] == next_rank(comm) && w[1] == -1);
+    plait_plan_free(plan);
+}
+
+static void a_permutation_narrows_only_what_fits(MPI_Comm comm)
+{
+    plait_mesh *const mesh = new_mesh(comm, 0, 0);
+    const plait_dist everywhere = plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, 2, 1);
+    int64_t wide[] = {INT32_MIN, INT64_C(1) << 31};
+    int32_t narrow[] = {1, 2};
+    const plait_array src = plait_wrap(everywhere, PLAIT_INT64, wide, 2);
+    const plait_array dst = plait_wrap(everywhere, PLAIT_INT32, narrow, 2);
+    expect_common_error(comm, plait_permute(PLAIT_ROWS, (int64_t[]){1, 0}, src, dst),
+                        PLAIT_ERR_ARGUMENT, "2147483648");
+    expect(narrow[0] == 1 && narrow[1] == 2);
+    expect_ok(plait_permute(PLAIT_ROWS, (int64_t[]){0, 0}, src, dst));
+    expect(narrow[0] == INT32_MIN && narrow[1] == INT32_MIN);
+    plait_mesh_free(mesh);
 }
 
 static void sums_repeat_despite_delays(MPI_Comm comm)
@@ -170,13 +273,18 @@ static void wrong_addresses_are_named(MPI_Comm comm)
         expect(!map);
     }
     expect_common_error(comm, plait_map_create(comm, -wrong, 0, NULL, &map), PLAIT_ERR_ARGUMENT,
-                        "owned slots is -1");
+                        "owned is -1");
     expect_common_error(comm, plait_map_create(comm, 1, wrong, NULL, &map), PLAIT_ERR_ARGUMENT,
-                        "addresses is NULL (on rank 1)");
+                        "from is NULL (on rank 1)");
     expect_common_error(comm, plait_map_create(comm, 1, 0, NULL, wrong ? NULL : &map),
                         PLAIT_ERR_ARGUMENT, "new map is NULL");
     expect_common_error(comm, plait_map_create_to_ranks(comm, wrong, &(int){7}, &map),
-                        PLAIT_ERR_ARGUMENT, "of rank 7");
+                        PLAIT_ERR_ARGUMENT, "ranks[0] is 7, but must be from 0 to 2");
+    int ranks[100] = {[70] = -wrong};
+    expect_common_error(comm, plait_map_create_to_ranks(comm, 100, ranks, &map), PLAIT_ERR_ARGUMENT,
+                        "ranks[70] is -1");
+    expect_common_error(comm, plait_map_create_to(comm, 0, NULL, -wrong, &map), PLAIT_ERR_ARGUMENT,
+                        "length is -1");
 
     plait_mesh *const mesh = new_mesh(comm, 0, 0);
     expect_common_error(
@@ -197,13 +305,13 @@ static void only_injections_replace_and_only_bijections_invert(MPI_Comm comm)
     } cases[] = {
         {{{{0, 0}, {0, 1}}, {{2, 1}, {2, 1}}, {{1, 0}, {1, 1}}},
          false,
-         "index 1 of rank 2 is tied to several"},
+         "index 1 of rank 2 is named by several"},
         {{{{0, 0}, {1, 1}}, {{2, 0}, {2, 1}}, {{1, 0}, {1, 1}}},
          false,
-         "index 1 of rank 1 is tied to several"},
+         "index 1 of rank 1 is named by several"},
         {{{{0, 0}, {0, 1}}, {{2, 0}, {2, 2}}, {{1, 0}, {1, 1}}},
          true,
-         "index 1 of rank 2 is tied to no entry"},
+         "index 1 of rank 2 is named by no entry"},
     };
     const int me = rank_in(comm);
     for (int i = 0; i < COUNT(cases); i++) {
@@ -216,7 +324,7 @@ static void only_injections_replace_and_only_bijections_invert(MPI_Comm comm)
                                 PLAIT_ERR_ARGUMENT, cases[i].words);
         expect(v[0] == 0 && v[1] == 0);
         expect_common_error(comm, plait_map_invert(map, &inverse), PLAIT_ERR_ARGUMENT,
-                            i == 1 ? "index 1 of rank 0 is tied to no entry" : cases[i].words);
+                            i == 1 ? "index 1 of rank 0 is named by no entry" : cases[i].words);
         expect(!inverse);
         plait_map_free(map);
     }
@@ -254,7 +362,7 @@ static void wrong_moves_fail_everywhere(MPI_Comm comm)
                         argument, "plan is NULL");
     plait_map *made = NULL;
     expect_common_error(comm, plait_map_kronecker(map, 2, 1 + wrong, &made), mismatch,
-                        "rank 2 has outer 2 and inner 2, but is tied to rank 0");
+                        "rank 2 has outer 2 and inner 2, but has leaves whose roots are on rank 0");
     expect_common_error(comm, plait_map_kronecker(map, -wrong, 1, &made), argument, "outer is -1");
     expect_common_error(comm, plait_map_compose(map, empty, &made), argument, "second owns 2");
     expect_common_error(comm, plait_map_compose(map, wrong ? NULL : twin, &made), argument,
@@ -300,6 +408,11 @@ int main(int argc, char **argv)
         TEST(a_rank_may_have_no_neighbours, RANKS(3), every_transport),
         TEST(repeats_travel_once, RANKS(3), without_shared_memory),
         TEST(few_neighbours_take_few_messages, RANKS(8), without_shared_memory),
+        TEST(a_few_particles_take_two_messages, RANKS(2), without_shared_memory),
+        TEST(entries_that_stay_are_not_touched, RANKS(1) | RANKS(3), every_transport),
+        TEST(wrong_labels_and_positions_are_named, RANKS(3), default_settings),
+        TEST(a_failed_rebinding_keeps_the_arrays, RANKS(2), default_settings),
+        TEST(a_permutation_narrows_only_what_fits, RANKS(2), default_settings),
         TEST(sums_repeat_despite_delays, RANKS(4), every_transport),
         TEST(special_values_survive_combining, RANKS(1), every_kernel_set),
         TEST(sizes_are_64_bit, RANKS(2), default_settings),

@@ -18,6 +18,12 @@ static bool is_strided(int64_t count, const int64_t *indices, int64_t length)
     return true;
 }
 
+static list_class irregular_form(const index_list *head)
+{
+    return head->run_count <= head->count / SHORTEST_RUNS || head->span > UINT32_MAX ? RUNS
+                                                                                     : GENERAL;
+}
+
 static index_list classify(int64_t count, const int64_t *indices)
 {
     if (count == 0)
@@ -44,10 +50,7 @@ static index_list classify(int64_t count, const int64_t *indices)
     while (!starts_run(indices, made.length))
         made.length++;
     made.stride = indices[made.length] - indices[0];
-    if (is_strided(count, indices, made.length))
-        made.form = STRIDED;
-    else
-        made.form = runs <= count / SHORTEST_RUNS || made.span > UINT32_MAX ? RUNS : GENERAL;
+    made.form = is_strided(count, indices, made.length) ? STRIDED : irregular_form(&made);
     return made;
 }
 
@@ -59,24 +62,37 @@ int64_t plait_index_list_bytes(const index_list *self)
     return (int64_t)sizeof *self + items;
 }
 
+static index_list *allocate(const index_list *head)
+{
+    index_list *const made = malloc((size_t)plait_index_list_bytes(head));
+    if (made)
+        *made = *head;
+    if (made && head->form == RUNS)
+        ((index_run *)(made + 1))[head->run_count] = (index_run){head->count, 0};
+    return made;
+}
+
+index_list *plait_index_list_rising(int64_t count, int64_t lowest, int64_t span, int64_t runs)
+{
+    index_list head = {CONTIGUOUS, RISING, count, lowest, span, .run_count = runs};
+    if (runs > 1)
+        head.form = irregular_form(&head);
+    return allocate(&head);
+}
+
 index_list *plait_index_list_make(int64_t count, const int64_t *indices)
 {
     const index_list head = classify(count, indices);
-    index_list *const made = malloc((size_t)plait_index_list_bytes(&head));
-    if (!made)
-        return NULL;
-    *made = head;
-    void *const after = made + 1;
-    if (head.form == GENERAL) {
-        uint32_t *const offsets = after;
+    index_list *const made = allocate(&head);
+    if (made && head.form == GENERAL) {
+        uint32_t *const offsets = (uint32_t *)(made + 1);
         for (int64_t k = 0; k < count; k++)
             offsets[k] = (uint32_t)(indices[k] - head.lowest);
-    } else if (head.form == RUNS) {
-        index_run *next = after;
+    } else if (made && head.form == RUNS) {
+        index_run *next = (index_run *)(made + 1);
         for (int64_t k = 0; k < count; k++)
             if (starts_run(indices, k))
                 *next++ = (index_run){k, indices[k] - head.lowest};
-        *next = (index_run){count, 0};
     }
     return made;
 }

@@ -199,6 +199,8 @@ static void move(const mover *self, extents size, side from, side to)
 void plait_patch_move_indexed(const workspace *work, const patch *self, int64_t planes,
                               const region *from, const transform *how, const region *to)
 {
+    if (from->index && from->index == to->index && from->data == to->data && !how->accumulates)
+        return; /* each column would be copied onto itself */
     const extents size = {patch_extent(self, ROW) * size_of(to->type), patch_extent(self, COL),
                           planes};
     move(&(mover){work, how->accumulates ? how->op : PLAIT_REPLACE, to->type, how->stream}, size,

@@ -2,14 +2,14 @@
  * rank what it will get, which it checks or adopts before anything moves. */
 #include "base/free_memory.h"
 #include "base/types.h"
-#include "map/exchange.h"
+#include "exchange/exchange.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* One rank's send or receive arguments. */
 typedef struct parts {
-    const char *name;
+    const char *name, *counts_name;
     const byte *data;
     const int64_t *counts, *offsets;
     /* Set by list_parts. */
@@ -22,7 +22,7 @@ static plait_status list_parts(parts *self, int ranks, plait_type type)
 {
     TRY(plait_type_check(type));
     if (!self->counts)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "%s_counts is NULL", self->name);
+        return plait_fail(PLAIT_ERR_ARGUMENT, "%s is NULL", self->counts_name);
     self->messages = calloc((size_t)ranks, sizeof *self->messages);
     if (!self->messages)
         return plait_no_memory("the list of parts");
@@ -59,19 +59,19 @@ static int by_address(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Gives the announced messages their places, which must suit them and lie apart. */
-static plait_status place_as_told(sparse_exchange *sparse, parts *in, int64_t size)
+/* Gives the announced messages their regions, which must hold them and lie apart. */
+static plait_status place_as_told(sparse_exchange *sparse, parts *in, int64_t size, bool exactly)
 {
-    for (int rank = 0, i = 0; rank < sparse->participants->size; rank++) {
+    for (int rank = 0, i = 0, region = 0; rank < sparse->participants->size; rank++) {
         const bool sends = i < sparse->in_count && sparse->in[i].rank == rank;
         const int64_t count = sends ? sparse->in[i].bytes / size : 0;
-        if (count != in->counts[rank])
+        if (exactly ? count != in->counts[rank] : count > in->counts[rank])
             return plait_fail(PLAIT_ERR_MISMATCH,
-                              "receive_counts[%d] is %" PRId64 ", but rank %d sends %" PRId64, rank,
-                              in->counts[rank], rank, count);
+                              "%s[%d] is %" PRId64 ", but rank %d sends %" PRId64, in->counts_name,
+                              rank, in->counts[rank], rank, count);
         if (sends)
-            sparse->in[i].data = in->messages[i].data;
-        i += sends;
+            sparse->in[i++].data = in->messages[region].data;
+        region += in->counts[rank] > 0;
     }
     qsort(in->messages, (size_t)in->count, sizeof *in->messages, by_address);
     for (const plait_message *each = in->messages + 1; each < in->messages + in->count; each++)
@@ -115,31 +115,64 @@ static plait_status announce(const char *call, const context *owner, plait_type 
                                  out->messages, sparse);
 }
 
-plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
-                            const int64_t *send_counts, const int64_t *send_offsets, void *receive,
-                            const int64_t *receive_counts, const int64_t *receive_offsets)
+static parts sent_parts(const void *send, const int64_t *counts, const int64_t *offsets)
+{
+    return (parts){"send", "send_counts", send, counts, .offsets = offsets};
+}
+
+static void report_counts(const sparse_exchange *sparse, plait_type type, int64_t *counts)
+{
+    if (!counts)
+        return;
+    memset(counts, 0, (size_t)sparse->participants->size * sizeof *counts);
+    for (int i = 0; i < sparse->in_count; i++)
+        counts[sparse->in[i].rank] = sparse->in[i].bytes / size_of(type);
+}
+
+static plait_status into_regions(const char *call, MPI_Comm comm, plait_type type, parts out,
+                                 parts in, bool exactly, int64_t *arrived)
 {
     context *owner = NULL;
-    TRY(plait_context_acquire(__func__, comm, &owner));
-    parts out = {.name = "send", .data = send, .counts = send_counts, .offsets = send_offsets};
-    parts in = {
-        .name = "receive", .data = receive, .counts = receive_counts, .offsets = receive_offsets};
+    TRY(plait_context_acquire(call, comm, &owner));
     sparse_exchange sparse;
     byte *snapshot = NULL;
     const plait_status listed = list_parts(&in, owner->size, type);
-    plait_status status = announce(__func__, owner, type, &out, listed, &sparse);
+    plait_status status = announce(call, owner, type, &out, listed, &sparse);
     if (status == PLAIT_OK && in.messages) {
-        plait_status verdict = place_as_told(&sparse, &in, size_of(type));
+        plait_status verdict = place_as_told(&sparse, &in, size_of(type), exactly);
         if (verdict == PLAIT_OK && out.begin < in.end && in.begin < out.end)
             verdict = copy_aside(&out, &snapshot);
         status = plait_sparse_deliver(&sparse, verdict);
     }
+    if (status == PLAIT_OK)
+        report_counts(&sparse, type, arrived);
     free(snapshot);
     free(sparse.in);
     free(in.messages);
     free(out.messages);
     plait_context_release(owner);
     return status;
+}
+
+plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
+                            const int64_t *send_counts, const int64_t *send_offsets, void *receive,
+                            const int64_t *receive_counts, const int64_t *receive_offsets)
+{
+    const parts in = {"receive", "receive_counts", receive, receive_counts,
+                      .offsets = receive_offsets};
+    return into_regions(__func__, comm, type, sent_parts(send, send_counts, send_offsets), in, true,
+                        NULL);
+}
+
+plait_status plait_alltoall_up_to(MPI_Comm comm, plait_type type, const void *send,
+                                  const int64_t *send_counts, const int64_t *send_offsets,
+                                  void *receive, const int64_t *receive_limits,
+                                  const int64_t *receive_offsets, int64_t *receive_counts)
+{
+    const parts in = {"receive", "receive_limits", receive, receive_limits,
+                      .offsets = receive_offsets};
+    return into_regions(__func__, comm, type, sent_parts(send, send_counts, send_offsets), in,
+                        false, receive_counts);
 }
 
 plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void *send,
@@ -150,7 +183,7 @@ plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void 
         *received = NULL;
     context *owner = NULL;
     TRY(plait_context_acquire(__func__, comm, &owner));
-    parts out = {.name = "send", .data = send, .counts = send_counts, .offsets = send_offsets};
+    parts out = sent_parts(send, send_counts, send_offsets);
     sparse_exchange sparse;
     byte *block = NULL;
     int64_t bytes = 0;
@@ -166,10 +199,7 @@ plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void 
         *received = block;
         if (total)
             *total = bytes / size_of(type);
-        if (receive_counts)
-            memset(receive_counts, 0, (size_t)owner->size * sizeof *receive_counts);
-        for (int i = 0; receive_counts && i < sparse.in_count; i++)
-            receive_counts[sparse.in[i].rank] = sparse.in[i].bytes / size_of(type);
+        report_counts(&sparse, type, receive_counts);
     } else {
         free(block);
     }

@@ -13,7 +13,7 @@
  * `proposed`, so the caller's verdict and facts cost no step of their own; the messages are not
  * read unless the verdict is PLAIT_OK. Errors carry proposed->call. */
 plait_status plait_group_exchange(const group *participants, const collective_call *proposed,
-                                  int count, const plait_message *messages, plait_mail *mail);
+                                  int count, const plait_message *messages, plait_mail *received);
 
 /* Its two halves, both collective, for callers who place what arrives themselves. */
 typedef struct sparse_exchange {
@@ -22,7 +22,7 @@ typedef struct sparse_exchange {
     int out_count, in_count;
     const plait_message *out; /* the caller's */
     plait_message *in;        /* by increasing sender, without data yet; release it with free() */
-    bool keeps_own;
+    bool keeps_own;           /* see plait_sparse_keep_own */
 } sparse_exchange;
 
 plait_status plait_sparse_announce(const group *participants, const collective_call *proposed,

@@ -1,8 +1,8 @@
 /* A message is one column of bytes. The plan serves one call, so it reads the caller's lists. */
-#include "map/message_plan.h"
+#include "exchange/message_plan.h"
 
 #include "copy/plan/pieces.h"
-#include "map/exchange.h"
+#include "exchange/exchange.h"
 
 typedef struct message_plan {
     plait_plan plan;
@@ -88,7 +88,7 @@ static transform transform_of(const phase *of)
     return plain_transform(PLAIT_REPLACE);
 }
 
-/* The ranks have compared their messages already. */
+/* The announcement has told both ends of each message its length, so nothing is left to compare. */
 static void list_nothing(signature *fields, const void *arguments)
 {
     (void)fields, (void)arguments;
