@@ -1,12 +1,12 @@
 /*
  * Assembly: building an array from scattered blocks, and reading scattered blocks of it.
  *
- * Between a collective open and close, each rank adds and gets any blocks that it likes, on its
- * own. Nothing is sent, and the array is not touched, until a collective flush or the close. That
- * first applies all additions, and then answers all gets. An entry's additions are applied one by
- * one, by increasing rank in the communicator and then in the order of the calls, so the bits
- * depend neither on timing nor on the layout. Every duplicate gets them all. The entries that a
- * trapezoid leaves out are skipped.
+ * Between a collective open and close, each rank adds, sets and gets any blocks that it likes, on
+ * its own. Nothing is sent, and the array is not touched, until a collective flush or the close.
+ * That applies all additions, then all sets, and then answers all gets. An entry's additions, like
+ * its sets, are applied one by one, by increasing rank in the communicator and then in the order of
+ * the calls, so the bits depend neither on timing nor on the layout. Every duplicate gets them all.
+ * The entries that a trapezoid leaves out are skipped.
  */
 #ifndef PLAIT_ASSEMBLY_H
 #define PLAIT_ASSEMBLY_H
@@ -18,6 +18,10 @@ extern "C" {
 #endif
 
 typedef struct plait_assembly plait_assembly;
+
+/* In a list of rows or columns: that row or column of the block is not used, and a get leaves it as
+ * it is. The value is -(2^63 - 1), which no wrong sum of indices gives by chance. */
+#define PLAIT_SKIP (-INT64_MAX)
 
 /* Global rows or columns: first + list[i] for i < count if they are listed, and else first + i. */
 typedef struct plait_indices {
@@ -54,6 +58,14 @@ PLAIT_API plait_status plait_assembly_add(plait_assembly *assembly, plait_indice
                                           plait_indices cols, plait_scalar alpha, const void *block,
                                           int64_t ld);
 
+/* Local. The same for a(rows, cols) = alpha * block. It overrides all additions of its flush, even
+ * later ones, as a fixed boundary node needs. If alpha is 0, the block is not read, and may be
+ * NULL.
+ */
+PLAIT_API plait_status plait_assembly_set(plait_assembly *assembly, plait_indices rows,
+                                          plait_indices cols, plait_scalar alpha, const void *block,
+                                          int64_t ld);
+
 /* Local. block = alpha * a(rows, cols) + beta * block, where an operand whose factor is 0 is not
  * read. The block is written by the next flush, in the order of the calls, and must last until
  * then. The lists may be reused at once. */
@@ -62,7 +74,7 @@ PLAIT_API plait_status plait_assembly_get(plait_assembly *assembly, plait_indice
                                           void *block, int64_t ld);
 
 /* Collective. Carries out all that is pending. If it fails, what it has not carried out stays
- * pending: everything, or only the gets. */
+ * pending: everything, or the sets and gets, or only the gets. */
 PLAIT_API plait_status plait_assembly_flush(plait_assembly *assembly);
 
 /* Collective. Flushes, and then frees the assembly even if that failed. NULL is ignored. */

@@ -3,11 +3,11 @@
  * only exchanges those and walks through them. Even a rank's own portions wait for the flush:
  * that is what gives all duplicates, and all layouts, one order of summation.
  *
- *     an addition   mark [cell] description values to every holder
- *       or          key value                      the same, for small blocks on a grid
- *     a question    mark [cell] description        to one holder
- *     an answer     values                         back, in the order of the questions
- *     a claim       claim description              stays here: where in the block an answer goes
+ *     an add or a set   mark [cell] description values   goes to every holder
+ *       or              key value                        the same, for small blocks on a grid
+ *     a request         mark [cell] description          goes to one holder
+ *     a reply           values                           comes back, in the order of the requests
+ *     a pending get     pending_get description          stays: where in the block a reply goes
  *
  * On a grid, a rank has only one cell, which is left out.
  */
@@ -31,18 +31,20 @@ static inline entry_key key_at(const byte *place)
     return key;
 }
 
-/* Some rows by some columns of one cell, and the journal for its holders. */
-typedef struct spotlight {
-    stretch along[2];
-    journal *additions;
-    int rest; /* for so many more blocks, it is not tried */
-} spotlight;
+/* Some rows by some columns that lie side by side in one cell. The next small block is likely to
+ * lie in the same window as the last. */
+typedef struct window {
+    uint64_t first[2], count[2]; /* global; none while the blocks seem scattered */
+    entry_key key;               /* of its first entry */
+    int holder;                  /* the cell's first */
+    int pause;                   /* so many more blocks pass before a window is tried again */
+} window;
 
-typedef struct claim {
+typedef struct pending_get {
     factors by;
     plait_tile block;
     int holder; /* in vector order, as are all holders here */
-} claim;
+} pending_get;
 
 struct plait_assembly {
     plait_array array;
@@ -55,29 +57,35 @@ struct plait_assembly {
     divider *divider;
     bool takes_entries; /* small blocks from this rank become keys and values */
     unsigned row_bits;  /* of a key */
-    spotlight latest;   /* where the latest small block began */
+    window latest;      /* where the latest small block began */
     /* A cell's holders are its first holder plus each of these steps. */
     int duplicates, *duplicate_steps;
     int nearest_duplicate; /* the step to the one that this rank asks */
     int *first_holders;    /* of a grid's cells, down the columns */
 
-    /* One block of journals: for each first holder, for each holder, and one each. */
-    journal *additions, *questions, *claims, *arrivals, *replies;
-    int64_t calls;
+    /* All journals lie in one array, in this order. The first three have one for each holder. */
+    journal *additions, *sets, *requests, *pending_gets, *arrivals, *replies;
+    int64_t calls; /* that have written pieces; tells what a failed one must take back */
 
-    plait_message *outgoing; /* room for one to each taker */
-    const byte **answers;    /* the next from each holder */
+    plait_message *outgoing;   /* room for one to each participant */
+    const byte **next_replies; /* from each holder */
 };
 
 /* Collective over the participants. In flush.c. */
 plait_status plait_assembly_carry_out(plait_assembly *self, const char *call);
 
-/* Writes all of a block's entries. Returns false, having written none, if the block is not small or
- * anything is amiss. In entries.c, like the next. */
-bool plait_entries_write(plait_assembly *self, const plait_indices *rows, const plait_indices *cols,
-                         plait_scalar alpha, const void *values, int64_t ld);
-/* Adds the entries up to the next piece, and returns how many bytes they took. */
-int64_t plait_entries_add(const plait_assembly *self, const byte *from, int64_t bytes);
+/* The user's add, with PLAIT_SUM, or set, with PLAIT_REPLACE, of any block. In blocks.c. */
+plait_status plait_assembly_update(plait_assembly *self, plait_op op, const plait_indices *rows,
+                                   const plait_indices *cols, plait_scalar alpha, const void *block,
+                                   int64_t ld);
+/* Adds or sets the entries up to the next piece, and returns how many bytes they took. */
+int64_t plait_entries_apply(const plait_assembly *self, plait_op op, const byte *from,
+                            int64_t bytes);
+
+static inline journal *journals_for(const plait_assembly *self, plait_op op)
+{
+    return op == PLAIT_SUM ? self->additions : self->sets;
+}
 
 void plait_assembly_list(signature *facts, const void *assembly);
 
@@ -93,7 +101,7 @@ static inline int first_holder_of(const plait_dist *dist, cell which)
 
 static inline int journal_count(const plait_assembly *self)
 {
-    return 2 * mesh_size(self->array.dist.mesh) + 3;
+    return 3 * mesh_size(self->array.dist.mesh) + 3;
 }
 
 /* The mark at an offset in a message is padded, since entries leave no alignment. */

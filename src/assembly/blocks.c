@@ -1,16 +1,17 @@
-/* The local calls: checking a block, and writing its portions into the journals. */
+/* The local calls, for any block: checking it, and writing its portions into the journals. */
 #include "assembly/assembly.h"
 
 #include <inttypes.h>
 
 /* ---- Checks ---- */
 
-typedef struct request {
+typedef struct block_call {
     plait_assembly *assembly;
     plait_indices along[2];
     factors by;
     plait_tile block;
-} request;
+    plait_op op; /* PLAIT_REPLACE for a set, and else PLAIT_SUM */
+} block_call;
 
 static plait_status check_indices(const char *name, const plait_indices *given, int64_t length)
 {
@@ -28,6 +29,8 @@ static plait_status check_indices(const char *name, const plait_indices *given, 
         return plait_fail(PLAIT_ERR_ARGUMENT, "the list of %s is NULL", name);
     for (int64_t i = 0; i < given->count; i++) {
         int64_t index = 0;
+        if (is_skipped(given, i))
+            continue;
         if (__builtin_add_overflow(given->first, given->list[i], &index) || index < 0 ||
             index >= length)
             return plait_fail(PLAIT_ERR_ARGUMENT,
@@ -38,7 +41,7 @@ static plait_status check_indices(const char *name, const plait_indices *given, 
     return PLAIT_OK;
 }
 
-static plait_status check_storage(const request *asked)
+static plait_status check_storage(const block_call *asked)
 {
     const int64_t rows = asked->along[ROW].count;
     const int64_t cols = asked->along[COL].count;
@@ -46,6 +49,8 @@ static plait_status check_storage(const request *asked)
     if (asked->assembly->participants.me == PLAIT_NONE)
         return plait_fail(PLAIT_ERR_ARGUMENT, "this rank is outside the array's mesh; make it a "
                                               "guest with plait_assembly_open_with");
+    if (asked->op == PLAIT_REPLACE && asked->by.alpha == 0)
+        return PLAIT_OK;
     if (!asked->block.data)
         return plait_fail(PLAIT_ERR_ARGUMENT, "block is NULL");
     if (ld < rows)
@@ -58,12 +63,12 @@ static plait_status check_storage(const request *asked)
     return PLAIT_OK;
 }
 
-static bool is_empty(const request *asked)
+static bool is_empty(const block_call *asked)
 {
     return asked->along[ROW].count == 0 || asked->along[COL].count == 0;
 }
 
-static plait_status check(const request *asked)
+static plait_status check(const block_call *asked)
 {
     const plait_array *const a = &asked->assembly->array;
     TRY(check_indices("rows", &asked->along[ROW], a->dist.rows));
@@ -88,7 +93,8 @@ static byte *append(const plait_assembly *self, journal *to, int64_t bytes)
 }
 
 /* Writes where the portion lies in the array. Returns room for `more` bytes after that, or NULL. */
-static byte *address(const plait_assembly *self, journal *to, const portion *each, int64_t more)
+static byte *write_location(const plait_assembly *self, journal *to, const portion *each,
+                            int64_t more)
 {
     const int64_t mark = mark_bytes(to->used);
     byte *const start =
@@ -108,15 +114,20 @@ static int first_holder(const plait_assembly *self, cell which)
                : first_holder_of(dist, which);
 }
 
-static bool write_addition(void *given, const portion *each)
+static bool write_update(void *given, const portion *each)
 {
-    const request *const asked = given;
+    const block_call *const asked = given;
     const plait_assembly *const self = asked->assembly;
     const handling *const how = &self->how;
-    byte *const values = address(self, &self->additions[first_holder(self, each->which)], each,
-                                 value_bytes(how, &each->in_cell));
+    byte *const values =
+        write_location(self, &journals_for(self, asked->op)[first_holder(self, each->which)], each,
+                       value_bytes(how, &each->in_cell));
     if (!values)
         return false;
+    if (asked->by.alpha == 0) {
+        memset(values, 0, (size_t)value_bytes(how, &each->in_cell));
+        return true;
+    }
     plait_piece_take(how, &each->in_block, asked->block, values);
     if (asked->by.alpha != 1)
         numbers_of(how->kernels, how->type)
@@ -124,47 +135,47 @@ static bool write_addition(void *given, const portion *each)
     return true;
 }
 
-static bool write_question(void *given, const portion *each)
+static bool write_request(void *given, const portion *each)
 {
-    const request *const asked = given;
+    const block_call *const asked = given;
     const plait_assembly *const self = asked->assembly;
     const int holder = first_holder(self, each->which) + self->nearest_duplicate;
-    byte *const start =
-        append(self, self->claims, (int64_t)sizeof(claim) + description_bytes(&each->in_block));
+    byte *const start = append(self, self->pending_gets,
+                               (int64_t)sizeof(pending_get) + description_bytes(&each->in_block));
     if (!start)
         return false;
-    *(claim *)start = (claim){asked->by, asked->block, holder};
-    plait_piece_write(&each->in_block, start + sizeof(claim));
-    return address(self, &self->questions[holder], each, 0) != NULL;
+    *(pending_get *)start = (pending_get){asked->by, asked->block, holder};
+    plait_piece_write(&each->in_block, start + sizeof(pending_get));
+    return write_location(self, &self->requests[holder], each, 0) != NULL;
 }
 
 /* Writes all portions, or none. */
-static plait_status record(request *asked, portion_taker *write)
+static plait_status record(block_call *asked, portion_taker *write)
 {
     plait_assembly *const self = asked->assembly;
     self->calls++;
     if (is_empty(asked) || plait_divide(self->divider, asked->along, write, asked))
         return PLAIT_OK;
-    for (journal *each = self->additions; each <= self->claims; each++)
+    for (journal *each = self->additions; each <= self->pending_gets; each++)
         if (each->writer == self->calls)
             each->used = each->used_before;
     return plait_no_memory("the block; flush more often");
 }
 
-static plait_status add(request *asked)
+static plait_status update(block_call *asked)
 {
     TRY(check(asked));
     if (!asked->assembly->writable)
         return plait_fail(PLAIT_ERR_ARGUMENT, "the array wraps const memory or is a conjugated "
-                                              "view, so it can be read but not added to");
-    return asked->by.alpha == 0 ? PLAIT_OK : record(asked, write_addition);
+                                              "view, so it can be read but not written");
+    return asked->op == PLAIT_SUM && asked->by.alpha == 0 ? PLAIT_OK : record(asked, write_update);
 }
 
-static plait_status get(request *asked)
+static plait_status get(block_call *asked)
 {
     TRY(check(asked));
     asked->by.conjugate = asked->assembly->array.conjugated_;
-    return record(asked, write_question);
+    return record(asked, write_request);
 }
 
 static plait_status refuse_null(const char *call)
@@ -172,15 +183,15 @@ static plait_status refuse_null(const char *call)
     return plait_fail(PLAIT_ERR_ARGUMENT, "%s: assembly is NULL", call);
 }
 
-plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows, plait_indices cols,
-                                plait_scalar alpha, const void *block, int64_t ld)
+plait_status plait_assembly_update(plait_assembly *self, plait_op op, const plait_indices *rows,
+                                   const plait_indices *cols, plait_scalar alpha, const void *block,
+                                   int64_t ld)
 {
-    if (!assembly)
-        return refuse_null(__func__);
-    if (assembly->takes_entries && plait_entries_write(assembly, &rows, &cols, alpha, block, ld))
-        return PLAIT_OK;
-    request asked = {assembly, {rows, cols}, {.alpha = alpha}, {(void *)block, 1, ld}};
-    return plait_blame(add(&asked), __func__);
+    const char *const call = op == PLAIT_SUM ? "plait_assembly_add" : "plait_assembly_set";
+    if (!self)
+        return refuse_null(call);
+    block_call asked = {self, {*rows, *cols}, {.alpha = alpha}, {(void *)block, 1, ld}, op};
+    return plait_blame(update(&asked), call);
 }
 
 plait_status plait_assembly_get(plait_assembly *assembly, plait_indices rows, plait_indices cols,
@@ -188,6 +199,6 @@ plait_status plait_assembly_get(plait_assembly *assembly, plait_indices rows, pl
 {
     if (!assembly)
         return refuse_null(__func__);
-    request asked = {assembly, {rows, cols}, {alpha, beta, false}, {block, 1, ld}};
+    block_call asked = {assembly, {rows, cols}, {alpha, beta, false}, {block, 1, ld}, PLAIT_SUM};
     return plait_blame(get(&asked), __func__);
 }

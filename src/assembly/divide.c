@@ -1,18 +1,20 @@
 #include "assembly/divide.h"
 
 /* The indices of one part, as they lie in it and in the block. */
-typedef struct party {
+typedef struct bucket {
     int64_t part;
     selection in_cell, in_block;
     int start; /* in the sorted lists */
-} party;
+} bucket;
+
+enum { NO_BUCKET = UINT16_MAX }; /* for an index that is skipped */
 
 typedef struct sorter {
     finder *finder;
-    uint16_t *party_of_part; /* plus one, while the part has a party; else 0 */
-    int party_count;
-    party parties[PIECE_SIDE];
-    uint16_t party_of[PIECE_SIDE];
+    uint16_t *bucket_of_part; /* plus one, while the part has a bucket; else 0 */
+    int bucket_count;
+    bucket buckets[PIECE_SIDE];
+    uint16_t bucket_of[PIECE_SIDE];
     uint32_t offsets[PIECE_SIDE], sorted_offsets[PIECE_SIDE], sorted_positions[PIECE_SIDE];
 } sorter;
 
@@ -33,8 +35,8 @@ divider *plait_divider_create(const plait_array *a, finder finders[2], pool *mem
     for (int k = ROW; k <= COL; k++) {
         sorter *const each = &self->sorters[k];
         each->finder = &finders[k];
-        each->party_of_part = plait_pool_take(memory, finders[k].axis.parts_, sizeof(uint16_t));
-        if (!each->party_of_part)
+        each->bucket_of_part = plait_pool_take(memory, finders[k].axis.parts_, sizeof(uint16_t));
+        if (!each->bucket_of_part)
             return NULL;
     }
     return self;
@@ -46,35 +48,38 @@ static int64_t base_of(int64_t local)
     return local - (uint32_t)local;
 }
 
-/* Finds the parties of the indices from `begin` on. Returns how many indices it took. */
-static int enlist(sorter *self, const plait_indices *indices, int64_t begin)
+/* Finds the buckets of the indices from `begin` on. Returns how many indices it took. */
+static int find_buckets(sorter *self, const plait_indices *indices, int64_t begin)
 {
     const int most = (int)min64(PIECE_SIDE, indices->count - begin);
-    int party_count = 0;
+    int bucket_count = 0;
     int taken = 0;
     for (; taken < most; taken++) {
+        self->bucket_of[taken] = NO_BUCKET;
+        if (is_skipped(indices, begin + taken))
+            continue;
         const int64_t index = index_at(indices, begin + taken);
         const stretch *const found = stretch_of(self->finder, index);
         const int64_t local = index + found->shift;
-        uint16_t *const number = &self->party_of_part[found->part];
+        uint16_t *const number = &self->bucket_of_part[found->part];
         if (*number == 0) {
-            self->parties[party_count++] =
-                (party){.part = found->part, .in_cell.first = base_of(local)};
-            *number = (uint16_t)party_count;
+            self->buckets[bucket_count++] =
+                (bucket){.part = found->part, .in_cell.first = base_of(local)};
+            *number = (uint16_t)bucket_count;
         }
-        party *const joined = &self->parties[*number - 1];
+        bucket *const joined = &self->buckets[*number - 1];
         if (joined->in_cell.first != base_of(local))
             break;
         joined->in_cell.count++;
-        self->party_of[taken] = *number - 1;
+        self->bucket_of[taken] = *number - 1;
         self->offsets[taken] = (uint32_t)local;
     }
-    self->party_count = party_count;
+    self->bucket_count = bucket_count;
     return taken;
 }
 
 /* Drops the list if it just counts up. */
-static selection tightened(int64_t first, int64_t count, const uint32_t *offsets)
+static selection selection_of(int64_t first, int64_t count, const uint32_t *offsets)
 {
     for (int64_t i = 1; i < count; i++)
         if (offsets[i] != offsets[0] + i)
@@ -90,28 +95,31 @@ static int64_t sort_by_part(sorter *self, const plait_indices *indices, int64_t 
         const int64_t count = min64(PIECE_SIDE, indices->count - begin);
         const stretch *const found = stretch_of(self->finder, first);
         if (first + count <= found->end) {
-            self->party_count = 1;
-            self->parties[0] = (party){.part = found->part,
-                                       .in_cell = {first + found->shift, count, NULL},
-                                       .in_block = {begin, count, NULL}};
+            self->bucket_count = 1;
+            self->buckets[0] = (bucket){.part = found->part,
+                                        .in_cell = {first + found->shift, count, NULL},
+                                        .in_block = {begin, count, NULL}};
             return count;
         }
     }
-    const int taken = enlist(self, indices, begin);
-    party *const end = self->parties + self->party_count;
+    const int taken = find_buckets(self, indices, begin);
+    bucket *const end = self->buckets + self->bucket_count;
     int filled = 0;
-    for (party *each = self->parties; each < end; each++)
+    for (bucket *each = self->buckets; each < end; each++)
         each->start = filled += (int)each->in_cell.count;
     for (int i = taken - 1; i >= 0; i--) {
-        const int place = --self->parties[self->party_of[i]].start;
+        if (self->bucket_of[i] == NO_BUCKET)
+            continue;
+        const int place = --self->buckets[self->bucket_of[i]].start;
         self->sorted_offsets[place] = self->offsets[i];
         self->sorted_positions[place] = (uint32_t)i;
     }
-    for (party *each = self->parties; each < end; each++) {
+    for (bucket *each = self->buckets; each < end; each++) {
         const int64_t count = each->in_cell.count;
-        each->in_cell = tightened(each->in_cell.first, count, self->sorted_offsets + each->start);
-        each->in_block = tightened(begin, count, self->sorted_positions + each->start);
-        self->party_of_part[each->part] = 0;
+        each->in_cell =
+            selection_of(each->in_cell.first, count, self->sorted_offsets + each->start);
+        each->in_block = selection_of(begin, count, self->sorted_positions + each->start);
+        self->bucket_of_part[each->part] = 0;
     }
     return taken;
 }
@@ -135,9 +143,9 @@ static bool divide_by_column(divider *self, const plait_indices block[2], const 
         if (count == 0)
             continue;
         const portion column = {whole->which,
-                                {{tightened(in_cell[ROW].first, count, self->kept_offsets),
+                                {{selection_of(in_cell[ROW].first, count, self->kept_offsets),
                                   {selected(&in_cell[COL], j), 1, NULL}}},
-                                {{tightened(in_block[ROW].first, count, self->kept_positions),
+                                {{selection_of(in_block[ROW].first, count, self->kept_positions),
                                   {selected(&in_block[COL], j), 1, NULL}}}};
         if (!take(taker, &column))
             return false;
@@ -145,12 +153,13 @@ static bool divide_by_column(divider *self, const plait_indices block[2], const 
     return true;
 }
 
-static bool hand_over(divider *self, const plait_indices block[2], portion_taker *take, void *taker)
+static bool take_portions(divider *self, const plait_indices block[2], portion_taker *take,
+                          void *taker)
 {
     const sorter *const rows = &self->sorters[ROW];
     const sorter *const cols = &self->sorters[COL];
-    for (const party *col = cols->parties; col < cols->parties + cols->party_count; col++)
-        for (const party *row = rows->parties; row < rows->parties + rows->party_count; row++) {
+    for (const bucket *col = cols->buckets; col < cols->buckets + cols->bucket_count; col++)
+        for (const bucket *row = rows->buckets; row < rows->buckets + rows->bucket_count; row++) {
             const portion each = {{{row->part, col->part}},
                                   {{row->in_cell, col->in_cell}},
                                   {{row->in_block, col->in_block}}};
@@ -167,7 +176,7 @@ bool plait_divide(divider *self, const plait_indices block[2], portion_taker *ta
         col += sort_by_part(&self->sorters[COL], &block[COL], col);
         for (int64_t row = 0; row < block[ROW].count;) {
             row += sort_by_part(&self->sorters[ROW], &block[ROW], row);
-            if (!hand_over(self, block, take, taker))
+            if (!take_portions(self, block, take, taker))
                 return false;
         }
     }

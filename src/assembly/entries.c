@@ -1,7 +1,8 @@
 /*
- * Small blocks are added entry by entry. Sorting their few indices into pieces would cost more in
- * mispredicted branches than it saves, and the holder's plain loop can keep many cache misses in
- * flight. Both loops are compiled once for each constant argument.
+ * Small blocks are added and set entry by entry. Sorting their few indices into pieces would cost
+ * more in mispredicted branches than it saves, and the holder's plain loop can keep many cache
+ * misses in flight. Both loops are compiled once for each constant argument. Whatever is unusual or
+ * wrong is left to blocks.c.
  */
 #include "assembly/assembly.h"
 #include "copy/kernels/common.h"
@@ -11,16 +12,17 @@
 enum {
     SMALL_AREA = 256,          /* entries of a block */
     SMALL_AREA_OF_RANGES = 64, /* ranges make cheaper pieces than lists */
-    REST = 16,                 /* blocks after a scattered one are taken to be scattered too */
+    PAUSE = 16,                /* blocks after a scattered one are taken to be scattered too */
     FETCH_AHEAD = 32           /* how many entries before its turn a sum is fetched */
 };
 
 /* ---- Writing ---- */
 
 typedef struct small_block {
-    const plait_indices *along[2];
+    const plait_indices *rows, *cols;
     const byte *values;
     int64_t ld;
+    journal *journals; /* of additions or of sets */
 } small_block;
 
 ALWAYS_INLINE int64_t entry_bytes(const int64_t size)
@@ -34,72 +36,88 @@ ALWAYS_INLINE void write_entry(byte *to, entry_key key, const byte *value, const
     memcpy(to + sizeof key, value, (size_t)size);
 }
 
-/* What an index of a stretch adds to an entry's key. */
+/* What a local row or column adds to an entry's key. */
 ALWAYS_INLINE entry_key key_of(const plait_assembly *self, int k, int64_t local)
 {
     return (entry_key)((uint64_t)local << (k == COL ? self->row_bits : 0));
 }
 
-/* And to the number of its cell. */
+/* What a stretch of rows or columns adds to the number of an entry's cell. */
 ALWAYS_INLINE int64_t cell_of(const plait_assembly *self, int k, const stretch *around)
 {
     return k == COL ? around->part * self->finders[ROW].axis.parts_ : around->part;
 }
 
-ALWAYS_INLINE bool lies_in(stretch around, int64_t index)
+/* Moves the window to the block's first entry. Returns false if that is out of range. */
+static bool move_window(plait_assembly *self, const small_block *block)
 {
-    return (uint64_t)index - (uint64_t)around.begin < (uint64_t)(around.end - around.begin);
-}
-
-/* Returns false if the entry is out of range. */
-static bool move_spotlight(plait_assembly *self, int64_t row, int64_t col)
-{
-    const stretch *const down = stretch_of(&self->finders[ROW], row);
-    const stretch *const across = stretch_of(&self->finders[COL], col);
+    const stretch *const down = stretch_of(&self->finders[ROW], index_at(block->rows, 0));
+    const stretch *const across = stretch_of(&self->finders[COL], index_at(block->cols, 0));
     if (!down || !across)
         return false;
-    const int holder = self->first_holders[cell_of(self, ROW, down) + cell_of(self, COL, across)];
-    self->latest = (spotlight){{*down, *across}, &self->additions[holder], 0};
+    self->latest = (window){
+        {(uint64_t)down->begin, (uint64_t)across->begin},
+        {(uint64_t)(down->end - down->begin), (uint64_t)(across->end - across->begin)},
+        key_of(self, ROW, down->begin + down->shift) +
+            key_of(self, COL, across->begin + across->shift),
+        .holder = self->first_holders[cell_of(self, ROW, down) + cell_of(self, COL, across)]};
     return true;
 }
 
-/* Most blocks lie within the stretches of their first entry, often those of the block before, and
- * so need only one journal. This gives up on any other. */
-ALWAYS_INLINE bool write_together(plait_assembly *self, small_block block, const int64_t size)
+/* Returns false if a row lies outside the window. */
+ALWAYS_INLINE bool write_column(const window *within, const plait_indices *rows, const bool listed,
+                                entry_key key, const byte *values, byte *to, const int64_t size)
 {
-    const plait_indices *const rows = block.along[ROW];
-    const plait_indices *const cols = block.along[COL];
-    const stretch *const left = &self->latest.along[COL];
-    if (!(lies_in(self->latest.along[ROW], index_at(rows, 0)) &&
-          lies_in(*left, index_at(cols, 0))) &&
-        !move_spotlight(self, index_at(rows, 0), index_at(cols, 0)))
-        return false;
-    const plait_indices down = {rows->first, rows->count, rows->list, rows->listed};
-    const stretch around = self->latest.along[ROW];
-    const int64_t bytes = down.count * cols->count * entry_bytes(size);
-    journal *const to = self->latest.additions;
-    if (to->used + bytes > to->room.bytes)
+    const uint64_t first = (uint64_t)rows->first - within->first[ROW];
+    const uint64_t height = within->count[ROW];
+    const int64_t *const offsets = rows->list;
+    for (int64_t i = 0, count = rows->count; i < count; i++) {
+        const uint64_t row = first + (uint64_t)(listed ? offsets[i] : i);
+        if (__builtin_expect(row >= height, false))
+            return false;
+        write_entry(to + i * entry_bytes(size), key + (entry_key)row, values + i * size, size);
+    }
+    return true;
+}
+
+/* A block within the window needs only one journal, and no search. This gives up on any other. */
+ALWAYS_INLINE bool write_within(const plait_assembly *self, small_block block, const int64_t width,
+                                const int64_t size)
+{
+    const window *const within = &self->latest;
+    journal *const to = &block.journals[within->holder];
+    const int64_t column_bytes = block.rows->count * entry_bytes(size);
+    const int64_t used = to->used + width * column_bytes;
+    if (used > to->room.bytes)
         return false;
     byte *next = to->room.data + to->used;
-    for (int64_t j = 0; j < cols->count; j++, block.values += block.ld * size) {
-        const int64_t col = index_at(cols, j);
-        if (!lies_in(*left, col))
+    for (int64_t j = 0; j < width; j++, block.values += block.ld * size, next += column_bytes) {
+        const uint64_t col = (uint64_t)index_at(block.cols, j) - within->first[COL];
+        const entry_key key = within->key + key_of(self, COL, (int64_t)col);
+        if (col >= within->count[COL] ||
+            !(block.rows->listed
+                  ? write_column(within, block.rows, true, key, block.values, next, size)
+                  : write_column(within, block.rows, false, key, block.values, next, size)))
             return false;
-        const entry_key key = key_of(self, COL, col + left->shift) + (entry_key)around.shift;
-        for (int64_t i = 0; i < down.count; i++, next += entry_bytes(size)) {
-            const int64_t row = index_at(&down, i);
-            if (!lies_in(around, row))
-                return false;
-            write_entry(next, key + (entry_key)row, block.values + i * size, size);
-        }
     }
-    to->used += bytes;
+    to->used = used;
     return true;
 }
 
-/* What the indices of one side of a block add to the numbers of cells, and to keys. */
+ALWAYS_INLINE bool write_together(const plait_assembly *self, small_block block,
+                                  const int64_t width)
+{
+    const int64_t size = self->how.size;
+    return size == 8   ? write_within(self, block, width, 8)
+           : size == 4 ? write_within(self, block, width, 4)
+                       : write_within(self, block, width, 16);
+}
+
+/* The indices of one side of a block that are not skipped: where each is in the block, and what it
+ * adds to the number of a cell, and to a key. */
 typedef struct places {
     int64_t count;
+    int position[SMALL_AREA];
     int64_t cell[SMALL_AREA];
     entry_key key[SMALL_AREA];
 } places;
@@ -108,108 +126,151 @@ typedef struct places {
 ALWAYS_INLINE bool find_places(const plait_assembly *self, const int k,
                                const plait_indices *indices, places *found)
 {
-    found->count = indices->count;
-    for (int64_t i = 0; i < found->count; i++) {
+    int64_t count = 0;
+    for (int i = 0; i < indices->count; i++) {
         const int64_t index = index_at(indices, i);
         const stretch *const around = stretch_of(&self->finders[k], index);
+        if (!around && is_skipped(indices, i))
+            continue;
         if (!around)
             return false;
-        found->cell[i] = cell_of(self, k, around);
-        found->key[i] = key_of(self, k, index + around->shift);
+        found->position[count] = i;
+        found->cell[count] = cell_of(self, k, around);
+        found->key[count++] = key_of(self, k, index + around->shift);
     }
+    found->count = count;
     return true;
 }
 
 /* Returns how many entries it wrote before memory ran out. */
-ALWAYS_INLINE int64_t deal_entries(const plait_assembly *self, const places *rows,
-                                   const places *cols, small_block block, const int64_t size)
+ALWAYS_INLINE int64_t write_to_holders(const plait_assembly *self, const places *rows,
+                                       const places *cols, small_block block, const int64_t size)
 {
-    journal *const additions = self->additions;
     const int64_t height = rows->count;
-    for (int64_t j = 0; j < cols->count; j++, block.values += block.ld * size) {
+    for (int64_t j = 0; j < cols->count; j++) {
         const int *const holders = self->first_holders + cols->cell[j];
+        const byte *const column = block.values + cols->position[j] * block.ld * size;
         const entry_key key = cols->key[j];
         for (int64_t i = 0; i < height; i++) {
-            byte *const to = journal_append(&additions[holders[rows->cell[i]]], entry_bytes(size));
+            byte *const to =
+                journal_append(&block.journals[holders[rows->cell[i]]], entry_bytes(size));
             if (!to)
                 return j * height + i;
-            write_entry(to, key + rows->key[i], block.values + i * size, size);
+            write_entry(to, key + rows->key[i], column + rows->position[i] * size, size);
         }
     }
     return height * cols->count;
 }
 
-__attribute__((noinline)) static bool write_apart(const plait_assembly *self,
-                                                  const plait_indices *down,
-                                                  const plait_indices *across, const byte *values,
-                                                  int64_t ld)
+static bool write_apart(const plait_assembly *self, small_block block)
 {
-    const small_block block = {{down, across}, values, ld};
     places rows;
     places cols;
-    if (!find_places(self, ROW, down, &rows) || !find_places(self, COL, across, &cols))
+    if (!find_places(self, ROW, block.rows, &rows) || !find_places(self, COL, block.cols, &cols))
         return false;
     const int64_t size = self->how.size;
-    const int64_t written = size == 8   ? deal_entries(self, &rows, &cols, block, 8)
-                            : size == 4 ? deal_entries(self, &rows, &cols, block, 4)
-                                        : deal_entries(self, &rows, &cols, block, 16);
+    const int64_t written = size == 8   ? write_to_holders(self, &rows, &cols, block, 8)
+                            : size == 4 ? write_to_holders(self, &rows, &cols, block, 4)
+                                        : write_to_holders(self, &rows, &cols, block, 16);
     if (written == rows.count * cols.count)
         return true;
     for (int64_t j = 0, left = written; j < cols.count; j++)
         for (int64_t i = 0; i < rows.count && left > 0; i++, left--)
-            self->additions[self->first_holders[rows.cell[i] + cols.cell[j]]].used -=
+            block.journals[self->first_holders[rows.cell[i] + cols.cell[j]]].used -=
                 entry_bytes(size);
     return false;
 }
 
-__attribute__((noinline)) static bool write_scaled(plait_assembly *self, const plait_indices *rows,
-                                                   const plait_indices *cols, plait_scalar alpha,
-                                                   const void *values, int64_t ld)
+/* Writes all of a block's entries, or else none. */
+static bool write_entries(plait_assembly *self, small_block block)
+{
+    window *const latest = &self->latest;
+    if (latest->pause > 0) {
+        latest->pause--;
+        return write_apart(self, block);
+    }
+    const uint64_t row = (uint64_t)index_at(block.rows, 0) - latest->first[ROW];
+    const uint64_t col = (uint64_t)index_at(block.cols, 0) - latest->first[COL];
+    if (((row < latest->count[ROW] && col < latest->count[COL]) || move_window(self, &block)) &&
+        write_together(self, block, block.cols->count))
+        return true;
+    *latest = (window){.pause = PAUSE};
+    return write_apart(self, block);
+}
+
+__attribute__((noinline)) static bool write_scaled(plait_assembly *self, small_block block,
+                                                   plait_scalar alpha)
 {
     const handling *const how = &self->how;
+    const int64_t height = block.rows->count;
     if (alpha == 0 || plait_scalar_check("alpha", alpha, how->type) != PLAIT_OK)
         return false;
     alignas(CACHE_LINE) byte scaled[SMALL_AREA * LARGEST_NUMBER];
-    if (ld != rows->count) {
-        const piece whole = {{{0, rows->count, NULL}, {0, cols->count, NULL}}};
-        plait_piece_take(how, &whole, (plait_tile){(void *)values, 1, ld}, scaled);
-        values = scaled;
+    if (block.ld != height) {
+        const piece whole = {{{0, height, NULL}, {0, block.cols->count, NULL}}};
+        plait_piece_take(how, &whole, (plait_tile){(void *)block.values, 1, block.ld}, scaled);
+        block.values = scaled;
     }
     numbers_of(how->kernels, how->type)
-        ->scale(&(factors){.alpha = alpha}, rows->count * cols->count, values, scaled);
-    return plait_entries_write(self, rows, cols, 1, scaled, rows->count);
+        ->scale(&(factors){.alpha = alpha}, height * block.cols->count, block.values, scaled);
+    block.values = scaled;
+    block.ld = height;
+    return write_entries(self, block);
 }
 
-/* Beyond this `first`, an index that has wrapped around could be in range. */
-static bool is_short(const plait_indices *indices)
+/* With a `first` farther from 0, a sum that has wrapped around, or PLAIT_SKIP, could be in range.
+ */
+ALWAYS_INLINE bool is_short(const plait_indices *indices)
 {
-    return indices->count >= 1 && indices->count <= SMALL_AREA &&
-           (indices->list || !indices->listed) && indices->first >= -LARGEST_EXTENT;
+    return (uint64_t)indices->count - 1 < SMALL_AREA && (indices->list || !indices->listed) &&
+           (uint64_t)indices->first + LARGEST_EXTENT < 2 * (uint64_t)LARGEST_EXTENT;
 }
 
-bool plait_entries_write(plait_assembly *self, const plait_indices *rows, const plait_indices *cols,
-                         plait_scalar alpha, const void *values, int64_t ld)
+ALWAYS_INLINE bool is_small(const plait_assembly *self, const plait_indices *rows,
+                            const plait_indices *cols, const void *values, int64_t ld)
+{
+    return self && self->takes_entries && is_short(rows) && is_short(cols) && values &&
+           ld >= rows->count && ld <= INT32_MAX;
+}
+
+__attribute__((noinline)) static plait_status
+update_any(plait_assembly *self, plait_op op, const plait_indices *rows, const plait_indices *cols,
+           plait_scalar alpha, const void *values, int64_t ld)
 {
     const int64_t most = rows->listed || cols->listed ? SMALL_AREA : SMALL_AREA_OF_RANGES;
-    if (!is_short(rows) || !is_short(cols) || rows->count * cols->count > most || !values ||
-        ld < rows->count || ld > INT32_MAX)
-        return false;
-    if (alpha != 1)
-        return write_scaled(self, rows, cols, alpha, values, ld);
-    const small_block block = {{rows, cols}, values, ld};
-    const int64_t size = self->how.size;
-    if (self->latest.rest > 0)
-        self->latest.rest--;
-    else if (size == 8   ? write_together(self, block, 8)
-             : size == 4 ? write_together(self, block, 4)
-                         : write_together(self, block, 16))
-        return true;
-    else
-        self->latest.rest = REST;
-    return write_apart(self, rows, cols, values, ld);
+    if (is_small(self, rows, cols, values, ld) && rows->count * cols->count <= most) {
+        const small_block block = {rows, cols, values, ld, journals_for(self, op)};
+        if (alpha == 1 ? write_entries(self, block) : write_scaled(self, block, alpha))
+            return PLAIT_OK;
+    }
+    return plait_assembly_update(self, op, rows, cols, alpha, values, ld);
 }
 
-/* ---- Adding ---- */
+/* A few entries of a vector take less time than a call does, so they are tried here. */
+ALWAYS_INLINE plait_status update(plait_assembly *self, const plait_op op,
+                                  const plait_indices *rows, const plait_indices *cols,
+                                  plait_scalar alpha, const void *values, int64_t ld)
+{
+    if (cols->count == 1 && alpha == 1 && is_small(self, rows, cols, values, ld) &&
+        (rows->listed || rows->count <= SMALL_AREA_OF_RANGES) &&
+        write_together(self, (small_block){rows, cols, values, ld, journals_for(self, op)}, 1))
+        return PLAIT_OK;
+    return update_any(self, op, rows, cols, alpha, values, ld);
+}
+
+plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows, plait_indices cols,
+                                plait_scalar alpha, const void *block, int64_t ld)
+{
+    return update(assembly, PLAIT_SUM, &rows, &cols, alpha, block, ld);
+}
+
+plait_status plait_assembly_set(plait_assembly *assembly, plait_indices rows, plait_indices cols,
+                                plait_scalar alpha, const void *block, int64_t ld)
+{
+    return update(assembly, PLAIT_REPLACE, &rows, &cols, alpha, block, ld);
+}
+
+/* ---- Applying ---- */
 
 /* Integers are added unsigned, where overflow wraps around. */
 ALWAYS_INLINE void add_number(const plait_type type, const byte *term, void *sum, const size_t size)
@@ -245,8 +306,9 @@ ALWAYS_INLINE int64_t offset_of(const locator *share, uint64_t key)
 }
 
 /* An element is `count` numbers of the type, with `size` bytes each. */
-ALWAYS_INLINE int64_t add_entries(const byte *from, int64_t bytes, const locator share,
-                                  const plait_type type, const int count, const int64_t size)
+ALWAYS_INLINE int64_t apply_entries(const plait_op op, const byte *from, int64_t bytes,
+                                    const locator share, const plait_type type, const int count,
+                                    const int64_t size)
 {
     const int64_t step = entry_bytes(count * size);
     int64_t done = 0;
@@ -255,14 +317,17 @@ ALWAYS_INLINE int64_t add_entries(const byte *from, int64_t bytes, const locator
         if (later < bytes)
             prefetch(beyond(share.data, offset_of(&share, key_at(from + later))), 1);
         byte *const sum = share.data + offset_of(&share, key_at(from + done));
-        for (int i = 0; i < count; i++)
+        if (op == PLAIT_REPLACE)
+            memcpy(sum, from + done + sizeof(entry_key), (size_t)(count * size));
+        for (int i = 0; op == PLAIT_SUM && i < count; i++)
             add_number(type, from + done + sizeof(entry_key) + i * size, sum + i * size,
                        (size_t)size);
     }
     return done;
 }
 
-int64_t plait_entries_add(const plait_assembly *self, const byte *from, int64_t bytes)
+ALWAYS_INLINE int64_t apply_by_type(const plait_assembly *self, const plait_op op, const byte *from,
+                                    int64_t bytes)
 {
     const plait_array *const a = &self->array;
     const uint64_t size = (uint64_t)self->how.size;
@@ -272,16 +337,23 @@ int64_t plait_entries_add(const plait_assembly *self, const byte *from, int64_t 
                            self->row_bits};
     switch (a->type) {
     case PLAIT_FLOAT:
-        return add_entries(from, bytes, share, PLAIT_FLOAT, 1, 4);
+        return apply_entries(op, from, bytes, share, PLAIT_FLOAT, 1, 4);
     case PLAIT_DOUBLE:
-        return add_entries(from, bytes, share, PLAIT_DOUBLE, 1, 8);
+        return apply_entries(op, from, bytes, share, PLAIT_DOUBLE, 1, 8);
     case PLAIT_COMPLEX_FLOAT:
-        return add_entries(from, bytes, share, PLAIT_FLOAT, 2, 4);
+        return apply_entries(op, from, bytes, share, PLAIT_FLOAT, 2, 4);
     case PLAIT_COMPLEX_DOUBLE:
-        return add_entries(from, bytes, share, PLAIT_DOUBLE, 2, 8);
+        return apply_entries(op, from, bytes, share, PLAIT_DOUBLE, 2, 8);
     case PLAIT_INT32:
-        return add_entries(from, bytes, share, PLAIT_INT32, 1, 4);
+        return apply_entries(op, from, bytes, share, PLAIT_INT32, 1, 4);
     default:
-        return add_entries(from, bytes, share, PLAIT_INT64, 1, 8);
+        return apply_entries(op, from, bytes, share, PLAIT_INT64, 1, 8);
     }
+}
+
+int64_t plait_entries_apply(const plait_assembly *self, plait_op op, const byte *from,
+                            int64_t bytes)
+{
+    return op == PLAIT_SUM ? apply_by_type(self, PLAIT_SUM, from, bytes)
+                           : apply_by_type(self, PLAIT_REPLACE, from, bytes);
 }

@@ -1,6 +1,7 @@
 #include "assembly/finder.h"
 
-/* Slots are as fine as they can be and still cover the axis, but no wider than a block. */
+/* Each entry of the cache stands for as few indices as still lets the cache cover the axis, but for
+ * no more than a block. */
 void plait_finder_start(finder *self, plait_axis axis)
 {
     const int64_t block = axis.cuts_ || axis.parts_ == 1 ? axis.length : axis.block;
@@ -9,7 +10,7 @@ void plait_finder_start(finder *self, plait_axis axis)
         self->coarseness++;
 }
 
-const stretch *plait_finder_look_up(const finder *self, int64_t index, stretch *slot)
+const stretch *plait_finder_look_up(const finder *self, int64_t index, stretch *cached)
 {
     const plait_axis *const axis = &self->axis;
     if (index < 0 || index >= axis->length)
@@ -17,6 +18,6 @@ const stretch *plait_finder_look_up(const finder *self, int64_t index, stretch *
     const int64_t begin = plait_axis_block_begin(axis, index);
     const int64_t end = plait_axis_block_end(axis, index);
     const int64_t part = plait_axis_part(axis, index);
-    *slot = (stretch){begin, end, part, plait_axis_before(axis, part, begin) - begin};
-    return slot;
+    *cached = (stretch){begin, end, part, plait_axis_before(axis, part, begin) - begin};
+    return cached;
 }

@@ -18,22 +18,27 @@ enum { REMEMBERED_STRETCHES = 2048 };
 
 typedef struct finder {
     plait_axis axis;
-    unsigned coarseness; /* indices that differ only in this many bits share a slot */
+    unsigned coarseness; /* indices that differ only in this many bits share an entry of `known` */
     stretch known[REMEMBERED_STRETCHES];
 } finder;
 
 /* `self` starts zeroed. */
 void plait_finder_start(finder *self, plait_axis axis);
-/* Remembers the stretch of an index in its slot. */
-const stretch *plait_finder_look_up(const finder *self, int64_t index, stretch *slot);
+/* Remembers the stretch of an index in *cached. */
+const stretch *plait_finder_look_up(const finder *self, int64_t index, stretch *cached);
 
 /* NULL if the index is out of range. */
 static inline const stretch *stretch_of(finder *self, int64_t index)
 {
-    stretch *const slot =
+    stretch *const cached =
         &self->known[((uint64_t)index >> self->coarseness) % REMEMBERED_STRETCHES];
-    const bool known = index >= slot->begin && index < slot->end;
-    return __builtin_expect(known, true) ? slot : plait_finder_look_up(self, index, slot);
+    const bool known = index >= cached->begin && index < cached->end;
+    return __builtin_expect(known, true) ? cached : plait_finder_look_up(self, index, cached);
+}
+
+static inline bool is_skipped(const plait_indices *indices, int64_t position)
+{
+    return indices->listed && indices->list[position] == PLAIT_SKIP;
 }
 
 /* The sum wraps around, so it need not have been checked. */

@@ -1,16 +1,16 @@
-/* A flush: up to three sparse exchanges, of additions, of questions and of answers. */
+/* A flush: up to four sparse exchanges, of additions, sets, requests and replies. */
 #include "assembly/assembly.h"
 #include "exchange/exchange.h"
 
 #include <stdlib.h>
 
-enum { HAS_ADDITIONS = 1, HAS_QUESTIONS = 2 };
+enum { HAS_ADDITIONS = 1, HAS_SETS = 2, HAS_REQUESTS = 4 };
 
 typedef struct flush {
     plait_assembly *assembly;
     const char *call;
     int posted;
-    sparse_exchange bag; /* what the latest exchange brought */
+    sparse_exchange exchanged; /* what the latest exchange brought */
 } flush;
 
 static void post(flush *self, int rank, const byte *data, int64_t bytes)
@@ -20,25 +20,26 @@ static void post(flush *self, int rank, const byte *data, int64_t bytes)
 }
 
 /* Collective. Sends what has been posted. A rank's message to itself stays where it was written. */
-static plait_status send_off(flush *self, plait_status verdict)
+static plait_status exchange_posted(flush *self, plait_status verdict)
 {
     const plait_assembly *const assembly = self->assembly;
-    sparse_exchange *const bag = &self->bag;
+    sparse_exchange *const exchanged = &self->exchanged;
     const int count = self->posted;
     self->posted = 0;
-    free(bag->in);
+    free(exchanged->in);
     TRY(plait_sparse_announce(&assembly->participants,
                               &(collective_call){.call = self->call, .verdict = verdict}, count,
-                              assembly->outgoing, bag));
-    plait_sparse_keep_own(bag);
+                              assembly->outgoing, exchanged));
+    plait_sparse_keep_own(exchanged);
     byte *const room =
-        journal_restart(assembly->arrivals, plait_sparse_place(bag, CACHE_LINE, NULL));
+        journal_restart(assembly->arrivals, plait_sparse_place(exchanged, CACHE_LINE, NULL));
     if (room)
-        plait_sparse_place(bag, CACHE_LINE, room);
-    return plait_sparse_deliver(bag, room ? PLAIT_OK : plait_no_memory("the blocks that arrive"));
+        plait_sparse_place(exchanged, CACHE_LINE, room);
+    return plait_sparse_deliver(exchanged,
+                                room ? PLAIT_OK : plait_no_memory("the blocks that arrive"));
 }
 
-/* Steps through the additions or the questions of one message. */
+/* Steps through the additions, sets or requests of one message. */
 typedef struct reader {
     const plait_assembly *assembly;
     plait_message message;
@@ -58,7 +59,7 @@ static const byte *unread(const reader *self)
     return (const byte *)self->message.data + self->done;
 }
 
-static bool read_address(reader *self)
+static bool read_location(reader *self)
 {
     if (self->done == self->message.bytes)
         return false;
@@ -72,50 +73,51 @@ static bool read_address(reader *self)
     return true;
 }
 
-/* ---- Additions ---- */
+/* ---- Additions and sets ---- */
 
-static void add_message(reader next)
+static void apply_message(reader next, plait_op op)
 {
     const handling *const how = &next.assembly->how;
     while (next.done < next.message.bytes) {
         next.done +=
-            plait_entries_add(next.assembly, unread(&next), next.message.bytes - next.done);
-        if (!read_address(&next))
+            plait_entries_apply(next.assembly, op, unread(&next), next.message.bytes - next.done);
+        if (!read_location(&next))
             return;
-        plait_piece_add(how, &next.where, unread(&next), next.storage);
+        plait_piece_apply(how, &next.where, op, unread(&next), next.storage);
         next.done += value_bytes(how, &next.where);
     }
 }
 
-static plait_status add_all(flush *self)
+static plait_status update_all(flush *self, plait_op op)
 {
+    journal *const journals = journals_for(self->assembly, op);
     plait_assembly *const assembly = self->assembly;
     const plait_mesh *const mesh = assembly->array.dist.mesh;
     for (int first = 0; first < mesh_size(mesh); first++) {
-        const journal *const each = &assembly->additions[first];
+        const journal *const each = &journals[first];
         for (int i = 0; each->used > 0 && i < assembly->duplicates; i++)
             post(self, mesh->ranks[first + assembly->duplicate_steps[i]], each->room.data,
                  each->used);
     }
-    TRY(send_off(self, PLAIT_OK));
-    for (int i = 0; i < self->bag.in_count; i++)
-        add_message(reader_of(assembly, self->bag.in[i]));
+    TRY(exchange_posted(self, PLAIT_OK));
+    for (int i = 0; i < self->exchanged.in_count; i++)
+        apply_message(reader_of(assembly, self->exchanged.in[i]), op);
     for (int first = 0; first < mesh_size(mesh); first++)
-        assembly->additions[first].used = 0;
+        journals[first].used = 0;
     return PLAIT_OK;
 }
 
 /* ---- Gets ---- */
 
-/* Writes and posts the answers from `room` on, or with NULL only measures them. */
-static int64_t answer(flush *self, byte *room)
+/* Writes and posts the replies from `room` on, or with NULL only measures them. */
+static int64_t write_replies(flush *self, byte *room)
 {
     const plait_assembly *const assembly = self->assembly;
     int64_t bytes = 0;
-    for (int i = 0; i < self->bag.in_count; i++) {
+    for (int i = 0; i < self->exchanged.in_count; i++) {
         const int64_t start = bytes;
-        reader next = reader_of(assembly, self->bag.in[i]);
-        while (read_address(&next)) {
+        reader next = reader_of(assembly, self->exchanged.in[i]);
+        while (read_location(&next)) {
             if (room)
                 plait_piece_take(&assembly->how, &next.where, next.storage, room + bytes);
             bytes += value_bytes(&assembly->how, &next.where);
@@ -126,20 +128,20 @@ static int64_t answer(flush *self, byte *room)
     return bytes;
 }
 
-static void settle_claims(plait_assembly *self, const sparse_exchange *answers)
+static void complete_gets(plait_assembly *self, const sparse_exchange *replies)
 {
     const plait_mesh *const mesh = self->array.dist.mesh;
-    for (int i = 0; i < answers->in_count; i++)
-        self->answers[mesh->numbers[answers->in[i].rank]] = answers->in[i].data;
-    for (int64_t done = 0; done < self->claims->used;) {
-        const claim *const each = (const claim *)(self->claims->room.data + done);
+    for (int i = 0; i < replies->in_count; i++)
+        self->next_replies[mesh->numbers[replies->in[i].rank]] = replies->in[i].data;
+    for (int64_t done = 0; done < self->pending_gets->used;) {
+        const pending_get *const each = (const pending_get *)(self->pending_gets->room.data + done);
         piece where;
-        done = plait_piece_read((const byte *)(each + 1), &where) - self->claims->room.data;
-        plait_piece_transform(&self->how, &where, &each->by, self->answers[each->holder],
+        done = plait_piece_read((const byte *)(each + 1), &where) - self->pending_gets->room.data;
+        plait_piece_transform(&self->how, &where, &each->by, self->next_replies[each->holder],
                               each->block);
-        self->answers[each->holder] += value_bytes(&self->how, &where);
+        self->next_replies[each->holder] += value_bytes(&self->how, &where);
     }
-    for (journal *each = self->questions; each <= self->claims; each++)
+    for (journal *each = self->requests; each <= self->pending_gets; each++)
         each->used = 0;
 }
 
@@ -148,14 +150,14 @@ static plait_status get_all(flush *self)
     plait_assembly *const assembly = self->assembly;
     const plait_mesh *const mesh = assembly->array.dist.mesh;
     for (int holder = 0; holder < mesh_size(mesh); holder++)
-        post(self, mesh->ranks[holder], assembly->questions[holder].room.data,
-             assembly->questions[holder].used);
-    TRY(send_off(self, PLAIT_OK));
-    byte *const room = journal_restart(assembly->replies, answer(self, NULL));
+        post(self, mesh->ranks[holder], assembly->requests[holder].room.data,
+             assembly->requests[holder].used);
+    TRY(exchange_posted(self, PLAIT_OK));
+    byte *const room = journal_restart(assembly->replies, write_replies(self, NULL));
     if (room)
-        answer(self, room);
-    TRY(send_off(self, room ? PLAIT_OK : plait_no_memory("the answers")));
-    settle_claims(assembly, &self->bag);
+        write_replies(self, room);
+    TRY(exchange_posted(self, room ? PLAIT_OK : plait_no_memory("the replies")));
+    complete_gets(assembly, &self->exchanged);
     return PLAIT_OK;
 }
 
@@ -164,15 +166,17 @@ plait_status plait_assembly_carry_out(plait_assembly *self, const char *call)
     TRY(plait_blame(plait_context_check(self->participants.context), call));
     if (self->participants.me == PLAIT_NONE)
         return PLAIT_OK;
-    vote pending = {.flags = self->claims->used > 0 ? HAS_QUESTIONS : 0};
-    for (const journal *each = self->additions; each < self->questions; each++)
-        pending.flags |= each->used > 0 ? HAS_ADDITIONS : 0;
+    vote pending = {.flags = self->pending_gets->used > 0 ? HAS_REQUESTS : 0};
+    for (const journal *each = self->additions; each < self->requests; each++)
+        pending.flags |= each->used == 0 ? 0 : each < self->sets ? HAS_ADDITIONS : HAS_SETS;
     TRY(plait_agree_on(&self->participants,
                        &(collective_call){call, PLAIT_OK, plait_assembly_list, self, 0}, &pending));
     flush steps = {.assembly = self, .call = call};
-    plait_status status = pending.flags & HAS_ADDITIONS ? add_all(&steps) : PLAIT_OK;
-    if (status == PLAIT_OK && pending.flags & HAS_QUESTIONS)
+    plait_status status = pending.flags & HAS_ADDITIONS ? update_all(&steps, PLAIT_SUM) : PLAIT_OK;
+    if (status == PLAIT_OK && pending.flags & HAS_SETS)
+        status = update_all(&steps, PLAIT_REPLACE);
+    if (status == PLAIT_OK && pending.flags & HAS_REQUESTS)
         status = get_all(&steps);
-    free(steps.bag.in);
+    free(steps.exchanged.in);
     return status;
 }

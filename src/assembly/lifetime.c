@@ -62,20 +62,22 @@ static bool prepare_to_divide(plait_assembly *self)
     return self->divider != NULL;
 }
 
-static bool equip(plait_assembly *self, const group *participants)
+static bool allocate_lists(plait_assembly *self, const group *participants)
 {
     const int holders = mesh_size(self->array.dist.mesh);
     pool *const memory = &self->memory;
     int *const ranks = plait_pool_take(memory, participants->size, sizeof *ranks);
     self->additions = plait_pool_take(memory, journal_count(self), sizeof(journal));
     self->outgoing = plait_pool_take(memory, participants->size, sizeof *self->outgoing);
-    self->answers = plait_pool_take(memory, holders, sizeof *self->answers);
-    if (!ranks || !self->additions || !self->outgoing || !self->answers || !prepare_to_divide(self))
+    self->next_replies = plait_pool_take(memory, holders, sizeof *self->next_replies);
+    if (!ranks || !self->additions || !self->outgoing || !self->next_replies ||
+        !prepare_to_divide(self))
         return false;
-    self->questions = self->additions + holders;
-    self->claims = self->questions + holders;
-    self->arrivals = self->claims + 1;
-    self->replies = self->claims + 2;
+    self->sets = self->additions + holders;
+    self->requests = self->sets + holders;
+    self->pending_gets = self->requests + holders;
+    self->arrivals = self->pending_gets + 1;
+    self->replies = self->pending_gets + 2;
     for (int i = 0; i < participants->size; i++)
         ranks[i] = group_rank(participants, i);
     self->participants = plait_group_of(participants->context, participants->size, ranks);
@@ -87,7 +89,8 @@ static plait_status create(const plait_array *a, plait_mesh *guests, const group
 {
     TRY(plait_operand_check("a", a, false));
     if (kind_of(a->type) == KIND_OPAQUE)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "a has type byte, but bytes cannot be added");
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "a has bytes or opaque elements, which cannot be added");
     plait_assembly *const self = malloc(sizeof *self);
     if (!self)
         return plait_no_memory("the assembly");
@@ -98,7 +101,7 @@ static plait_status create(const plait_array *a, plait_mesh *guests, const group
     plait_array_retain(a);
     plait_mesh_hold(guests);
     *created = self;
-    return equip(self, participants) ? PLAIT_OK : plait_no_memory("the assembly");
+    return allocate_lists(self, participants) ? PLAIT_OK : plait_no_memory("the assembly");
 }
 
 static const plait_mesh *mesh_in_pair(const void *pair, int index)

@@ -73,7 +73,8 @@ void plait_piece_take(const handling *how, const piece *self, plait_tile matrix,
     }
 }
 
-void plait_piece_add(const handling *how, const piece *self, const byte *values, plait_tile matrix)
+void plait_piece_apply(const handling *how, const piece *self, plait_op op, const byte *values,
+                       plait_tile matrix)
 {
     const picks rows = rows_of(how, self, matrix);
     const int64_t height = rows.count * how->size;
@@ -81,11 +82,14 @@ void plait_piece_add(const handling *how, const piece *self, const byte *values,
     for (int64_t j = 0; j < self->along[COL].count; j += width) {
         const lines job = {values + j * height, column_of(how, self, matrix, j), width, height,
                            matrix.col_stride * how->size};
-        if (is_long_stretch(&rows))
-            numbers_of(how->kernels, how->type)
-                ->combine(PLAIT_SUM, rows.count, job.to, job.from, job.to);
+        if (is_long_stretch(&rows) && op == PLAIT_REPLACE)
+            memcpy(job.to, job.from, (size_t)height);
+        else if (op == PLAIT_REPLACE)
+            how->kernels->put(&job, &rows);
+        else if (is_long_stretch(&rows))
+            numbers_of(how->kernels, how->type)->combine(op, rows.count, job.to, job.from, job.to);
         else
-            how->kernels->put_combined(&job, &rows, how->type, PLAIT_SUM);
+            how->kernels->put_combined(&job, &rows, how->type, op);
     }
 }
 

@@ -73,8 +73,9 @@ static inline int64_t value_bytes(const handling *how, const piece *self)
 
 /* values = matrix(piece) */
 void plait_piece_take(const handling *how, const piece *self, plait_tile matrix, byte *values);
-/* matrix(piece) += values, one after the other */
-void plait_piece_add(const handling *how, const piece *self, const byte *values, plait_tile matrix);
+/* matrix(piece) = op(matrix(piece), values), one after the other */
+void plait_piece_apply(const handling *how, const piece *self, plait_op op, const byte *values,
+                       plait_tile matrix);
 /* matrix(piece) = alpha * values + beta * matrix(piece), on a piece without repeats */
 void plait_piece_transform(const handling *how, const piece *self, const factors *by,
                            const byte *values, plait_tile matrix);

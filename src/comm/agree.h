@@ -46,8 +46,8 @@ enum { LARGEST_ATTACHMENT = EAGER_MESSAGE - RECORD_BYTES };
 plait_status plait_agree_and_reduce(const group *participants, const collective_call *proposed,
                                     const plait_partial *reduction);
 
-/* With an all-to-all of one number, among at most FEW_PARTICIPANTS. numbers[i] goes to the rank with
- * index i, and on success is replaced by the one from that rank. */
+/* With an all-to-all of one number, among at most FEW_PARTICIPANTS. numbers[i] goes to the rank
+ * with index i, and on success is replaced by the one from that rank. */
 plait_status plait_agree_and_swap(const group *participants, const collective_call *proposed,
                                   int64_t *numbers);
 

@@ -91,6 +91,38 @@ static void results_wait_for_the_flush(MPI_Comm comm)
     close_site(&s);
 }
 
+static void a_set_overrides_all_additions(MPI_Comm comm)
+{
+    site s = open_site(comm, PLAIT_DOUBLE);
+    const double mine = 10 + rank_in(comm);
+    const double terms[] = {1, NAN, 2};
+    const plait_indices rows = plait_list(3, (int64_t[]){0, PLAIT_SKIP, 7});
+    double got[] = {-1, -1, -1};
+    expect_ok(plait_assembly_get(s.assembly, rows, at(5), 1, 0, got, 3));
+    expect_ok(plait_assembly_set(s.assembly, at(0), at(5), 1, &mine, 1));
+    for (int col = 5; col <= 6; col++)
+        expect_ok(plait_assembly_add(s.assembly, rows, at(col), 1, terms, 3));
+    if (rank_in(comm) == 0)
+        expect_ok(plait_assembly_set(s.assembly, plait_range(0, 8), at(6), 0, NULL, 0));
+    expect_error(plait_assembly_set(s.assembly, at(0), at(8), 1, &mine, 1), PLAIT_ERR_ARGUMENT,
+                 "plait_assembly_set: the block has 1 columns from 8 on");
+    expect_ok(plait_assembly_flush(s.assembly));
+    expect(got[0] == 9 + size_of(comm) && got[1] == -1 && got[2] == 2 * size_of(comm));
+    expect_entry(s.a, 7, 6, 0);
+    close_site(&s);
+}
+
+static void a_factor_must_fit_the_integers(MPI_Comm comm)
+{
+    site s = open_site(comm, PLAIT_INT32);
+    const int32_t one = 1;
+    expect_error(plait_assembly_add(s.assembly, at(0), at(0), 0x1p31, &one, 1), PLAIT_ERR_ARGUMENT,
+                 "fits int32");
+    expect_error(plait_assembly_set(s.assembly, at(0), at(0), 0x1p32, &one, 1), PLAIT_ERR_ARGUMENT,
+                 "fits int32");
+    close_site(&s);
+}
+
 static void expect_refusal(plait_assembly *assembly, plait_indices rows, plait_indices cols,
                            plait_scalar alpha, int64_t ld, const char *words)
 {
@@ -319,6 +351,8 @@ int main(int argc, char **argv)
     const test tests[] = {
         TEST(sums_repeat, RANKS(4), every_transport),
         TEST(results_wait_for_the_flush, RANKS(1) | RANKS(6), every_transport),
+        TEST(a_set_overrides_all_additions, RANKS(4), every_transport),
+        TEST(a_factor_must_fit_the_integers, RANKS(1), default_settings),
         TEST(a_bad_block_is_refused_and_the_others_kept, RANKS(3), default_settings),
         TEST(one_wrong_rank_fails_all, RANKS(4), every_transport),
         TEST(an_adjoint_is_read_conjugated, RANKS(2), default_settings),

@@ -56,8 +56,11 @@ static number small_number(uint64_t *seed, plait_type type)
     return type == PLAIT_COMPLEX_FLOAT || type == PLAIT_COMPLEX_DOUBLE ? re + im * I : re;
 }
 
+/* In the order in which a flush carries them out. */
+typedef enum { ADD, SET, GET } action;
+
 typedef struct call {
-    bool is_get;
+    action what;
     plait_indices along[2];
     int64_t *lists[2], ld;
     number alpha, beta;
@@ -66,12 +69,16 @@ typedef struct call {
 
 static int64_t index_at(plait_indices indices, int64_t i)
 {
+    if (indices.listed && indices.list[i] == PLAIT_SKIP)
+        return -1;
     return indices.first + (indices.listed ? indices.list[i] : i);
 }
 
 static call draw_call(uint64_t seed, const plait_array *a)
 {
-    call made = {.is_get = random_between(&seed, 0, 2) == 0};
+    static const action actions[] = {ADD, ADD, ADD, ADD, SET, GET, GET};
+    call made = {.what = actions[random_between(&seed, 0, COUNT(actions) - 1)]};
+    const bool skips = random_between(&seed, 0, 2) == 0;
     made.alpha = random_between(&seed, 0, 1) ? 1 : small_number(&seed, a->type);
     made.beta = random_between(&seed, 0, 1) ? 0 : small_number(&seed, a->type);
     for (int k = 0; k < 2; k++) {
@@ -84,7 +91,9 @@ static call draw_call(uint64_t seed, const plait_array *a)
         made.lists[k] = allocate(count, sizeof(int64_t));
         made.along[k] = (plait_indices){first, count, made.lists[k], true};
         for (int64_t i = 0; i < count; i++)
-            made.lists[k][i] = random_between(&seed, -first, length - first - 1);
+            made.lists[k][i] = skips && random_between(&seed, 0, 3) == 0
+                                   ? PLAIT_SKIP
+                                   : random_between(&seed, -first, length - first - 1);
     }
     made.ld = made.along[0].count + random_between(&seed, 0, 2);
     made.block = allocate(made.ld * made.along[1].count, sizeof(number));
@@ -111,13 +120,15 @@ static void imitate(const call *self, const plait_array *a, number *model)
         for (int64_t i = 0; i < self->along[0].count; i++) {
             const int64_t row = index_at(self->along[0], i);
             const int64_t col = index_at(self->along[1], j);
-            if (col - row < traits.lowest || col - row > traits.highest)
+            if (row < 0 || col < 0 || col - row < traits.lowest || col - row > traits.highest)
                 continue;
             number *const entry = &model[row + a->dist.rows * col];
             const number given = load(a->type, self->block, i + self->ld * j);
-            if (self->is_get)
+            if (self->what == GET)
                 store(a->type, self->block, i + self->ld * j,
                       self->alpha * *entry + self->beta * given);
+            else if (self->what == SET)
+                *entry = self->alpha * given;
             else
                 *entry += self->alpha * given;
         }
@@ -133,7 +144,7 @@ static void expect_gets(const call *calls, uint64_t seed, int rank, const plait_
 {
     for (int i = 0; i < CALLS; i++) {
         const call wanted = draw_call(seed_of(seed, rank, i), a);
-        if (wanted.is_get)
+        if (wanted.what == GET)
             imitate(&wanted, a, model);
         int wrong = 0;
         for (int64_t k = 0; k < wanted.ld * wanted.along[1].count; k++)
@@ -149,18 +160,19 @@ static void one_flush(MPI_Comm comm, plait_assembly *assembly, uint64_t seed, co
     call calls[CALLS];
     for (int i = 0; i < CALLS; i++) {
         const call c = calls[i] = draw_call(seed_of(seed, rank_in(comm), i), a);
-        expect_ok(c.is_get ? plait_assembly_get(assembly, c.along[0], c.along[1], c.alpha, c.beta,
-                                                c.block, c.ld)
-                           : plait_assembly_add(assembly, c.along[0], c.along[1], c.alpha, c.block,
-                                                c.ld));
+        expect_ok(c.what == GET ? plait_assembly_get(assembly, c.along[0], c.along[1], c.alpha,
+                                                     c.beta, c.block, c.ld)
+                                : (c.what == SET ? plait_assembly_set : plait_assembly_add)(
+                                      assembly, c.along[0], c.along[1], c.alpha, c.block, c.ld));
     }
     expect_ok(plait_assembly_flush(assembly));
-    for (int i = 0; i < size_of(comm) * CALLS; i++) {
-        const call theirs = draw_call(seed_of(seed, i / CALLS, i % CALLS), a);
-        if (!theirs.is_get)
-            imitate(&theirs, a, model);
-        free_call(&theirs);
-    }
+    for (action what = ADD; what <= SET; what++)
+        for (int i = 0; i < size_of(comm) * CALLS; i++) {
+            const call theirs = draw_call(seed_of(seed, i / CALLS, i % CALLS), a);
+            if (theirs.what == what)
+                imitate(&theirs, a, model);
+            free_call(&theirs);
+        }
     expect_gets(calls, seed, rank_in(comm), a, model);
     for (int i = 0; i < CALLS; i++)
         free_call(&calls[i]);
@@ -233,7 +245,9 @@ static void assemblies_match_the_model(MPI_Comm comm)
 
 int main(int argc, char **argv)
 {
-    const test tests[] = {TEST(assemblies_match_the_model, USUAL_RANKS, every_transport),
+    static const char *const nodes_of_three[] = {"PLAIT_NODE_SIZE=3", NULL};
+    const test tests[] = {TEST(assemblies_match_the_model, RANKS(5), nodes_of_three),
+                          TEST(assemblies_match_the_model, USUAL_RANKS, every_transport),
                           TEST(assemblies_match_the_model, RANKS(2), every_kernel_set)};
     return test_main(argc, argv, tests, COUNT(tests));
 }
