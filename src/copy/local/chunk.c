@@ -43,14 +43,58 @@ chunk plait_chunk_part(const chunk *self, int part, int parts)
     return made;
 }
 
+/* The region from the patch's first entry on, with other strides for the first three axes. */
+static region restrided(const patch *self, const region *where, int64_t row, int64_t col,
+                        int64_t plane)
+{
+    return (region){where->data + offset_in(where, self, ROW, self->begin[ROW]) +
+                        offset_in(where, self, COL, self->begin[COL]),
+                    {row, col, plane},
+                    .type = where->type};
+}
+
+/* The kernels for many planes want contiguous rows. Contiguous columns take their place, or else
+ * single elements do, and then each plane is many. */
+static void move_without_rows(const workspace *work, const patch *each, int64_t planes, region from,
+                              const transform *how, region to)
+{
+    const bool along_cols = runs_along(each, &from, COL) && runs_along(each, &to, COL);
+    const int64_t size = size_of(to.type);
+    run runs[2];
+    const run_list rows = plait_runs_plain(along_cols ? patch_extent(each, COL) : 1, &runs[ROW]);
+    const run_list cols = plait_runs_plain(patch_extent(each, ROW), &runs[COL]);
+    const patch turned = {{&rows, &cols}, {0, 0}, {rows.size, cols.size}};
+    const int outer = along_cols ? PLANE : COL;
+    region ends[] = {restrided(each, &from, size, from.stride[ROW], from.stride[outer]),
+                     restrided(each, &to, size, to.stride[ROW], to.stride[outer])};
+    for (int64_t left = along_cols ? 1 : planes; left > 0; left--) {
+        plait_patch_move_indexed(work, &turned, along_cols ? planes : patch_extent(each, COL),
+                                 &ends[SOURCE], how, &ends[TARGET]);
+        ends[SOURCE].data += from.stride[PLANE];
+        ends[TARGET].data += to.stride[PLANE];
+    }
+}
+
+static bool is_transposed(const patch *each, const region *from, const region *to)
+{
+    const int inner = runs_along(each, from, ROW) ? ROW : COL;
+    return runs_along(each, from, inner) && !runs_along(each, to, inner) &&
+           runs_along(each, to, !inner) && patch_extent(each, ROW) > 1 &&
+           patch_extent(each, COL) > 1;
+}
+
 /* Planes that lie evenly apart. Plain copies go to the kernels all at once. */
 static void move_planes(const workspace *work, const patch *each, int64_t planes, region from,
                         const transform *how, region to)
 {
     const bool along_rows = runs_along(each, &from, ROW) && runs_along(each, &to, ROW);
     const bool plain = from.type == to.type && !transform_scales(how);
-    if (from.index || to.index || how->accumulates || (planes > 1 && along_rows && plain)) {
+    if (from.index || to.index || (along_rows && (how->accumulates || (planes > 1 && plain)))) {
         plait_patch_move_indexed(work, each, planes, &from, how, &to);
+        return;
+    }
+    if (how->accumulates || (!along_rows && plain && !is_transposed(each, &from, &to))) {
+        move_without_rows(work, each, planes, from, how, to);
         return;
     }
     const bool streams_transposed = !along_rows && how->stream && to.by[ROW] == TARGET &&
