@@ -129,6 +129,8 @@ static plait_status agree_on_plan(const plan_call *call, bool lasting, attachmen
         plait_plan_free(*plan);
         *plan = NULL;
         choice = (plan_choice){0, votes->rounds, (votes->flags & UNSHARED) != 0};
+        if (call->kind->settle_order)
+            status = call->kind->settle_order(call->arguments, participants, &choice.storage_order);
     }
     free(own.many);
     TRY(status);

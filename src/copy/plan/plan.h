@@ -59,6 +59,9 @@ typedef struct plan_kind {
 
     /* The rest may be NULL. */
     lister *list_factors; /* what else the ranks must have in common */
+    /* Collective. Finds the storage order to plan for, if the ranks' own differ. Without it, that
+     * is the usual one. */
+    plait_status (*settle_order)(const void *arguments, const group *participants, uint64_t *order);
     /* Local steps: before anything is sent, which writes none of the user's memory, and after all
      * has been sent and received. */
     void (*prepare)(plait_plan *plan, const workspace *work);
