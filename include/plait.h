@@ -11,6 +11,7 @@
 #include <plait/array.h>
 #include <plait/assembly.h>
 #include <plait/base.h>
+#include <plait/boxes.h>
 #include <plait/dist.h>
 #include <plait/exchange.h>
 #include <plait/groups.h>
@@ -23,6 +24,7 @@
 #include <plait/notation.h>
 #include <plait/plan.h>
 #include <plait/spectral.h>
+#include <plait/tensor.h>
 #include <plait/version.h>
 
 /* Last, since it overloads the calls above. */

@@ -62,20 +62,9 @@ static plait_status check_room(const plait_array *a)
         return PLAIT_OK;
     int64_t needs[1 + CGROUP_LEVELS] = {0};
     add_up_needs(a, needs);
-    const memory_limits limits = plait_memory_limits();
-    int worst = 0;
-    for (int k = 1; k <= CGROUP_LEVELS; k++)
-        if (needs[k] > limits.free[k] && limits.free[k] < limits.free[worst])
-            worst = k;
-    const int64_t available = min64(limits.free[worst], LARGEST_EXTENT);
-    if (needs[worst] <= available)
-        return PLAIT_OK;
-    return plait_fail(PLAIT_ERR_MEMORY,
-                      "an array of %" PRId64 " x %" PRId64 " needs %s%" PRId64
-                      " MiB on one machine, %swhich has %" PRId64 " MiB free",
-                      a->dist.rows, a->dist.cols, needs[worst] == INT64_MAX ? "over " : "",
-                      needs[worst] / MIB, worst > 0 ? "in a container or job " : "",
-                      available / MIB);
+    char shape[2 * sizeof "1152921504606846976 x "];
+    (void)snprintf(shape, sizeof shape, "%" PRId64 " x %" PRId64, a->dist.rows, a->dist.cols);
+    return plait_memory_check_needs("an array", shape, needs);
 }
 
 static plait_status allocate(plait_array *a)

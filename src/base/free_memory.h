@@ -19,6 +19,10 @@ int64_t plait_memory_available(void);
 /* Whether there are so many. Small needs are granted unasked, since asking would take longer. */
 bool plait_memory_allows(int64_t bytes);
 
+/* Fails, naming a thing and its shape, unless each limit has room for what is needed from it. */
+plait_status plait_memory_check_needs(const char *thing, const char *shape,
+                                      const int64_t needs[1 + CGROUP_LEVELS]);
+
 /* Private memory that will all be touched. On failure, data is NULL. */
 static inline extent plait_extent_if_free(int64_t bytes)
 {

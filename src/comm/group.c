@@ -103,3 +103,27 @@ plait_status plait_group_broadcast(const group *self, int root, int64_t bytes, v
     }
     return PLAIT_OK;
 }
+
+/* Bruck's method: each rank has the records that follow its own, and doubles them in every step.
+ * Records that wrap around the end of the list go in two messages. */
+plait_status plait_group_allgather(const group *self, size_t record_bytes, void *all)
+{
+    context *const owner = self->context;
+    for (int64_t known = 1; known < self->size; known *= 2) {
+        posted requests[4];
+        int count = 0;
+        for (int receiving = 1; receiving >= 0; receiving--) {
+            const int peer = rank_ahead(self, receiving ? known : self->size - known);
+            int64_t first = (self->me + receiving * known) % self->size;
+            for (int64_t left = min64(known, self->size - known); left > 0; first = 0) {
+                const int64_t records = min64(left, self->size - first);
+                TRY(plait_post(owner->comm, receiving, peer, TAG_AGREE,
+                               (byte *)all + (size_t)first * record_bytes,
+                               (int)((size_t)records * record_bytes), &requests[count++]));
+                left -= records;
+            }
+        }
+        TRY(plait_wait_or_abandon(&owner->waiter, TAG_AGREE, count, requests));
+    }
+    return PLAIT_OK;
+}

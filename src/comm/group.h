@@ -27,4 +27,7 @@ plait_status plait_group_merge(const group *self, merger *merge, size_t bytes, v
 /* Collective. `root` is an index into the group. */
 plait_status plait_group_broadcast(const group *self, int root, int64_t bytes, void *data);
 
+/* Collective. `all` has a record for each rank of the group, and the caller's is filled in. */
+plait_status plait_group_allgather(const group *self, size_t record_bytes, void *all);
+
 #endif

@@ -154,7 +154,7 @@ static plait_tile whole_tile(const plait_array *a, cell stored)
 {
     const int64_t index = plait_tile_index(&a->dist, stored);
     const plait_storage *const own = a->storage_;
-    if (!own)
+    if (!own || !own->tile_offsets) /* the storage may be a tensor's */
         return a->tiles_[index];
     return (plait_tile){own->memory.data + own->tile_offsets[index], 1,
                         plait_axis_count(&own->dist.axis_[ROW], stored.part[a->dist.swapped_])};

@@ -28,6 +28,12 @@ typedef struct plait_cuts {
 /* All zeroes. Only its address matters. */
 extern plait_cuts plait_even_slabs;
 
+static inline plait_axis even_slabs(int64_t parts, int64_t length)
+{
+    return (plait_axis){
+        .length = length, .parts_ = parts, .cuts_ = &plait_even_slabs, .slabs_length_ = length};
+}
+
 /* NULL if the axis has none. */
 static inline interned *axis_list(const plait_axis *axis)
 {

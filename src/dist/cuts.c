@@ -127,12 +127,6 @@ void plait_axis_free(plait_axis *axis)
 
 /* ---- The public forms ---- */
 
-static plait_axis even_slabs(int64_t parts, int64_t length)
-{
-    return (plait_axis){
-        .length = length, .parts_ = parts, .cuts_ = &plait_even_slabs, .slabs_length_ = length};
-}
-
 static bool are_even_slabs(int64_t parts, int64_t pieces, const int64_t *cuts, const int *owners)
 {
     if (pieces != parts || !cuts || cuts[parts] < 0 || cuts[parts] > LARGEST_EXTENT)

@@ -11,13 +11,7 @@
 
 const char *const plait_over_names[OVER_COUNT] = {"whole", "rows", "cols", "all", "all by rows"};
 
-typedef struct writer {
-    char *text;
-    size_t size, length;
-    int64_t most_items; /* of a list */
-} writer;
-
-__attribute__((format(printf, 2, 3))) static void put(writer *self, const char *format, ...)
+void plait_put(writer *self, const char *format, ...)
 {
     const size_t room = self->length < self->size ? self->size - self->length : 0;
     va_list arguments;
@@ -31,9 +25,9 @@ __attribute__((format(printf, 2, 3))) static void put(writer *self, const char *
  * returns false. */
 static bool put_separator(writer *self, int64_t index, const char *separator, int64_t left)
 {
-    put(self, "%s", index > 0 ? separator : "");
+    plait_put(self, "%s", index > 0 ? separator : "");
     if (index == self->most_items)
-        put(self, "%" PRId64 " more", left);
+        plait_put(self, "%" PRId64 " more", left);
     return index < self->most_items;
 }
 
@@ -47,7 +41,7 @@ static int64_t alignment_of(const plait_axis *axis)
 static void put_alignment(writer *self, const plait_axis *axis)
 {
     if (alignment_of(axis) != 0)
-        put(self, " align %" PRId64, alignment_of(axis));
+        plait_put(self, " align %" PRId64, alignment_of(axis));
 }
 
 /* The pieces that a view meets, or for an empty one, none. */
@@ -85,29 +79,29 @@ static void put_pieces(writer *self, const plait_axis *axis, span pieces, bool w
     int64_t expected = pieces.count == 1 ? -1 : 0; /* a lone number would be a block size */
     for (int64_t i = 0; i < pieces.count && put_separator(self, i, "+", pieces.count - i); i++) {
         const int64_t part = plait_piece_part(axis, pieces.first + i);
-        put(self, "%" PRId64, piece_length(axis, pieces.first + i));
+        plait_put(self, "%" PRId64, piece_length(axis, pieces.first + i));
         if (with_parts && part != expected)
-            put(self, "@%" PRId64, part);
+            plait_put(self, "@%" PRId64, part);
         expected = (part + 1) % axis->parts_;
     }
 }
 
 static void put_axis(writer *self, const plait_axis *axis)
 {
-    put(self, "%s", plait_over_names[axis->over - PLAIT_WHOLE]);
+    plait_put(self, "%s", plait_over_names[axis->over - PLAIT_WHOLE]);
     if (axis->over == PLAIT_WHOLE)
         return;
-    put(self, " ");
+    plait_put(self, " ");
     if (axis->cuts_ && is_slabs(axis, pieces_in(axis))) {
-        put(self, "slabs");
+        plait_put(self, "slabs");
     } else if (axis->cuts_) {
         put_pieces(self, axis, pieces_in(axis), true);
     } else if (axis->lead_ > 0) {
-        put(self, "%" PRId64 " first %" PRId64, axis->block, axis->block + axis->lead_);
+        plait_put(self, "%" PRId64 " first %" PRId64, axis->block, axis->block + axis->lead_);
         if (plait_axis_part(axis, 0) != 0)
-            put(self, " from %" PRId64, plait_axis_part(axis, 0));
+            plait_put(self, " from %" PRId64, plait_axis_part(axis, 0));
     } else {
-        put(self, "%" PRId64, axis->block);
+        plait_put(self, "%" PRId64, axis->block);
         put_alignment(self, axis);
     }
 }
@@ -119,36 +113,36 @@ static void put_owners(writer *self, const plait_dist *dist)
     if (dist->owner_[MESH_ROW] == PLAIT_ALL && dist->owner_[MESH_COL] == PLAIT_ALL)
         return;
     for (int d = MESH_ROW; d <= MESH_COL; d++) {
-        put(self, d == MESH_ROW ? " at " : ",");
+        plait_put(self, d == MESH_ROW ? " at " : ",");
         if (dist->owner_[d] == PLAIT_ALL)
-            put(self, "all");
+            plait_put(self, "all");
         else
-            put(self, "%d", dist->owner_[d]);
+            plait_put(self, "%d", dist->owner_[d]);
     }
 }
 
 static void put_projected(writer *self, const plait_axis *axis, int64_t block, const char *onto,
                           int owner)
 {
-    put(self, "projected %" PRId64 " onto %s", block, onto);
+    plait_put(self, "projected %" PRId64 " onto %s", block, onto);
     if (owner == PLAIT_ALL)
-        put(self, "s");
+        plait_put(self, "s");
     else
-        put(self, " %d", owner);
+        plait_put(self, " %d", owner);
     put_alignment(self, axis);
 }
 
 static void put_block_cyclic(writer *self, const plait_axis *rows, const plait_axis *cols)
 {
-    put(self, "cyclic %" PRId64, rows->block);
+    plait_put(self, "cyclic %" PRId64, rows->block);
     if (cols->block != rows->block)
-        put(self, "x%" PRId64, cols->block);
+        plait_put(self, "x%" PRId64, cols->block);
     const int64_t down = alignment_of(rows);
     const int64_t across = alignment_of(cols);
     if (down % rows->block != 0 || across % cols->block != 0)
-        put(self, " align %" PRId64 ",%" PRId64, down, across);
+        plait_put(self, " align %" PRId64 ",%" PRId64, down, across);
     else if (down != 0 || across != 0)
-        put(self, " from %" PRId64 ",%" PRId64, down / rows->block, across / cols->block);
+        plait_put(self, " from %" PRId64 ",%" PRId64, down / rows->block, across / cols->block);
 }
 
 static void put_tiles(writer *self, const plait_dist *dist)
@@ -157,15 +151,15 @@ static void put_tiles(writer *self, const plait_dist *dist)
     const int64_t height = max64(1, pieces[ROW].count);
     const bool empty = pieces[ROW].count == 0 || pieces[COL].count == 0;
     for (int k = ROW; k <= COL; k++) {
-        put(self, "%s%s", k == ROW ? "tiles " : " x ", pieces[k].count == 0 ? "0" : "");
+        plait_put(self, "%s%s", k == ROW ? "tiles " : " x ", pieces[k].count == 0 ? "0" : "");
         put_pieces(self, &dist->axis_[k], pieces[k], false);
     }
-    put(self, " owners ");
+    plait_put(self, " owners ");
     const int64_t tiles = height * max64(1, pieces[COL].count);
     for (int64_t i = 0; i < tiles && put_separator(self, i, ",", tiles - i); i++) {
         const cell tile = {{pieces[ROW].first + i % height, pieces[COL].first + i / height}};
         const coords owner = empty ? (coords){{0, 0}} : plait_stored_holders(dist, tile);
-        put(self, "%d", number_at(dist->mesh, owner));
+        plait_put(self, "%d", number_at(dist->mesh, owner));
     }
 }
 
@@ -181,10 +175,10 @@ static void put_grid(writer *self, const plait_dist *dist)
     const bool vectors = cols->over == PLAIT_WHOLE;
     const int mesh_rows = dist->mesh->extent[MESH_ROW];
     if (vectors && rows->over == PLAIT_WHOLE) {
-        put(self, "multiscalar");
+        plait_put(self, "multiscalar");
         put_owners(self, dist);
     } else if (vectors && is_plain(rows, PLAIT_OVER_ALL)) {
-        put(self, "multivector %" PRId64, rows->block);
+        plait_put(self, "multivector %" PRId64, rows->block);
         put_alignment(self, rows);
     } else if (vectors && is_plain(rows, PLAIT_OVER_ROWS)) {
         put_projected(self, rows, rows->block, "col", dist->owner_[MESH_COL]);
@@ -193,11 +187,11 @@ static void put_grid(writer *self, const plait_dist *dist)
     } else if (is_plain(rows, PLAIT_OVER_ROWS) && is_plain(cols, PLAIT_OVER_COLS)) {
         put_block_cyclic(self, rows, cols);
     } else {
-        put(self, "(");
+        plait_put(self, "(");
         put_axis(self, rows);
-        put(self, ", ");
+        plait_put(self, ", ");
         put_axis(self, cols);
-        put(self, ")");
+        plait_put(self, ")");
         put_owners(self, dist);
     }
 }
@@ -213,60 +207,71 @@ static int range_end(const plait_mesh *mesh, int index)
     return end;
 }
 
-static void put_mesh(writer *self, const plait_mesh *mesh)
+void plait_put_mesh(writer *self, const plait_mesh *mesh)
 {
-    put(self, " on %dx%d%s", mesh->extent[MESH_ROW], mesh->extent[MESH_COL],
-        mesh->order == PLAIT_ROW_MAJOR ? " by rows" : "");
+    plait_put(self, " on %dx%d%s", mesh->extent[MESH_ROW], mesh->extent[MESH_COL],
+              mesh->order == PLAIT_ROW_MAJOR ? " by rows" : "");
     if (rank_numbered(mesh, 0) == 0 && range_end(mesh, 0) == mesh_size(mesh))
         return;
-    put(self, " ranks ");
+    plait_put(self, " ranks ");
     for (int index = 0, item = 0;
          index < mesh_size(mesh) && put_separator(self, item, ",", mesh_size(mesh) - index);
          item++) {
         const int end = range_end(mesh, index);
-        put(self, "%d", rank_numbered(mesh, index));
+        plait_put(self, "%d", rank_numbered(mesh, index));
         if (end > index + 1)
-            put(self, "-%d", rank_numbered(mesh, end - 1));
+            plait_put(self, "-%d", rank_numbered(mesh, end - 1));
         index = end;
     }
 }
 
-static void put_layout(writer *self, const plait_dist *dist)
+static void put_layout(writer *self, const void *layout)
 {
+    const plait_dist *const dist = layout;
     if (!dist_is_sound(dist)) {
-        put(self, "faulty");
+        plait_put(self, "faulty");
         return;
     }
-    put(self, "%" PRId64 "x%" PRId64 " ", dist->axis_[ROW].length, dist->axis_[COL].length);
+    plait_put(self, "%" PRId64 "x%" PRId64 " ", dist->axis_[ROW].length, dist->axis_[COL].length);
     if (dist->tiling_)
         put_tiles(self, dist);
     else
         put_grid(self, dist);
-    put_mesh(self, dist->mesh);
+    plait_put_mesh(self, dist->mesh);
     if (!dist->diagonal_)
         return;
-    put(self, " diagonal%s", dist->sideways_ ? " transposed" : "");
+    plait_put(self, " diagonal%s", dist->sideways_ ? " transposed" : "");
     if ((dist->sideways_ ? dist->rows : dist->cols) == 0)
-        put(self, " view %" PRId64 "x%" PRId64 " from 0,0", dist->rows, dist->cols);
+        plait_put(self, " view %" PRId64 "x%" PRId64 " from 0,0", dist->rows, dist->cols);
 }
 
-int plait_dist_describe(plait_dist dist, char *text, size_t size)
+int plait_write_whole(layout_writer *put, const void *layout, char *text, size_t size)
 {
     writer self = {.size = text ? size : 0, .most_items = INT64_MAX};
     self.text = text;
-    put_layout(&self, &dist);
+    put(&self, layout);
     return (int)min64((int64_t)self.length, INT_MAX);
 }
 
-caption plait_dist_caption(const plait_dist *dist)
+caption plait_write_caption(layout_writer *put, const void *layout)
 {
     caption made;
     for (int64_t items = sizeof made.text / 2; items > 0; items /= 2) {
         writer self = {.text = made.text, .size = sizeof made.text, .most_items = items};
-        put_layout(&self, dist);
+        put(&self, layout);
         if (self.length < self.size)
             return made;
     }
     memcpy(made.text + sizeof made.text - sizeof "...", "...", sizeof "...");
     return made;
+}
+
+int plait_dist_describe(plait_dist dist, char *text, size_t size)
+{
+    return plait_write_whole(put_layout, &dist, text, size);
+}
+
+caption plait_dist_caption(const plait_dist *dist)
+{
+    return plait_write_caption(put_layout, dist);
 }

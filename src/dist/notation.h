@@ -14,4 +14,21 @@ extern const char *const plait_over_names[OVER_COUNT];
  * "N more", which the command also reads. */
 caption plait_dist_caption(const plait_dist *dist);
 
+/* ---- For other kinds of layout ---- */
+
+typedef struct writer {
+    char *text;
+    size_t size, length;
+    int64_t most_items; /* of a list */
+} writer;
+
+void plait_put(writer *self, const char *format, ...) PLAIT_LIKE_PRINTF(2, 3);
+/* From " on" to the end of the mesh. */
+void plait_put_mesh(writer *self, const plait_mesh *mesh);
+
+/* As plait_dist_describe and plait_dist_caption. */
+typedef void layout_writer(writer *self, const void *layout);
+int plait_write_whole(layout_writer *put, const void *layout, char *text, size_t size);
+caption plait_write_caption(layout_writer *put, const void *layout);
+
 #endif

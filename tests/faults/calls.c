@@ -196,6 +196,58 @@ static plait_status with_labels(fixture *f, plait_map **made)
                                         needed(f, wanted), needed(f, made));
 }
 
+static plait_tensor tensor_in(fixture *f, plait_tensor right)
+{
+    const int64_t corner[] = {0, 0};
+    return errs(f)   ? plait_tensor_view(right, corner, (int64_t[]){N, 1})
+           : errs(f) ? plait_tensor_view(right, corner, (int64_t[]){1, 1})
+           : errs(f) ? plait_tensor_permuted(right, (int[]){1, 0})
+                     : right;
+}
+
+static plait_tensor tensor_out(fixture *f, plait_tensor right)
+{
+    return errs(f) ? plait_tensor_wrap_const(f->slabs, right.type, f->v, right.strides)
+                   : tensor_in(f, right);
+}
+
+static const plait_tensor_move *tensor_moves(fixture *f, plait_tensor_move *moves)
+{
+    moves[0] = plait_tensor_move_copy(plait_tensor_permuted(f->to, (int[]){1, 0}), f->to);
+    moves[1] = plait_tensor_move_add(factor(f), tensor_in(f, f->from), 0, f->far);
+    return moves;
+}
+
+static bool on_tensors(fixture *f)
+{
+    plait_plan **made = &f->made.plan;
+    plait_tensor_move moves[2];
+    const bool periodic[] = {true, true, false};
+    const int64_t widths[] = {1, 1, 0};
+    return CALL(plait_boxes_create(f->mesh, 2, (int64_t[]){f->size, same(f, N, N + 1)},
+                                   (int64_t[]){errs(f) ? f->rank + 1 : own(f, f->rank), 0},
+                                   needed(f, (int64_t[]){1, errs(f) ? N - 1 : own(f, N)}),
+                                   needed(f, &f->made.boxes))) ||
+           CALL(plait_tensor_create(f->slabs, type(f), (int[]){own_int(f, 1), 0},
+                                    (int64_t[]){own(f, 1), 0}, needed(f, &f->made.tensor))) ||
+           CALL(plait_tensor_copy(tensor_in(f, f->from), tensor_out(f, f->to))) ||
+           CALL(plait_tensor_add(factor(f), tensor_in(f, f->from), factor(f), f->far)) ||
+           CALL(plait_tensor_batch(errs(f) ? 1 : 2, tensor_moves(f, moves))) ||
+           CALL(plait_plan_tensor_copy(tensor_in(f, f->from), tensor_out(f, f->far),
+                                       needed(f, made))) ||
+           CALL(plait_plan_tensor_add(factor(f), tensor_in(f, f->from), factor(f),
+                                      tensor_out(f, f->to), needed(f, made))) ||
+           CALL(
+               plait_plan_tensor_batch(errs(f) ? 1 : 2, tensor_moves(f, moves), needed(f, made))) ||
+           CALL(plait_plan_ghosts(tensor_out(f, f->to), (int64_t[]){same(f, 1, 0), 1},
+                                  periodic + errs(f), errs(f), needed(f, made))) ||
+           CALL(plait_plan_ghosts_batch(errs(f) ? 1 : 2, (plait_tensor[]){f->to, f->far},
+                                        needed(f, widths + errs(f)), periodic, true,
+                                        needed(f, made))) ||
+           CALL(plait_plan_ghosts_reverse(1, (plait_tensor[]){tensor_out(f, f->to)},
+                                          needed(f, widths), periodic, true, needed(f, made)));
+}
+
 static bool making_maps(fixture *f)
 {
     static const int64_t positions[N] = {3, 2, 1, 0, 4, 5, 6, 7, 11, 10, 9, 8};
@@ -368,6 +420,6 @@ bool make_call(fixture *f, family among, int index)
     f->calls_to_skip = index;
     if (among == LINALG_CALLS)
         return of_the_blas(f) || of_factors(f);
-    return on_meshes(f) || on_arrays(f) || on_moves(f) || making_maps(f) || on_maps(f) ||
-           on_assemblies(f);
+    return on_meshes(f) || on_arrays(f) || on_moves(f) || on_tensors(f) || making_maps(f) ||
+           on_maps(f) || on_assemblies(f);
 }

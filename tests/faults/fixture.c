@@ -23,6 +23,25 @@ static void fill_lists(fixture *f)
     }
 }
 
+static plait_tensor tensor_inside(const plait_boxes *boxes, plait_array a, bool by_rows)
+{
+    const int64_t strides[] = {1, N, 1};
+    return plait_tensor_wrap(boxes, PLAIT_DOUBLE, plait_at(a, 1, 1), strides + by_rows);
+}
+
+/* The ranks outside the corner have yet to learn its boxes. */
+static void renew_tensors(fixture *f)
+{
+    const int64_t lengths[] = {N - 2, N - 2};
+    plait_boxes_free(f->slabs);
+    plait_boxes_free(f->cornered);
+    expect_ok(plait_boxes_slabs(f->mesh, 2, lengths, 0, &f->slabs));
+    expect_ok(plait_boxes_create(f->corner, 2, lengths, (int64_t[]){0, 0}, lengths, &f->cornered));
+    f->from = tensor_inside(f->slabs, f->everywhere, false);
+    f->to = tensor_inside(f->slabs, f->copies, true);
+    f->far = tensor_inside(f->cornered, f->small, false);
+}
+
 void fixture_open(fixture *f, MPI_Comm comm)
 {
     *f = (fixture){.comm = comm,
@@ -61,6 +80,8 @@ static void free_products(products *made)
     if (plait_dist_check(made->dist) == PLAIT_OK)
         plait_mesh_free(made->dist.mesh);
     plait_array_free(&made->array);
+    plait_boxes_free(made->boxes);
+    plait_tensor_free(&made->tensor);
     plait_plan_free(made->plan);
     plait_map_free(made->map);
     plait_assembly_discard(made->assembly);
@@ -76,7 +97,7 @@ bool has_products(const fixture *f)
     const products *made = &f->made;
     return made->meshes[0] || made->meshes[1] || made->array.dist.rows || made->view.dist.rows ||
            made->dist.rows || made->plan || made->map || made->assembly || made->mail.count ||
-           made->block || made->comm != MPI_COMM_NULL;
+           made->boxes || made->tensor.axes || made->block || made->comm != MPI_COMM_NULL;
 }
 
 void fixture_reset(fixture *f)
@@ -91,6 +112,7 @@ void fixture_reset(fixture *f)
     plait_options options = plait_get_options(f->mesh);
     options.scratch_limit++;
     expect_ok(plait_set_options(f->mesh, options));
+    renew_tensors(f);
     plait_plan_free(f->plan);
     expect_ok(plait_plan_copy(f->a, f->b, &f->plan));
 
@@ -107,6 +129,8 @@ void fixture_close(fixture *f)
     free_products(&f->made);
     plait_assembly_discard(f->assembly);
     plait_plan_free(f->plan);
+    plait_boxes_free(f->slabs);
+    plait_boxes_free(f->cornered);
     plait_map_free(f->ring);
     plait_map_free(f->funnel);
     FREE_ARRAYS(&f->a, &f->x, &f->everywhere, &f->b, &f->y, &f->copies, &f->small, &f->regular);
@@ -128,6 +152,12 @@ void use_products(fixture *f)
         expect_ok(plait_copy(made->view, f->b));
     if (made->dist.rows)
         f->got.numbers[0] = 1 + plait_local_cols(made->dist);
+    if (made->boxes)
+        f->got.members[0] = 10 + plait_boxes_owner(made->boxes, (int64_t[]){1, 1});
+    if (made->tensor.axes) {
+        expect_ok(plait_tensor_copy(f->from, made->tensor));
+        expect_ok(plait_tensor_copy(made->tensor, f->to));
+    }
     if (made->plan)
         expect_ok(plait_run(made->plan));
     if (made->map)

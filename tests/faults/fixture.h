@@ -12,6 +12,8 @@ typedef struct products {
     plait_array array;
     plait_array view; /* whose mesh is the caller's to free */
     plait_dist dist;  /* likewise */
+    plait_boxes *boxes;
+    plait_tensor tensor;
     plait_plan *plan;
     plait_map *map;
     plait_assembly *assembly;
@@ -43,6 +45,10 @@ typedef struct fixture {
     plait_plan *plan;             /* from a to b */
     plait_assembly *assembly;     /* on b, with an addition and a get pending */
     FILE *nowhere;
+    plait_boxes *slabs;    /* of the tensors, which are (N - 2) x (N - 2) */
+    plait_boxes *cornered; /* the same on the corner, as it named them */
+    plait_tensor from, to; /* inside `everywhere` and `copies`, with room for ghosts */
+    plait_tensor far;      /* inside `small` */
 
     double v[N * MOST_RANKS];
     int64_t indices[N], counts[MOST_RANKS];
