@@ -9,7 +9,7 @@
 
 enum { SIDE = 384, MIB = 1 << 20 }; /* a quarter of such a matrix is worth sharing */
 
-/* From a new communicator's first use to its end, with a pull, a push and a trip through slots. */
+/* From a new communicator's first use to its end, with a pull, a push and a buffered copy. */
 static plait_status live_a_life(MPI_Comm parent)
 {
     MPI_Comm comm = MPI_COMM_NULL;
@@ -112,7 +112,8 @@ static void shared_memory_has_no_name(MPI_Comm comm)
     expect_equal(held_now().named_mappings, 0);
 }
 
-/* Passing `ulimit -f` raises a signal. The limits stop the slots, an array, and nothing. */
+/* Passing `ulimit -f` raises a signal. The limits stop the shared buffers, an array, and nothing.
+ */
 static void files_may_not_grow(MPI_Comm comm)
 {
     struct rlimit usual;

@@ -165,7 +165,7 @@ static void small_arrays_share_their_mappings(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
-static void a_small_move_takes_little_memory(MPI_Comm comm)
+static void buffers_take_memory_as_they_are_used(MPI_Comm comm)
 {
     plait_mesh *mesh = new_mesh(comm, 1, 2);
     plait_array a = numbered(in_blocks(mesh, 16, 16, 2));
@@ -176,6 +176,21 @@ static void a_small_move_takes_little_memory(MPI_Comm comm)
     expect_equal(fstat((int)file->address.descriptor, &status), 0);
     expect(file->must_reserve || status.st_blocks * 512 <= 16 * sysconf(_SC_PAGESIZE));
     FREE_ARRAYS(&a, &b);
+
+    /* Busy ones are put on huge pages, with the data that is passing through them. */
+    const node *const here = &mesh->context->node;
+    expect(file->must_reserve || here->next_review < INT64_MAX);
+    double *data = allocate(512 * 512, sizeof *data);
+    a = plait_wrap(in_blocks(mesh, 512, 512, 2), PLAIT_DOUBLE, data, 512);
+    b = plait_wrap(in_blocks(mesh, 512, 512, 8), PLAIT_DOUBLE, data + 512 * 256, 512);
+    number_entries(a);
+    for (int i = 0; i < 8; i++) {
+        expect_ok(plait_fill(b, SENTINEL));
+        expect_ok(plait_copy(a, b));
+        expect_equal(misnumbered(b), 0);
+    }
+    expect_equal(here->next_review, INT64_MAX);
+    free(data);
     plait_mesh_free(mesh);
 }
 
@@ -239,7 +254,7 @@ int main(int argc, char **argv)
         TEST(freed_arrays_do_not_stay_mapped, RANKS(2), sharing),
         TEST(what_is_reached_lasts_for_the_stage, RANKS(2), sharing),
         TEST(small_arrays_share_their_mappings, RANKS(2), sharing),
-        TEST(a_small_move_takes_little_memory, RANKS(2), sharing),
+        TEST(buffers_take_memory_as_they_are_used, RANKS(2), sharing),
         TEST(wraps_of_raw_memory_are_reached, RANKS(2), every_transport),
         TEST(raw_memory_is_refused_with_a_reason, RANKS(1), default_settings),
     };

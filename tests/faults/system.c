@@ -134,19 +134,19 @@ WRAP(int, ftruncate, int descriptor, off_t size)
     return fails(SHARING_STEPS, "ftruncate") ? -1 : __real_ftruncate(descriptor, size);
 }
 
-WRAP(int, fstat, int descriptor, struct stat *facts)
+WRAP(int, fstat, int descriptor, struct stat *status)
 {
-    return fails(SHARING_STEPS, "fstat") ? -1 : __real_fstat(descriptor, facts);
+    return fails(SHARING_STEPS, "fstat") ? -1 : __real_fstat(descriptor, status);
 }
 
 WRAP(void *, mmap, void *place, size_t size, int access, int flags, int descriptor, off_t offset)
 {
     if (fails(flags & MAP_SHARED ? SHARING_STEPS : MEMORY_STEPS, "mmap"))
         return MAP_FAILED;
-    struct stat facts;
+    struct stat status;
     if (flags & MAP_SHARED) {
         held.shared_mappings++;
-        held.named_mappings += __real_fstat(descriptor, &facts) != 0 || facts.st_nlink > 0;
+        held.named_mappings += __real_fstat(descriptor, &status) != 0 || status.st_nlink > 0;
     }
     void *data = __real_mmap(place, size, access, flags, descriptor, offset);
     held.mapped_bytes += data == MAP_FAILED || flags & MAP_FIXED ? 0 : (int64_t)size;
@@ -173,9 +173,9 @@ WRAP(int, posix_fallocate, int descriptor, off_t offset, off_t size)
                : __real_posix_fallocate(descriptor, offset, size);
 }
 
-WRAP(int, stat, const char *path, struct stat *facts)
+WRAP(int, stat, const char *path, struct stat *status)
 {
-    return fails(SHARING_STEPS, "stat") ? -1 : __real_stat(path, facts);
+    return fails(SHARING_STEPS, "stat") ? -1 : __real_stat(path, status);
 }
 
 WRAP(int, open, const char *path, int flags, ...)
