@@ -22,7 +22,7 @@ typedef struct plait_array {
     plait_type type;
     void *data;
     int64_t row_stride, col_stride;
-    /* clang-format off */
+    /* private */ /* clang-format off */
     PLAIT_PRIVATE(8,
         struct plait_storage *storage_;
         int64_t storage_serial_;

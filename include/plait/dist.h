@@ -27,7 +27,7 @@ typedef enum {
 typedef struct plait_axis {
     int64_t length, block, align;
     plait_over over;
-    /* clang-format off */
+    /* private */ /* clang-format off */
     PLAIT_PRIVATE(6,
         int64_t parts_;
         struct plait_cuts *cuts_;
@@ -46,7 +46,7 @@ typedef struct plait_axis {
 typedef struct plait_dist {
     plait_mesh *mesh;
     int64_t rows, cols; /* global */
-    /* clang-format off */
+    /* private */       /* clang-format off */
     PLAIT_PRIVATE(29,
         plait_axis axis_[2];
         int owner_[2];

@@ -6,9 +6,9 @@
 #include "comm/node/node.h"
 
 #include "base/tuning.h"
+#include "comm/node/sorted_list.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 
 typedef struct mapping {
@@ -139,36 +139,23 @@ void plait_node_release_reached(node *self)
 
 /* ---- Reaching ---- */
 
-static bool make_room(neighbour *other)
-{
-    if (other->count < other->room)
-        return true;
-    const int room = 2 * other->room + 4;
-    mapping *const larger = malloc((size_t)room * sizeof *larger);
-    if (!larger)
-        return false;
-    if (other->count > 0)
-        memcpy(larger, other->mappings, (size_t)other->count * sizeof *larger);
-    free(other->mappings);
-    other->mappings = larger;
-    other->room = room;
-    return true;
-}
-
 static mapping *map_segment(node *self, int who, shared_address where)
 {
     neighbour *const other = &self->neighbours[who];
     unmap_released(self, who);
-    const extent mapped =
-        make_room(other) ? plait_file_map(other->address, where.offset, where.bytes) : (extent){0};
+    mapping *const all =
+        with_room_for_one(other->mappings, other->count, &other->room, sizeof *all);
+    if (!all)
+        return NULL;
+    other->mappings = all;
+    const extent mapped = plait_file_map(other->address, where.offset, where.bytes);
     if (!mapped.data)
         return NULL;
     self->mappings++;
     self->mapped_bytes += mapped.bytes;
     self->most_mapped_bytes = address_limit() / KEPT_ADDRESS_SHARE;
-    const int index = mappings_before(other, where.offset);
-    mapping *const added = &other->mappings[index];
-    memmove(added + 1, added, (size_t)(other->count++ - index) * sizeof *added);
+    mapping *const added =
+        insert_at(all, &other->count, mappings_before(other, where.offset), sizeof *all);
     added->mapped = mapped;
     return added;
 }

@@ -2,6 +2,7 @@
 
 #include "base/process_lock.h"
 #include "base/tuning.h"
+#include "comm/node/sorted_list.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -80,32 +81,15 @@ static int segments_up_to(const shared_heap *self, const void *data)
     return low;
 }
 
-static bool make_room(shared_heap *self)
-{
-    if (self->count < self->room)
-        return true;
-    const int room = 2 * self->room + 8;
-    segment *const larger = malloc((size_t)room * sizeof *larger);
-    if (!larger)
-        return false;
-    if (self->count > 0)
-        memcpy(larger, self->segments, (size_t)self->count * sizeof *larger);
-    free(self->segments);
-    self->segments = larger;
-    self->room = room;
-    return true;
-}
-
 static segment *add_segment(shared_heap *self, int64_t block_bytes, int64_t blocks)
 {
     segment *added = NULL;
     plait_process_lock();
-    const extent mapped =
-        make_room(self) ? plait_file_grow(&self->file, blocks * block_bytes) : (extent){0};
+    segment *const all = with_room_for_one(self->segments, self->count, &self->room, sizeof *all);
+    self->segments = all ? all : self->segments;
+    const extent mapped = all ? plait_file_grow(&self->file, blocks * block_bytes) : (extent){0};
     if (mapped.data) {
-        const int index = segments_up_to(self, mapped.data);
-        added = &self->segments[index];
-        memmove(added + 1, added, (size_t)(self->count++ - index) * sizeof *added);
+        added = insert_at(all, &self->count, segments_up_to(self, mapped.data), sizeof *all);
         *added = (segment){mapped, block_bytes,
                            .unused = UINT64_MAX >> (unsigned)(MOST_BLOCKS - blocks)};
     }
