@@ -126,13 +126,13 @@ static void only_large_problems_run_on_plait(MPI_Comm comm)
     expect(is_handed_back(grid, "gemm", 20, 20));
     expect(is_handed_back(grid, "gemm", 600, 2));
     expect(is_handed_back(grid, "gesv", 20, 1));
-    expect(!is_handed_back(grid, "syrk", 300, 300));
+    expect(!is_handed_back(grid, "syrk", 520, 520));
     free_grid(grid);
 
     on_hosts_of_their_own = true;
     const int spread = make_grid(comm, 1, 2, NULL);
     for (int i = 0; i < 2; i++) /* the first call finds that out */
-        expect(is_handed_back(spread, "syrk", 300, 300));
+        expect(is_handed_back(spread, "syrk", 520, 520));
     expect(!is_handed_back(spread, "gesv", 300, 1));
     free_grid(spread);
     on_hosts_of_their_own = false;
