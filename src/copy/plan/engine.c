@@ -17,6 +17,7 @@ static void free_engine(engine *self)
     while (self->cached_plans > 0)
         plait_plan_free(remove_cached(self, self->cached_plans - 1));
     plait_extent_release(&self->space);
+    plait_extent_release(&self->spare);
     free(self);
 }
 
@@ -38,6 +39,27 @@ plait_status plait_engine_reserve(context *owner, int64_t bytes)
     plait_extent_release(&owner->engine->space);
     owner->engine->space = larger;
     return PLAIT_OK;
+}
+
+extent plait_started_buffer_take(const context *owner, int64_t bytes)
+{
+    engine *const self = owner->engine;
+    if (!self || !self->spare.data || self->spare.bytes < bytes)
+        return plait_extent_private(bytes);
+    const extent spare = self->spare;
+    self->spare = (extent){0};
+    return spare;
+}
+
+void plait_started_buffer_return(const context *owner, extent *buffer)
+{
+    engine *const self = owner ? owner->engine : NULL;
+    if (self && buffer->bytes > self->spare.bytes && buffer->bytes <= LARGEST_SPARE_BUFFER) {
+        const extent smaller = self->spare;
+        self->spare = *buffer;
+        *buffer = smaller;
+    }
+    plait_extent_release(buffer);
 }
 
 plait_plan *plait_cache_take(const context *owner, const plan_kind *kind, const plan_key *key)
