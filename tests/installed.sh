@@ -7,7 +7,7 @@
 libraries=$ROOT${LIBDIR:?}
 headers=$ROOT${INCLUDEDIR:?}
 command=$ROOT${BINDIR:?}/plait
-cp "$srcdir"/examples/{slabs.c,must.h} "$srcdir"/tests/user/* "$scratch"
+cp "$srcdir"/examples/{slabs.c,cholesky.c,must.h} "$srcdir"/tests/user/* "$scratch"
 unset LD_LIBRARY_PATH
 
 plait_flags() {
@@ -15,13 +15,15 @@ plait_flags() {
         --define-variable=includedir="$headers" "$@" plait
 }
 
-# builds_and_runs LINK_FLAGS...
+# builds_and_runs LINK_FLAGS...: one program that moves data, and one that computes.
 builds_and_runs() {
     # Under /usr, pkg-config counts on the loader's own path, which a staged copy is not on.
     [[ $* == *rpath* ]] || set -- "$@" -Wl,-rpath,"$libraries"
-    # shellcheck disable=SC2046,SC2086 # these hold options
-    $CC $CFLAGS $(plait_flags --cflags) -o "$scratch/program" "$scratch/slabs.c" $LDFLAGS "$@" $LIBS &&
-        launch -n 2 "$scratch/program"
+    for source in slabs.c cholesky.c; do
+        # shellcheck disable=SC2046,SC2086 # these hold options
+        $CC $CFLAGS $(plait_flags --cflags) -o "$scratch/program" "$scratch/$source" $LDFLAGS "$@" $LIBS &&
+            launch -n 2 "$scratch/program" || return
+    done
 }
 
 # headers_are_clean LANGUAGE STANDARD: each of them, on its own.
