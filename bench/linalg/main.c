@@ -152,6 +152,9 @@ typedef struct entry {
     bool beside_dgemm;
 } entry;
 
+static plait_tuning tuning;
+static const char look_ahead_table[] = "linalg-look-ahead";
+
 static void race(plait_mesh *const meshes[2], entry e)
 {
     const routine *r = &routines[e.task];
@@ -166,7 +169,7 @@ static void race(plait_mesh *const meshes[2], entry e)
         return;
 
     problem given = problem_open(mesh, e.block, e.m, e.n, e.k, r->definite);
-    workings ours = {.routine = r, .given = &given}, theirs = ours;
+    workings ours = {.routine = r, .given = &given, .tuning = tuning}, theirs = ours;
     local_product limit = {.m = e.m, .n = e.m / bench_ranks(), .k = (int)(flops / 2 / m / m)};
     const bool consumes = r->changes & (CHANGES_A | CHANGES_B);
     bench_contestant contestants[] = {
@@ -175,6 +178,12 @@ static void race(plait_mesh *const meshes[2], entry e)
         {"dgemm", BENCH_LIMIT, false, &limit, set_up_dgemm, NULL, run_dgemm, check_dgemm,
          tear_down_dgemm, 0},
     };
+    if (e.table == look_ahead_table) {
+        ours.tuning.look_ahead = PLAIT_ALWAYS;
+        theirs.tuning.look_ahead = PLAIT_NEVER;
+        contestants[1].name = "no look-ahead";
+        contestants[1].set_up = set_up;
+    }
     bench_race(which, contestants, e.beside_dgemm ? 3 : 2);
     if (contestants[0].seconds > 0 && contestants[2].seconds > 0)
         bench_note(which, "plait", "percent of dgemm",
@@ -192,6 +201,16 @@ static void race_headliners(plait_mesh *const meshes[2], int only_order, int onl
                 race(meshes, (entry){"linalg", t, n, t == GEMM ? n : 1, n,
                                      only_block ? only_block : blocks[j / 2], j % 2, n >= 4000});
         }
+    }
+}
+
+/* Within one machine there is nothing to gain. */
+static void race_look_ahead(plait_mesh *const meshes[2], int n, int block)
+{
+    for (task t = GEMM; t <= QR && plait_mesh_machine_ranks(meshes[0]) < bench_ranks(); t++) {
+        for (int upright = 0; upright < 2; upright++)
+            race(meshes,
+                 (entry){look_ahead_table, t, n, t == GEMM ? n : 1, n, block, upright, false});
     }
 }
 
@@ -262,11 +281,11 @@ int main(int argc, char **argv)
     };
     bench_begin(argc, argv, options, COUNT(options));
     const plait_choice choices[] = {PLAIT_AUTOMATIC, PLAIT_ALWAYS, PLAIT_NEVER};
-    bench_must(plait_set_tuning((plait_tuning){
+    tuning = (plait_tuning){
         .width = (int)width,
         .look_ahead = choices[(look_ahead >= 1) + (look_ahead >= 2)],
         .share_panels = choices[(share_panels >= 1) + (share_panels >= 2)],
-    }));
+    };
 
     plait_mesh *meshes[2];
     bench_must(plait_mesh_create(MPI_COMM_WORLD, 0, 0, PLAIT_COL_MAJOR, &meshes[0]));
@@ -274,6 +293,7 @@ int main(int argc, char **argv)
                                  &meshes[1]));
     race_headliners(meshes, (int)order, (int)block);
     const int usual_block = block > 0 ? (int)block : 64;
+    race_look_ahead(meshes, order > 0 ? (int)order : 2000, usual_block);
     for (int upright = 0; upright < 2; upright++) {
         race(meshes, (entry){"linalg-more", GEMM, 512, 512, 100000, usual_block, upright, true});
         race_short_calls(meshes, (int)order, usual_block, upright);

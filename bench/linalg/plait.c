@@ -100,5 +100,6 @@ static plait_status run(workings *w, task which)
 
 void run_plait(workings *w, task which)
 {
+    bench_must(plait_set_tuning(w->tuning));
     bench_must(run(w, which));
 }

@@ -21,6 +21,7 @@ typedef struct workings {
     int64_t *pivots;
     plait_scalar *tau;
     double *off_diagonal;
+    plait_tuning tuning;
     struct peer *peer;
 } workings;
 

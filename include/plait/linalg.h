@@ -4,8 +4,8 @@
  * Each call is collective over the ranks in its operands' meshes, like a move, and fails alike on
  * all of them. The operands have one type, and any layouts, alignments, views and meshes. A
  * vector is an n x 1 array. Transposes, conjugates and triangles are views: see array.h. An
- * operand that is written may not overlap another. A rank may hold at most INT_MAX rows or
- * columns of an operand, and a stride may be no larger.
+ * operand that is written may not share an entry with another. A rank may hold at most INT_MAX rows
+ * or columns of an operand, and a stride may be no larger.
  *
  * On PLAIT_ERR_NUMERIC, *failed_at is the first column at fault; otherwise it is -1. It may be
  * NULL.
@@ -16,6 +16,7 @@
 #include <plait/blas.h>
 #include <plait/factor.h>
 #include <plait/local.h>
+#include <plait/spectral.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,9 +35,10 @@ typedef struct plait_tuning {
      * PLAIT_PROGRAMS_THREADS leaves that setting alone, whatever it is. */
     int threads;
     /* Prepare the next panel early, and let it travel during the update. Automatic: if the mesh
-     * spans machines. */
+     * spans machines and has more than two cores, for panels of 1 MiB and more. */
     plait_choice look_ahead;
-    /* Let all ranks factor a panel of LU or QR, rather than one. Automatic: if it is tall. */
+    /* Divide a panel of LU or QR among the ranks, rather than give each all of it. Automatic: if it
+     * is tall. */
     plait_choice share_panels;
     /* Work on a copy of an operand that is dealt unevenly. Automatic: if that saves time. */
     plait_choice rebalance;

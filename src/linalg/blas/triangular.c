@@ -193,8 +193,10 @@ static void sweep(plait_job *job, bool solving, plait_unit unit, plait_array t, 
     const int64_t n = bt.dist.cols, width = plait_panel_width(job, bt.dist, WIDTH, n);
     plait_workspace space = plait_workspace_for(job);
     sweep_room room;
+    /* A solve is fastest on contiguous rows of B. A product may as well spare the transposes. */
+    const bool by_rows = !solving && plait_is_row_major(bt);
     plait_pipeline_reserve(&room.pipe, &space, bt.dist,
-                           (plait_panel_shape){width, n, false, plait_is_row_major(t)});
+                           (plait_panel_shape){width, n, by_rows, plait_is_row_major(t)});
     plait_reserve(&space, plait_everywhere(bt.dist.mesh, width, width), &room.diagonals);
     plait_pipeline_deal(&room.pipe, &space, plait_dealt_out(bt.dist, PLAIT_ROWS, width));
     if (!plait_workspace_open(&space))

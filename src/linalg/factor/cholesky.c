@@ -39,17 +39,15 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
         plait_dense_solve_right(plait_dense_of(panel), plait_triangle_adjoint(l11));
 
         /* A22 -= A21 A21^H */
-        const plait_panel_pair l21 = {plait_pipeline_rows(pipe, k + w, rest, w),
-                                      plait_pipeline_cols(pipe, k + w, rest, w), 1, true};
-        plait_pair_fetch(&parcel, &l21, &panel);
+        const plait_array left =
+            plait_parcel_fetch(&parcel, panel, plait_pipeline_rows(pipe, k + w, rest, w));
+        const plait_array right = plait_parcel_fetch(&parcel, plait_conjugated(panel),
+                                                     plait_pipeline_cols(pipe, k + w, rest, w));
         plait_pipeline_send(pipe, &parcel);
-        if (!plait_job_ok(job))
-            break;
-        plait_pair_complete(&l21);
         plait_job_copy(job, diagonal, p.a11);
-        plait_job_copy(job, l21.by_rows, p.a21);
-        plait_pipeline_update(
-            pipe, (plait_update){-1, l21.by_rows, plait_transposed(l21.by_cols), 1, p.a22}, width);
+        plait_job_copy(job, left, p.a21);
+        plait_pipeline_update(pipe, (plait_update){-1, left, plait_transposed(right), 1, p.a22},
+                              width);
     }
     return -1;
 }
@@ -57,19 +55,14 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
 static int64_t factor_with_room(plait_job *job, plait_array a)
 {
     const int64_t n = a.dist.rows;
-    const int64_t width = plait_panel_width(job, a.dist,
-                                            n < 700    ? 64
-                                            : n < 1500 ? 96
-                                            : n < 3500 ? 128
-                                                       : 192,
-                                            n);
+    const int64_t width = plait_panel_width(job, a.dist, n < 1500 ? 64 : n < 3500 ? 128 : 192, n);
     /* Dealt along the axis with more parts, the panel has less far to go. */
     const bool by_rows =
         plait_parts_along(a.dist, PLAIT_ROWS) >= plait_parts_along(a.dist, PLAIT_COLS);
     plait_workspace space = plait_workspace_for(job);
     plait_pipeline pipe;
     plait_array square;
-    plait_pipeline_reserve(&pipe, &space, a.dist, (plait_panel_shape){width, n, false, false});
+    plait_pipeline_reserve(&pipe, &space, a.dist, (plait_panel_shape){width, n, false, by_rows});
     plait_pipeline_deal(&pipe, &space,
                         plait_dealt_out(a.dist, by_rows ? PLAIT_ROWS : PLAIT_COLS, width));
     plait_reserve(&space, plait_everywhere(a.dist.mesh, width, width), &square);

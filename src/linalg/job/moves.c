@@ -143,9 +143,10 @@ void plait_job_equalise(plait_job *job, int count, const plait_array *results)
         return;
     uint64_t sum = 0;
     for (const plait_array *a = results; a < results + count; a++) {
-        const int64_t size = plait_type_size(a->type);
-        for (int64_t j = 0; j < plait_local_cols(a->dist); j++) {
-            const int64_t top = plait_greatest(j - plait_array_traits(*a).highest, 0);
+        const int64_t size = plait_type_size(a->type), cols = plait_local_cols(a->dist);
+        const int64_t highest = plait_array_traits(*a).highest;
+        for (int64_t j = 0; j < cols; j++) {
+            const int64_t top = plait_greatest(j - highest, 0);
             sum = plait_checksum(sum, (const char *)a->data + (top + j * a->col_stride) * size,
                                  (a->dist.rows - top) * size);
         }

@@ -2,6 +2,23 @@
 
 #include <stdlib.h>
 
+/* A started plan costs one more round of messages, and a smaller panel is on its way as soon as it
+ * has been handed to the network. */
+enum { WORTH_HIDING = 1 << 20 };
+
+static bool is_worth_hiding(const plait_job *job, plait_dist target, int64_t width)
+{
+    const double bytes = plait_longer_side(target) * (double)(width * plait_type_size(job->type));
+    return plait_chosen(job->tuning.look_ahead, bytes >= WORTH_HIDING);
+}
+
+/* Within a machine a move is work for the cores themselves, so there is nothing to hide. The same
+ * goes for two cores with a fast link to themselves. It takes more of them to wait for a link. */
+static bool waits_for_network(plait_job *job, const plait_mesh *mesh)
+{
+    return (plait_mesh_size(mesh) > 2 || job->tuning.threads > 1) && plait_job_spans_machines(job);
+}
+
 void plait_pipeline_reserve(plait_pipeline *pipe, plait_workspace *space, plait_dist target,
                             plait_panel_shape shape)
 {
@@ -9,10 +26,10 @@ void plait_pipeline_reserve(plait_pipeline *pipe, plait_workspace *space, plait_
     pipe->job = job;
     pipe->turn = 0;
     pipe->behind = false;
-    /* Within a machine a move is work for the cores themselves, so there is nothing to hide, and a
-     * blocking move through shared memory is the cheapest. */
-    pipe->looks_ahead = shape.depth > shape.width && job->tuning.look_ahead != PLAIT_NEVER &&
-                        (job->tuning.look_ahead == PLAIT_ALWAYS || plait_job_spans_machines(job));
+    pipe->left_by_rows = shape.left_by_rows;
+    pipe->looks_ahead =
+        shape.depth > shape.width && is_worth_hiding(job, target, shape.width) &&
+        (job->tuning.look_ahead == PLAIT_ALWAYS || waits_for_network(job, target.mesh));
     for (int turn = 0; turn <= pipe->looks_ahead; turn++) {
         plait_reserve_as(space, plait_beside(target, PLAIT_ROWS, shape.width), job->type,
                          shape.left_by_rows, &pipe->beside_rows[turn]);
@@ -24,7 +41,7 @@ void plait_pipeline_reserve(plait_pipeline *pipe, plait_workspace *space, plait_
 void plait_pipeline_deal(plait_pipeline *pipe, plait_workspace *space, plait_dist panel)
 {
     for (int turn = 0; turn <= pipe->looks_ahead; turn++)
-        plait_reserve(space, panel, &pipe->dealt_out[turn]);
+        plait_reserve_as(space, panel, pipe->job->type, pipe->left_by_rows, &pipe->dealt_out[turn]);
 }
 
 static plait_array part_of(const plait_array *panel, int64_t first, int64_t count, int64_t width)
@@ -64,20 +81,37 @@ static void perform(plait_job *job, plait_update update)
         plait_share_multiply(update.alpha, update.left, update.right, update.beta, update.target);
 }
 
-/* MPI makes progress only when it is called, so test the plan between strips of the work. */
+static plait_update rows_of(plait_update update, int64_t first, int64_t count)
+{
+    update.left = plait_rows(update.left, first, count);
+    update.target = plait_rows(update.target, first, count);
+    return update;
+}
+
+/* MPI makes progress only when it is called, and over TCP by one packet at a time. */
+static plait_status make_progress(plait_plan *plan)
+{
+    enum { CALLS = 32 };
+    plait_status status = PLAIT_OK;
+    bool arrived = false;
+    for (int i = 0; i < CALLS && !arrived && status == PLAIT_OK; i++)
+        status = plait_test(plan, &arrived);
+    return status;
+}
+
+/* BLAS packs one factor again for each strip, so the strips are few, and cut the longer one. They
+ * do not depend on when the data arrives, so neither does the rounding. */
 static plait_status work_beside(plait_job *job, plait_update work, plait_plan *plan)
 {
-    enum { STRIPS = 8, NARROWEST = 48 };
-    const int64_t n = work.target.dist.cols;
-    const int64_t narrowest = NARROWEST * (int64_t)plait_parts_along(work.target.dist, PLAIT_COLS);
-    const int64_t strip = plait_greatest((n + STRIPS - 1) / STRIPS, narrowest);
+    static const int sixteenths[] = {0, 2, 6, 11, 16};
+    const plait_dist dist = work.target.dist;
+    const bool by_rows = plait_local_rows(dist) > plait_local_cols(dist);
+    const int64_t length = by_rows ? dist.rows : dist.cols;
     plait_status status = plait_start(plan);
-    for (int64_t j = 0; j < n && status == PLAIT_OK;) {
-        bool arrived = false;
-        status = plait_test(plan, &arrived);
-        const int64_t count = arrived ? n - j : plait_least(strip, n - j);
-        perform(job, columns_of(work, j, count));
-        j += count;
+    for (int i = 0; i < 4 && status == PLAIT_OK; i++) {
+        const int64_t first = length * sixteenths[i] / 16, end = length * sixteenths[i + 1] / 16;
+        perform(job, (by_rows ? rows_of : columns_of)(work, first, end - first));
+        status = make_progress(plan);
     }
     return status == PLAIT_OK ? plait_wait(plan) : status;
 }
@@ -130,7 +164,9 @@ void plait_pipeline_send_first(plait_pipeline *pipe, plait_parcel *parcel)
 void plait_pipeline_update(plait_pipeline *pipe, plait_update update, int64_t urgent)
 {
     const int64_t n = update.target.dist.cols;
-    const int64_t now = pipe->looks_ahead ? even_columns(update.target.dist, llabs(urgent)) : n;
+    const bool hides =
+        pipe->looks_ahead && is_worth_hiding(pipe->job, update.target.dist, update.left.dist.cols);
+    const int64_t now = hides ? even_columns(update.target.dist, llabs(urgent)) : n;
     pipe->turn ^= pipe->looks_ahead;
     pipe->behind = now < n;
     if (!pipe->behind) {

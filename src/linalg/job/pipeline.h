@@ -21,7 +21,7 @@ typedef struct plait_update {
 
 typedef struct plait_pipeline {
     plait_job *job;
-    bool looks_ahead, behind;
+    bool looks_ahead, behind, left_by_rows;
     int turn;
     plait_array beside_rows[2], beside_cols[2], dealt_out[2];
     plait_update backlog;
@@ -37,8 +37,8 @@ typedef struct plait_panel_shape {
 void plait_pipeline_reserve(plait_pipeline *pipe, plait_workspace *space, plait_dist target,
                             plait_panel_shape shape);
 
-/* Adds a panel that is dealt over all ranks. It too takes turns, since it may serve as one of the
- * others. */
+/* Adds a panel that is dealt over all ranks, and stored like the left one. It too takes turns,
+ * since it may serve as one of the others. */
 void plait_pipeline_deal(plait_pipeline *pipe, plait_workspace *space, plait_dist panel);
 
 /* This step's panels, beside `count` rows or columns of the target. All are count x width. */
