@@ -79,14 +79,23 @@ static bool add_piece(int rank, const box *theirs, void *data)
                                (piece){self->phase, .peer = rank}, self->walk, ends);
 }
 
-/* The side with the smaller boxes has more ranks to do the work. Senders that write short rows of
- * one target would fight over its cache lines. */
-static void allow_direct(stage *found, const plait_tensor *dst, int row, const box_bound largest[2])
+/* Senders that write short rows of one target would fight over its cache lines. Otherwise the side
+ * with the smaller boxes has more ranks to do the work. If they are about even, the receivers do
+ * it, unless they would read short parts of rows that the senders read whole. */
+static void allow_direct(const piece_search *self, const plait_tensor *dst,
+                         const box_bound largest[2])
 {
-    const int64_t written = largest[SOURCE].extent[row];
+    stage *const found = &self->found->stage;
+    const int row = self->walk.axes[ROW];
+    const int64_t size = size_of(dst->type);
+    const int64_t rows[] = {largest[SOURCE].extent[row], largest[TARGET].extent[row]};
+    const int64_t pushed = largest[SOURCE].entries;
+    const int64_t pulled = largest[TARGET].entries;
+    const bool reads_short_rows = self->phase->streams && !self->phase->transposing &&
+                                  rows[TARGET] < min64(rows[SOURCE], PREFETCHED_BLOCK / size);
     found->may_pull = true;
-    found->may_push = written == dst->lengths[row] || written >= SHORT_RUN / size_of(dst->type);
-    found->prefers_push = largest[TARGET].entries / 3 * 2 > largest[SOURCE].entries;
+    found->may_push = rows[SOURCE] >= min64(dst->lengths[row], SHORT_RUN / size);
+    found->prefers_push = reads_short_rows ? pulled > pushed / 3 * 2 : pulled / 3 * 2 > pushed;
 }
 
 static bool add_phase(piece_stage *found, const tensor_list *given, int move)
@@ -108,7 +117,7 @@ static bool add_phase(piece_stage *found, const tensor_list *given, int move)
     plait_stage_add_phase(found, search.phase,
                           max64(largest[SOURCE].entries, largest[TARGET].entries), true);
     if (found->one_each)
-        allow_direct(&found->stage, ends[TARGET], search.walk.axes[ROW], largest);
+        allow_direct(&search, ends[TARGET], largest);
     for (search.side = SOURCE; search.side <= TARGET; search.side++) {
         search.own = plait_tensor_box_of(ends[search.side], found->plan->given.rank);
         if (!plait_tensor_visit(ends[!search.side], &search.own, add_piece, &search))

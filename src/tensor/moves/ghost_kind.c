@@ -206,12 +206,19 @@ static bool search_phases(piece_search *self, const tensor_list *given, list *ph
     return true;
 }
 
-/* Where the contiguous axis is divided, a reader would fetch a whole cache line from its neighbour
- * for each few ghosts. Packed, they take far fewer. */
-static bool has_long_rows(const ghost_plan *plan, const plait_tensor *field)
+/* Reading a neighbour's faces in place pays only if they are long stretches of its memory. Those
+ * run along the axes before the first that is cut. */
+static bool has_long_faces(const ghost_plan *plan, const plait_tensor *field)
 {
-    const int row = plan->common.walks->axes[ROW];
-    return plait_tensor_largest(field).extent[row] == field->lengths[row];
+    const box_bound largest = plait_tensor_largest(field);
+    int64_t bytes = size_of(field->type);
+    for (int i = 0; i < MOST_AXES; i++) {
+        const int k = plan->common.walks->axes[i];
+        if (largest.extent[k] < field->lengths[k])
+            break;
+        bytes = capped_product(bytes, field->lengths[k]);
+    }
+    return bytes >= LONG_LINE;
 }
 
 static bool find_pieces(piece_stage *found, const void *arguments)
@@ -223,7 +230,7 @@ static bool find_pieces(piece_stage *found, const void *arguments)
     list phases = {0};
     if (!search_phases(&search, given, &phases))
         return false;
-    found->stage.may_pull = given->count == 1 && has_long_rows(plan, given->fields);
+    found->stage.may_pull = given->count == 1 && has_long_faces(plan, given->fields);
 
     /* If one round is enough for everything, the phases share it. */
     const int64_t bytes = plait_voted_load(found->plan, search.loads, 1);
