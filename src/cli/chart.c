@@ -120,8 +120,9 @@ double chart_of_heat(const heat_map *of, chart *made)
     made->of_entries = false;
     for (int i = 0; i < of->groups; i++)
         for (int j = 0; j < of->groups; j++) {
-            const int level = of->bytes[i][j] > 0 ? (int)ceil(of->bytes[i][j] / most * 9) : 0;
-            made->swatches[i][j] = (swatch){{".123456789"[level]}, ramp[level]};
+            const double share = of->bytes[i][j] > 0 ? of->bytes[i][j] / most : 0;
+            made->swatches[i][j] =
+                (swatch){{".-+*#"[(int)ceil(share * 4)]}, ramp[(int)ceil(share * 9)]};
         }
     return most;
 }

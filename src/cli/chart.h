@@ -43,7 +43,7 @@ typedef struct heat_map {
     double bytes[MOST_GROUPS][MOST_GROUPS]; /* by sender and receiver */
 } heat_map;
 
-/* Labels go from 1 to 9, in ninths of the most bytes, which it returns. */
+/* The labels - + * # stand for quarters of the most bytes, which it returns. */
 double chart_of_heat(const heat_map *of, chart *made);
 
 /* In terminal.c. */

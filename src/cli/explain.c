@@ -15,7 +15,7 @@ static caption figure_in_words(figure which, double value)
 
 static caption describe_heat(const heat_map *heat, double most)
 {
-    return words("9 is %s%s", bytes_in_words(most).text,
+    return words("# is up to %s%s", bytes_in_words(most).text,
                  heat->group_size > 1 ? words(", in groups of %d ranks", heat->group_size).text
                                       : "");
 }
@@ -32,6 +32,20 @@ static void print_route(const request *asked, const survey *found)
     if (found->route_on_one_node != found->route)
         printf("Within one node the route is %s, which has one stage.\n",
                found->route_on_one_node->name);
+}
+
+static void print_why_more_messages(const survey *found)
+{
+    if (found->total[MESSAGES_RECEIVED] <= found->total[LEAST_MESSAGES])
+        return;
+    printf("\nThere are more messages than the least, because ");
+    if (found->most_rounds == 1)
+        printf("some ranks meet in several stages of the route.\n");
+    else
+        printf(
+            "a blocking call works in rounds: here up to %lld.\nThat bounds its scratch, and lets "
+            "it pack one round while another travels.\n",
+            (long long)found->most_rounds);
 }
 
 static void print_totals(const request *asked, const survey *found)
@@ -89,6 +103,7 @@ static void print_text(const request *asked, const survey *found)
 {
     print_route(asked, found);
     print_totals(asked, found);
+    print_why_more_messages(found);
     if (asked->all_ranks || found->ranks <= LISTED_RANKS)
         print_ranks(found);
     if (found->total[BYTES_SENT] == 0)
@@ -96,7 +111,8 @@ static void print_text(const request *asked, const survey *found)
     print_relabelling(asked, found);
     chart heat;
     const double most = chart_of_heat(&found->heat, &heat);
-    printf("\nTraffic from rank to rank (%s):\n\n", describe_heat(&found->heat, most).text);
+    printf("\nTraffic from rank to rank (%s; - + * are 1, 2 and 3 quarters of that):\n\n",
+           describe_heat(&found->heat, most).text);
     print_chart(&heat, asked->columns, asked->colour);
 }
 

@@ -5,15 +5,8 @@
 #include <inttypes.h>
 #include <plait/notation.h>
 
-enum { MOST_CELLS = 1 << 22 };
+enum { MOST_CELLS = 1 << 22, USUAL_RANKS = 4 };
 #define MOST_ENTRIES (INT64_C(1) << 62U)
-
-static plait_status at_place(layout_spec *spec, const char *place, plait_status status)
-{
-    if (status == PLAIT_ERR_ARGUMENT)
-        spec->slip = place;
-    return status;
-}
 
 /* ---- Distributions ---- */
 
@@ -62,6 +55,10 @@ static plait_dist make_dist(const layout *self)
     const plait_template t = {self->mesh, axes[ROW].block};
     const int64_t m = spec->shape[ROW];
     const int64_t n = spec->shape[COL];
+    if (self->boxes) {
+        const plait_tensor whole = plait_tensor_blank(self->boxes, PLAIT_BYTE);
+        return plait_tensor_dist(&whole);
+    }
     switch (spec->kind) {
     case MULTIVECTOR:
         return plait_multivector(t, m, n, axes[ROW].align);
@@ -85,7 +82,9 @@ static plait_array apply_view(const view_spec *view, plait_array a)
     if (view->kind == WINDOW)
         return plait_view(a, view->corner[ROW], view->corner[COL], view->shape[ROW],
                           view->shape[COL]);
-    return view->kind == TRANSPOSE ? plait_transposed(a) : plait_diagonal(a, 0);
+    if (view->kind == PERMUTATION && view->order[ROW] == ROW)
+        return a;
+    return view->kind == DIAGONAL ? plait_diagonal(a, 0) : plait_transposed(a);
 }
 
 plait_array layout_view(const layout *self, plait_array stored)
@@ -101,6 +100,11 @@ static plait_status make_views(layout *self)
     const view_spec *const views = self->spec.views.items;
     plait_array a = plait_array_blank(self->stored, PLAIT_BYTE);
     for (int64_t i = 0; i < self->spec.views.count; i++) {
+        const int64_t *const order = views[i].order;
+        const bool permutes = order[ROW] + order[COL] == views[i].axis_count - 1;
+        if (views[i].axis_count > 2 || (views[i].kind == PERMUTATION && !permutes))
+            return at_place(&self->spec, views[i].place,
+                            plait_fail(PLAIT_ERR_ARGUMENT, "a matrix has just the axes 0 and 1"));
         a = apply_view(&views[i], a);
         TRY(at_place(&self->spec, views[i].place, plait_array_check(a)));
     }
@@ -112,12 +116,18 @@ static plait_status make_views(layout *self)
 
 int64_t layout_cells(const layout *self)
 {
-    if (dist_is_grid(&self->dist))
+    if (is_tensor(self) || dist_is_grid(&self->dist))
         return 1;
     return plait_cell_axis(&self->dist, ROW).parts_ * plait_cell_axis(&self->dist, COL).parts_;
 }
 
-static void count_shares(layout *self)
+static bool count_box(int rank, const box *held, void *shares)
+{
+    ((int64_t *)shares)[rank] = box_entries(held);
+    return true;
+}
+
+static void count_cells(layout *self)
 {
     const plait_dist *const dist = &self->dist;
     const plait_axis rows = plait_cell_axis(dist, ROW);
@@ -174,7 +184,7 @@ coords layout_holders(const layout *self, int64_t row, int64_t col)
 
 /* ---- Reading ---- */
 
-static plait_status build(layout *self)
+static plait_status make_matrix(layout *self)
 {
     layout_spec *const spec = &self->spec;
     TRY(check_lengths(spec));
@@ -182,14 +192,39 @@ static plait_status build(layout *self)
     TRY(at_place(spec, spec->place, plait_dist_check(self->stored)));
     TRY(make_views(self));
     TRY(at_place(spec, spec->text, check_limits(self)));
+    self->entries = self->dist.rows * self->dist.cols;
+    return PLAIT_OK;
+}
 
-    const size_t size = (size_t)plait_dist_describe(self->dist, NULL, 0) + 1;
+static size_t write_name(const layout *self, char *text, size_t size)
+{
+    return (size_t)(is_tensor(self) ? plait_tensor_describe(self->tensor, text, size)
+                                    : plait_dist_describe(self->dist, text, size));
+}
+
+static plait_status build(layout *self)
+{
+    layout_spec *const spec = &self->spec;
+    if (spec->kind >= BLOCK)
+        TRY(make_boxes(self));
+    else if (is_tensor(self))
+        return at_place(spec, spec->place,
+                        plait_fail(PLAIT_ERR_ARGUMENT,
+                                   "an array of %d axes lies in slabs, pencils, bricks or boxes",
+                                   spec->axis_count));
+    TRY(is_tensor(self) ? make_tensor(self) : make_matrix(self));
+
+    const size_t size = write_name(self, NULL, 0) + 1;
     self->name = plait_pool_take(&spec->memory, 1, size);
     self->shares = plait_pool_take(&spec->memory, self->mesh->comm_size, sizeof *self->shares);
     if (!self->name || !self->shares)
         return plait_no_memory("the layout");
-    plait_dist_describe(self->dist, self->name, size);
-    count_shares(self);
+    write_name(self, self->name, size);
+    const box whole = tensor_whole(&self->tensor);
+    if (is_tensor(self))
+        plait_tensor_visit(&self->tensor, &whole, count_box, self->shares);
+    else
+        count_cells(self);
     return PLAIT_OK;
 }
 
@@ -217,29 +252,66 @@ static plait_status make_mesh(layout *self, bool in_job, int comm_size)
     return plait_mesh_create_on(MPI_COMM_WORLD, rows, cols, wanted->order, ranks, &self->mesh);
 }
 
+/* After the views. Returns the number of axes, of which a vector has two. */
+static int shape_of(const layout *self, int64_t *shape)
+{
+    shape[ROW] = self->dist.rows;
+    shape[COL] = self->dist.cols;
+    if (is_tensor(self))
+        memcpy(shape, self->tensor.lengths, sizeof self->tensor.lengths);
+    return is_tensor(self) ? self->tensor.axes : 2;
+}
+
+static caption shape_in_words(const layout *self)
+{
+    int64_t shape[MOST_AXES];
+    return plait_numbers_caption(shape_of(self, shape), shape, "x");
+}
+
+/* If its one view reorders the axes, the target is stored with the shape that this turns right. */
+static void take_shape(layout_spec *spec, const layout *source)
+{
+    const view_spec *const only = spec->views.count == 1 ? spec->views.items : NULL;
+    int64_t shape[MOST_AXES];
+    const int axes = shape_of(source, shape);
+    spec->axis_count = axes == 2 && shape[COL] == 1 && !only ? source->spec.axis_count : axes;
+    memcpy(spec->shape, shape, (size_t)axes * sizeof *shape);
+    for (int k = 0; only && k < axes; k++)
+        if (only->kind == TRANSPOSE || only->kind == PERMUTATION)
+            spec->shape[only->kind == TRANSPOSE ? axes - 1 - k : only->order[k]] = shape[k];
+}
+
 static plait_status build_target(layout *self, const layout *source)
 {
-    if (!self->spec.has_shape) {
-        const view_spec *const views = self->spec.views.items;
-        const bool turned = self->spec.views.count == 1 && views->kind == TRANSPOSE;
-        self->spec.shape[turned] = source->dist.rows;
-        self->spec.shape[!turned] = source->dist.cols;
-    }
+    if (!self->spec.has_shape)
+        take_shape(&self->spec, source);
     TRY(build(self));
-    if (self->dist.rows == source->dist.rows && self->dist.cols == source->dist.cols)
+    int64_t shapes[2][MOST_AXES] = {{0}};
+    if (shape_of(self, shapes[0]) == shape_of(source, shapes[1]) &&
+        memcmp(shapes[0], shapes[1], sizeof *shapes) == 0)
         return PLAIT_OK;
-    return at_place(
-        &self->spec, self->spec.text,
-        plait_fail(PLAIT_ERR_ARGUMENT,
-                   "the target is %" PRId64 "x%" PRId64 ", but the source is %" PRId64 "x%" PRId64,
-                   self->dist.rows, self->dist.cols, source->dist.rows, source->dist.cols));
+    return at_place(&self->spec, self->spec.text,
+                    plait_fail(PLAIT_ERR_ARGUMENT, "the target is %s, but the source is %s",
+                               shape_in_words(self).text, shape_in_words(source).text));
+}
+
+/* Outside a job, a layout without a mesh is on as many ranks as it names, or else on a few. */
+static void assume_mesh(layout_spec *spec)
+{
+    int64_t ranks = spec->part_count > 0 ? 1 : spec->boxes.count;
+    for (int k = 0; k < spec->part_count; k++)
+        ranks = capped_product(ranks, spec->parts[k]);
+    const int size = ranks < 1 || ranks > MOST_RANKS ? USUAL_RANKS : (int)ranks;
+    const int rows = near_square_rows(size);
+    spec->mesh = (mesh_spec){{rows, size / rows}, PLAIT_COL_MAJOR, .highest_rank = size - 1};
 }
 
 static plait_status parse_all(int count, char *const *texts, bool in_job, layout *read)
 {
-    TRY(parse_layout(texts[0], in_job ? MESH_IS_OPTIONAL : 0, &read[0].spec));
-    return count > 1 ? parse_layout(texts[1], SHAPE_IS_OPTIONAL | MESH_IS_OPTIONAL, &read[1].spec)
-                     : PLAIT_OK;
+    TRY(parse_layout(texts[0], false, &read[0].spec));
+    if (!in_job && read[0].spec.mesh.extent[MESH_ROW] == 0)
+        assume_mesh(&read[0].spec);
+    return count > 1 ? parse_layout(texts[1], true, &read[1].spec) : PLAIT_OK;
 }
 
 /* Ends a step that a rank takes alone, so that none goes on to make a mesh without the others. */
@@ -271,6 +343,7 @@ plait_status read_layouts(int count, char *const *texts, bool in_job, layout *re
 
 void free_layout(layout *self)
 {
+    plait_boxes_free(self->boxes);
     plait_mesh_free(self->mesh);
     plait_pool_free(&self->spec.memory);
 }

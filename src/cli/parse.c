@@ -1,13 +1,12 @@
 /* The grammar of layouts, by recursive descent. */
 #include "cli/parse.h"
 
-#include "cli/scanner.h"
 #include "dist/notation.h"
 
 #include <inttypes.h>
 #include <limits.h>
 
-enum { MOST_LEFT_OUT = 1 << 22 };
+enum { MOST_LEFT_OUT = 1 << 22, USUAL_BLOCK = 64 };
 
 /* ---- Numbers ---- */
 
@@ -26,10 +25,11 @@ static int small_number(scanner *in, const char *what)
     return (int)take_number(in, what, 0, MOST_RANKS - 1);
 }
 
-static void read_shape(scanner *in, int64_t shape[2])
+/* Returns the number of axes. */
+static int read_shape(scanner *in, int64_t *shape)
 {
-    shape[ROW] = any_number(in, "the number of rows");
-    shape[COL] = take(in, "x") ? any_number(in, "the number of columns") : 1;
+    shape[COL] = 1;
+    return take_numbers(in, "the length of an axis", "x", LARGEST_EXTENT, shape);
 }
 
 static void read_pair(scanner *in, const char *what, int64_t highest, int64_t *first,
@@ -172,18 +172,32 @@ static void read_matrix(scanner *in, layout_spec *spec)
     read_alignments(in, spec);
 }
 
-static void read_block_cyclic(scanner *in, layout_spec *spec)
+static void read_blocks(scanner *in, layout_spec *spec, int64_t usual_block)
 {
     axis_spec *const axes = spec->axes;
+    const bool has_size = at_number(in, "a block size");
+    spec->kind = BLOCK_CYCLIC;
     axes[ROW].over = PLAIT_OVER_ROWS;
     axes[COL].over = PLAIT_OVER_COLS;
-    axes[ROW].block = block_size(in);
-    axes[COL].block = take(in, "x") ? block_size(in) : axes[ROW].block;
+    axes[ROW].block = has_size ? block_size(in) : usual_block;
+    axes[COL].block = has_size && take(in, "x") ? block_size(in) : axes[ROW].block;
     if (take(in, "from"))
         read_pair(in, "a mesh position", MOST_RANKS - 1, &axes[ROW].first_part,
                   &axes[COL].first_part);
     else
         read_alignments(in, spec);
+}
+
+static void read_cyclic(scanner *in, layout_spec *spec)
+{
+    read_blocks(in, spec, 1);
+}
+
+/* By itself, "block" is one block for each rank. */
+static void read_block(scanner *in, layout_spec *spec)
+{
+    if (take(in, "- cyclic") || take(in, "cyclic") || at_number(in, "a block size"))
+        read_blocks(in, spec, USUAL_BLOCK);
 }
 
 /* The owners that were left out repeat those before. */
@@ -238,11 +252,16 @@ static void read_kind(scanner *in, layout_spec *spec)
                  [PROJECTED] = {"projected", read_projected},
                  [MATRIX] = {"matrix", read_matrix},
                  [MULTISCALAR] = {"multiscalar", read_owners},
-                 [BLOCK_CYCLIC] = {"cyclic", read_block_cyclic},
+                 [BLOCK_CYCLIC] = {"cyclic", read_cyclic},
                  [TILES] = {"tiles", read_tiles},
-                 [AXES] = {"(", read_axes}};
+                 [AXES] = {"(", read_axes},
+                 [BLOCK] = {"block", read_block},
+                 [SLABS_OF_AXIS] = {"slabs", read_slabs},
+                 [PENCILS] = {"pencils", read_pencils},
+                 [BRICKS] = {"bricks", read_bricks},
+                 [BOXES] = {"boxes", read_boxes}};
     spec->place = in->at;
-    for (layout_kind kind = MULTIVECTOR; kind <= AXES; kind++)
+    for (layout_kind kind = MULTIVECTOR; kind <= BOXES; kind++)
         if (take(in, kinds[kind].word)) {
             spec->kind = kind;
             kinds[kind].read(in, spec);
@@ -314,9 +333,12 @@ static void read_mesh(scanner *in, layout_spec *spec)
 {
     mesh_spec *const mesh = &spec->mesh;
     mesh->place = in->at;
-    mesh->extent[MESH_ROW] = (int)take_number(in, "the number of mesh rows", 1, MOST_RANKS);
-    require(in, "x");
-    mesh->extent[MESH_COL] = (int)take_number(in, "the number of mesh columns", 1, MOST_RANKS);
+    const int first = (int)take_number(in, "the number of ranks or mesh rows", 1, MOST_RANKS);
+    const bool has_cols = take(in, "x");
+    mesh->extent[MESH_ROW] = has_cols ? first : near_square_rows(first);
+    mesh->extent[MESH_COL] = has_cols
+                                 ? (int)take_number(in, "the number of mesh columns", 1, MOST_RANKS)
+                                 : first / mesh->extent[MESH_ROW];
     const int64_t size = (int64_t)mesh->extent[MESH_ROW] * mesh->extent[MESH_COL];
     if (in->status == PLAIT_OK && size > MOST_RANKS)
         slip_at(in, mesh->place,
@@ -331,9 +353,17 @@ static bool read_view(scanner *in, layout_spec *spec)
 {
     view_spec view = {.kind = WINDOW, .place = in->at};
     if (take(in, "view")) {
-        read_shape(in, view.shape);
-        if (take(in, "from"))
-            read_pair(in, "an index", LARGEST_EXTENT, &view.corner[ROW], &view.corner[COL]);
+        view.axis_count = read_shape(in, view.shape);
+        const bool has_corner = take(in, "from");
+        const char *const place = in->at;
+        if (has_corner &&
+            take_numbers(in, "an index", ",", LARGEST_EXTENT, view.corner) >
+                max64(2, view.axis_count) &&
+            in->status == PLAIT_OK)
+            slip_at(in, place, plait_fail(PLAIT_ERR_ARGUMENT, "there are more indices than axes"));
+    } else if (take(in, "permuted")) {
+        view.kind = PERMUTATION;
+        view.axis_count = take_numbers(in, "an axis", ",", MOST_AXES - 1, view.order);
     } else if (take(in, "transposed")) {
         view.kind = TRANSPOSE;
     } else if (take(in, "diagonal")) {
@@ -345,18 +375,16 @@ static bool read_view(scanner *in, layout_spec *spec)
     return true;
 }
 
-plait_status parse_layout(const char *text, unsigned optional, layout_spec *spec)
+plait_status parse_layout(const char *text, bool is_target, layout_spec *spec)
 {
     *spec = (layout_spec){.text = text, .owner = {PLAIT_ALL, PLAIT_ALL}};
     scanner in = start_scanning(text, &spec->memory);
-    spec->has_shape = !(optional & SHAPE_IS_OPTIONAL) || at_number(&in, "a shape");
+    spec->has_shape = !is_target || at_number(&in, "a shape");
     if (spec->has_shape)
-        read_shape(&in, spec->shape);
+        spec->axis_count = read_shape(&in, spec->shape);
     read_kind(&in, spec);
     if (take(&in, "on"))
         read_mesh(&in, spec);
-    else if (!(optional & MESH_IS_OPTIONAL))
-        unexpected(&in);
     while (read_view(&in, spec))
         continue;
     require_end(&in);

@@ -110,6 +110,16 @@ int64_t take_number(scanner *in, const char *what, int64_t lowest, int64_t highe
     return value;
 }
 
+int take_numbers(scanner *in, const char *what, const char *separator, int64_t highest,
+                 int64_t *numbers)
+{
+    int count = 0;
+    do
+        numbers[count++] = take_number(in, what, 0, highest);
+    while (count < MOST_AXES && take(in, separator));
+    return count;
+}
+
 char after_number(const scanner *in)
 {
     const size_t digits = strspn(in->at, "0123456789");

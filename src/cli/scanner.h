@@ -7,7 +7,7 @@
 
 #include "base/pool.h"
 
-enum { MOST_EXPECTED = 12 };
+enum { MOST_EXPECTED = 16 };
 
 typedef struct expectation {
     const char *text;
@@ -35,6 +35,9 @@ void require_end(scanner *in);
 bool at_number(scanner *in, const char *what);
 /* After a slip it returns `lowest`, which is harmless. */
 int64_t take_number(scanner *in, const char *what, int64_t lowest, int64_t highest);
+/* Takes from 1 to MOST_AXES numbers, with a separator between them, and returns how many. */
+int take_numbers(scanner *in, const char *what, const char *separator, int64_t highest,
+                 int64_t *numbers);
 /* The character that follows the next number and its spaces, or 0 if no number comes next. */
 char after_number(const scanner *in);
 

@@ -46,13 +46,22 @@ static caption describe_imbalance(const balance *shares)
                  shares->empty_ranks ? words("; %s nothing", empty.text).text : "");
 }
 
+static caption describe_plane(const layout *shown)
+{
+    if (!is_tensor(shown) || shown->entries == 0)
+        return words("%s", "");
+    return words("The picture has axis %d down and axis %d across, at index 0 of the others.",
+                 shown->drawn_axes[ROW], shown->drawn_axes[COL]);
+}
+
 enum { SUMMARY_LINES = 3 };
 
 /* Some lines may be empty. */
 static void summarise(const layout *shown, caption lines[SUMMARY_LINES])
 {
     const balance shares = layout_balance(shown);
-    lines[0] = shares.largest > 0 ? describe_duplicates(shown) : words("%s", "");
+    lines[0] = shares.largest > 0 && !is_tensor(shown) ? describe_duplicates(shown)
+                                                       : describe_plane(shown);
     lines[1] = describe_shares(&shares);
     lines[2] = describe_imbalance(&shares);
 }
@@ -79,6 +88,15 @@ static caption ranges_of(const plait_axis *axis, int64_t part)
 
 enum { POSITION, ENTRIES, PERCENTAGE, LOCAL_SHAPE, ROW_RANGES, COL_RANGES, TABLE_COLUMNS };
 
+static int describe_box(const layout *shown, int rank, caption row[TABLE_COLUMNS])
+{
+    const box held = plait_tensor_box_of(&shown->tensor, rank);
+    const box local = box_relative_to(held, held.begin);
+    row[LOCAL_SHAPE] = plait_numbers_caption(shown->tensor.axes, local.end, "x");
+    row[ROW_RANGES] = plait_numbers_caption(shown->tensor.axes, held.begin, ",");
+    return COL_RANGES;
+}
+
 /* Returns how many columns it filled. */
 static int describe_rank(const layout *shown, int rank, caption row[TABLE_COLUMNS])
 {
@@ -87,7 +105,9 @@ static int describe_rank(const layout *shown, int rank, caption row[TABLE_COLUMN
     const int64_t share = shown->shares[rank];
     row[POSITION] = words("%d,%d", here.at[MESH_ROW], here.at[MESH_COL]);
     row[ENTRIES] = words("%" PRId64, share);
-    row[PERCENTAGE] = words("%.3g%%", 100 * (double)share / (double)(dist->rows * dist->cols));
+    row[PERCENTAGE] = words("%.3g%%", 100 * (double)share / (double)shown->entries);
+    if (share > 0 && is_tensor(shown))
+        return describe_box(shown, rank, row);
     cell held;
     if (share == 0 || !dist_is_grid(dist) || !plait_cell_at(dist, here, &held))
         return LOCAL_SHAPE;
@@ -108,9 +128,10 @@ static void print_table_row(const caption *row, const int *widths, int count)
 
 static void print_ranks(const request *asked)
 {
-    static const caption headings[] = {{"at"},    {"entries"}, {"share"},
-                                       {"local"}, {"rows"},    {"columns"}};
     const layout *const shown = asked->layouts;
+    const caption headings[] = {
+        {"at"},     {"entries"}, {"share"}, {"local"}, words(is_tensor(shown) ? "first" : "rows"),
+        {"columns"}};
     const group *const members = &shown->mesh->members;
     caption row[TABLE_COLUMNS];
     int widths[TABLE_COLUMNS] = {0};
@@ -156,7 +177,7 @@ static void print_text(const request *asked)
 {
     const layout *const shown = asked->layouts;
     printf("%s\n", shown->name);
-    if (shown->dist.rows > 0 && shown->dist.cols > 0) {
+    if (shown->entries > 0) {
         print_grid(asked);
         print_ranks(asked);
     }

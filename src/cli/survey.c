@@ -9,6 +9,7 @@
 #include "cli/words.h"
 #include "copy/move_kind.h"
 #include "mesh/options.h"
+#include "tensor/moves/tensor_plan.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,6 +45,7 @@ typedef struct surveyor {
     const request *asked;
     survey *made;
     plait_move move;
+    plait_tensor_move tensors; /* in its place, if the layouts are tensors */
     conditions given;
     int *participants;
     int64_t work;
@@ -57,24 +59,36 @@ static bool reduces(const surveyor *self)
     return self->move.op != PLAIT_REPLACE && plait_dist_duplicates(&self->move.src.dist) > 1;
 }
 
-static plait_status plan_for(surveyor *self, int rank, bool direct_copy, move_plan **plan,
-                             plait_plan_info *info)
+static plait_status plan_matrices(const surveyor *self, conditions wanted, plait_plan **plan)
 {
     const plait_move copy = plait_move_copy(self->move.src, self->move.dst);
+    /* As in the library, with each rank's storage column-major before the views. */
+    wanted.choice.storage_order = self->move.src.row_major_ || self->move.dst.row_major_;
+    const move_list given = {1, wanted.options.exchange_only ? &copy : &self->move};
+    return plait_plan_make(NULL, &plait_move_kind, &given, &wanted, plan);
+}
+
+static plait_status plan_for(surveyor *self, int rank, bool direct_copy, plait_plan **plan,
+                             plait_plan_info *info)
+{
+    const layout *const layouts = self->asked->layouts;
     conditions wanted = self->given;
     wanted.rank = rank;
     wanted.options.exchange_only = direct_copy;
-    /* As in the library, with each rank's storage column-major before the views. */
-    wanted.choice.storage_order = self->move.src.row_major_ || self->move.dst.row_major_;
-    TRY(plait_moves_plan_offline(1, direct_copy ? &copy : &self->move, &wanted, plan));
-    self->work +=
-        (*plan)->plan.memory.total + WORK_PER_CELL * (layout_cells(&self->asked->layouts[SOURCE]) +
-                                                      layout_cells(&self->asked->layouts[TARGET]));
-    return plait_plan_get_info(&(*plan)->plan, info);
+    TRY(is_tensor(layouts)
+            ? plait_tensors_plan_offline((tensor_list){1, .moves = &self->tensors}, &wanted, plan)
+            : plan_matrices(self, wanted, plan));
+    self->work += (*plan)->memory.total +
+                  WORK_PER_CELL * (layout_cells(&layouts[SOURCE]) + layout_cells(&layouts[TARGET]));
+    return plait_plan_get_info(*plan, info);
 }
 
-static void note_route(survey *made, const move_plan *plan, conditions given)
+static void note_route(survey *made, const plait_plan *any, conditions given)
 {
+    made->route = made->route_on_one_node = &plait_route_exchange;
+    if (any->kind != &plait_move_kind)
+        return;
+    const move_plan *const plan = (const move_plan *)any;
     made->route = plan->route;
     made->ends_in_collective = plan->collective != NO_COLLECTIVE;
     given.one_node = true;
@@ -100,7 +114,7 @@ static plait_status survey_rank(surveyor *self, int rank, tallies *sums)
 {
     progress_report(&self->progress, "planning",
                     words("%d of %d ranks", self->made->planned, self->made->ranks).text);
-    move_plan *plan = NULL;
+    plait_plan *plan = NULL;
     plait_plan_info info;
     TRY(plan_for(self, rank, false, &plan, &info));
     rank_figures *const own = &self->made->each[self->made->planned++];
@@ -111,16 +125,19 @@ static plait_status survey_rank(surveyor *self, int rank, tallies *sums)
                            [MESSAGES_SENT] = info.messages,
                            [LEAST_MESSAGES] = info.receive_peers,
                            [SCRATCH] = info.scratch}};
-    add_transfers(&plan->plan, own, &sums->heat);
+    add_transfers(plan, own, &sums->heat);
+    for (int64_t s = 0; s < plan->stages.count; s++)
+        self->made->most_rounds = max64(self->made->most_rounds, stage_at(plan, s)->rounds);
     if (!self->made->route)
         note_route(self->made, plan, self->given);
-    const bool is_direct_copy = !reduces(self) && plan->route != &plait_route_exchange_allgather;
-    plait_plan_free(&plan->plan);
+    const bool is_direct_copy =
+        !reduces(self) && self->made->route != &plait_route_exchange_allgather;
+    plait_plan_free(plan);
 
     /* What a direct copy keeps is all that the rank has at hand. */
     if (!is_direct_copy) {
         TRY(plan_for(self, rank, true, &plan, &info));
-        plait_plan_free(&plan->plan);
+        plait_plan_free(plan);
     }
     const int64_t share = self->asked->layouts[TARGET].shares[rank] * size_of(self->asked->type);
     own->of[LEAST_BYTES] = reduces(self) ? share : share - info.bytes_kept;
@@ -216,11 +233,13 @@ static void total_up(const surveyor *self)
 static plait_status try_relabelling(const surveyor *self)
 {
     survey *const made = self->made;
-    const plait_mesh *const mesh = self->move.dst.dist.mesh;
+    const plait_mesh *const mesh = self->asked->layouts[TARGET].mesh;
     int *const ranks = plait_pool_take(&made->memory, mesh_size(mesh), sizeof *ranks);
     if (!ranks)
         return plait_no_memory("the ranks");
-    if (reduces(self))
+    if (is_tensor(self->asked->layouts))
+        made->why_not_relabelled = words("it is for matrices");
+    else if (reduces(self))
         made->why_not_relabelled = words("it is for copies");
     else if (plait_relabel(self->move.src.dist, self->move.dst.dist, self->asked->type, ranks,
                            &made->relabelling) != PLAIT_OK)
@@ -240,6 +259,21 @@ static plait_array described_operand(const request *asked, numbering side)
     return layout_view(of, plait_array_blank(of->stored, asked->type));
 }
 
+static plait_status describe_move(surveyor *self)
+{
+    const request *const asked = self->asked;
+    if (is_tensor(asked->layouts)) {
+        self->move.op = PLAIT_REPLACE; /* a tensor has no duplicates to sum */
+        self->tensors =
+            plait_tensor_move_copy(asked->layouts[SOURCE].tensor, asked->layouts[TARGET].tensor);
+        self->tensors.src.type = self->tensors.dst.type = asked->type;
+        return PLAIT_OK;
+    }
+    self->move = plait_move_reduce(described_operand(asked, SOURCE), asked->op,
+                                   described_operand(asked, TARGET));
+    return plait_moves_check(1, &self->move);
+}
+
 plait_status survey_move(const request *asked, survey *made)
 {
     const layout *const layouts = asked->layouts;
@@ -248,14 +282,12 @@ plait_status survey_move(const request *asked, survey *made)
     *made = (survey){.heat = {.ranks = comm_size,
                               .group_size = group_size,
                               .groups = (int)ceil_div(comm_size, group_size)}};
-    surveyor self = {
-        .asked = asked,
-        .made = made,
-        .move = plait_move_reduce(described_operand(asked, SOURCE), asked->op, described_operand(asked, TARGET)),
-        .participants = plait_pool_take(&made->memory, comm_size, sizeof(int)),
-        .fullest.heat = made->heat,
-        .sampled.heat = made->heat};
-    TRY(plait_moves_check(1, &self.move));
+    surveyor self = {.asked = asked,
+                     .made = made,
+                     .participants = plait_pool_take(&made->memory, comm_size, sizeof(int)),
+                     .fullest.heat = made->heat,
+                     .sampled.heat = made->heat};
+    TRY(describe_move(&self));
     for (numbering side = SOURCE; side <= TARGET; side++)
         if (layout_balance(&layouts[side]).largest > LARGEST_SHARE / size_of(asked->type))
             return plait_fail(PLAIT_ERR_ARGUMENT, "a rank would hold more than 1 TiB of the %s",

@@ -36,6 +36,7 @@ typedef struct survey {
     pool memory;
     const route *route, *route_on_one_node;
     bool ends_in_collective;
+    int64_t most_rounds; /* of any stage */
 
     /* If planning all would take too long, the totals and the heat are scaled up from a sample. */
     int ranks, planned;

@@ -21,10 +21,12 @@ typedef struct trial {
     double *samples;
     double memcpy_seconds;
 
-    /* Both by SOURCE and TARGET. */
+    /* These are by SOURCE and TARGET. */
     plait_array allocated[2];
+    plait_tensor allocated_tensors[2];
     void *own[2];
     plait_move move;
+    plait_tensor_move tensors; /* in its place, if the layouts are tensors */
     plait_plan *plan;
 } trial;
 
@@ -47,6 +49,8 @@ static plait_status by_memcpy(const trial *self)
 static plait_status by_one_call(const trial *self)
 {
     const plait_move *const move = &self->move;
+    if (is_tensor(self->asked->layouts))
+        return plait_tensor_copy(self->tensors.src, self->tensors.dst);
     return move->op == PLAIT_REPLACE ? plait_copy(move->src, move->dst)
                                      : plait_reduce(move->src, move->op, move->dst);
 }
@@ -60,6 +64,23 @@ static plait_status by_starting(const trial *self)
 {
     TRY(plait_start(self->plan));
     return plait_wait(self->plan);
+}
+
+/* ---- Verifying ---- */
+
+static plait_status spoil(const trial *self)
+{
+    if (!is_tensor(self->asked->layouts))
+        return shared_status(spoil_target(self->move.dst));
+    spoil_tensor(self->tensors.dst);
+    return PLAIT_OK;
+}
+
+static plait_status verify(const trial *self)
+{
+    return shared_status(is_tensor(self->asked->layouts)
+                             ? check_tensor(self->tensors.dst)
+                             : check_target(self->move.src, self->move.op, self->move.dst));
 }
 
 /* ---- Timing ---- */
@@ -87,8 +108,8 @@ static void print_result(trial *self, const char *name, double median, int64_t r
 {
     if (!self->speaks)
         return;
-    const plait_dist *const dst = &self->asked->layouts[TARGET].dist;
-    const double bytes = (double)(dst->rows * dst->cols * plait_dist_duplicates(dst)) *
+    const layout *const target = &self->asked->layouts[TARGET];
+    const double bytes = (double)(target->entries * plait_dist_duplicates(&target->dist)) *
                          (double)size_of(self->asked->type);
     progress_clear(&self->progress);
     printf("  %-28s %9s %9s %9s/s %9.2f %8lld\n", name, seconds_in_words(median).text,
@@ -104,7 +125,7 @@ static plait_status measure(trial *self, const char *name, way *move)
     int repeats = 1;
     TRY(sample(self, move, repeats, &seconds)); /* plans, and maps pages */
     if (move != by_memcpy)
-        TRY(shared_status(spoil_target(self->move.dst)));
+        TRY(spoil(self));
 
     int count = 0;
     for (double spent = 0;
@@ -124,8 +145,7 @@ static plait_status measure(trial *self, const char *name, way *move)
     if (move == by_memcpy)
         self->memcpy_seconds = median;
     else
-        TRY(plait_blame(shared_status(check_target(self->move.src, self->move.op, self->move.dst)),
-                        name));
+        TRY(plait_blame(verify(self), name));
     print_result(self, name, median, (int64_t)count * repeats);
     return PLAIT_OK;
 }
@@ -138,48 +158,82 @@ static void release(trial *self)
     self->plan = NULL;
     for (numbering side = SOURCE; side <= TARGET; side++) {
         plait_array_free(&self->allocated[side]);
+        plait_tensor_free(&self->allocated_tensors[side]);
         free(self->own[side]);
         self->own[side] = NULL;
     }
 }
 
-/* Only plait_array_create knows what the ranks of a machine can afford together, so it is asked
- * first. The pages are touched, so that they count against the next array. */
-static plait_status allocate_own(trial *self, numbering side, plait_dist like, int64_t bytes)
+static plait_status create(trial *self, numbering side, const layout *like)
 {
-    plait_array probe;
-    const plait_status status = plait_array_create(like, self->asked->type, &probe);
-    plait_array_free(&probe);
-    TRY(shared_status(status));
+    const plait_type type = self->asked->type;
+    return shared_status(
+        is_tensor(like)
+            ? plait_tensor_create(like->boxes, type, NULL, NULL, &self->allocated_tensors[side])
+            : plait_array_create(like->stored, type, &self->allocated[side]));
+}
+
+/* Only plait knows what the ranks of a machine can afford together, so it is asked first. The pages
+ * are touched, so that they count against the next array. */
+static plait_status allocate_own(trial *self, numbering side, const layout *like, int64_t bytes)
+{
+    const plait_status status = create(self, side, like);
+    plait_array_free(&self->allocated[side]);
+    plait_tensor_free(&self->allocated_tensors[side]);
+    TRY(status);
     self->own[side] = malloc((size_t)bytes + 1);
     if (self->own[side])
         memset(self->own[side], 1, (size_t)bytes);
     return shared_status(self->own[side] ? PLAIT_OK : plait_no_memory("the arrays"));
 }
 
-static plait_status make_operand(trial *self, numbering side, bool in_own_memory, plait_array *made)
+static plait_status make_array(trial *self, numbering side, bool in_own_memory, plait_array *made)
 {
     const layout *const of = &self->asked->layouts[side];
     const plait_type type = self->asked->type;
-    progress_report(&self->progress, side == SOURCE ? "source" : "target", "filling");
     if (in_own_memory) {
         const int64_t rows = plait_local_rows(of->stored);
         const int64_t entries = capped_product(rows, plait_local_cols(of->stored));
-        TRY(allocate_own(self, side, of->stored, capped_product(entries, size_of(type))));
+        TRY(allocate_own(self, side, of, capped_product(entries, size_of(type))));
         *made = layout_view(of, plait_wrap(of->stored, type, self->own[side], rows));
     } else {
-        TRY(shared_status(plait_array_create(of->stored, type, &self->allocated[side])));
+        TRY(create(self, side, of));
         *made = layout_view(of, self->allocated[side]);
     }
     return shared_status(side == SOURCE ? fill_source(*made, self->asked->op)
                                         : spoil_target(*made));
 }
 
+/* Either way it is stored in C's order, before its views. */
+static plait_status make_tensor_operand(trial *self, numbering side, bool in_own_memory,
+                                        plait_tensor *made)
+{
+    const layout *const of = &self->asked->layouts[side];
+    TRY(create(self, side, of));
+    plait_tensor stored = self->allocated_tensors[side];
+    if (in_own_memory) {
+        const box own = tensor_own_box(&stored);
+        plait_tensor_free(&self->allocated_tensors[side]);
+        TRY(allocate_own(self, side, of, box_entries(&own) * size_of(stored.type)));
+        stored = plait_tensor_wrap(of->boxes, stored.type, self->own[side], stored.strides);
+    }
+    *made = layout_tensor_view(of, stored);
+    (side == SOURCE ? fill_tensor : spoil_tensor)(*made);
+    return PLAIT_OK;
+}
+
 static plait_status make_operands(trial *self, bool in_own_memory)
 {
+    plait_array *const arrays[] = {&self->move.src, &self->move.dst};
+    plait_tensor *const tensors[] = {&self->tensors.src, &self->tensors.dst};
     release(self);
-    TRY(make_operand(self, SOURCE, in_own_memory, &self->move.src));
-    return make_operand(self, TARGET, in_own_memory, &self->move.dst);
+    for (numbering side = SOURCE; side <= TARGET; side++) {
+        progress_report(&self->progress, side == SOURCE ? "source" : "target", "filling");
+        TRY(is_tensor(self->asked->layouts)
+                ? make_tensor_operand(self, side, in_own_memory, tensors[side])
+                : make_array(self, side, in_own_memory, arrays[side]));
+    }
+    return PLAIT_OK;
 }
 
 /* ---- The report ---- */
@@ -215,17 +269,19 @@ static plait_status run_trials(trial *self)
     const layout *const layouts = self->asked->layouts;
     TRY(shared_status(self->samples ? PLAIT_OK : plait_no_memory("the samples")));
     for (numbering side = SOURCE; side <= TARGET; side++)
-        TRY(allocate_own(self, side, layouts[TARGET].stored, own_share(self)));
+        TRY(allocate_own(self, side, &layouts[TARGET], own_share(self)));
     if (self->speaks)
         print_heading(self);
     TRY(measure(self, "memcpy of each target share", by_memcpy));
-    if (dist_is_grid(&layouts[SOURCE].stored) && dist_is_grid(&layouts[TARGET].stored)) {
+    if (is_tensor(layouts) ||
+        (dist_is_grid(&layouts[SOURCE].stored) && dist_is_grid(&layouts[TARGET].stored))) {
         TRY(make_operands(self, true));
         TRY(measure(self, "one call, your own memory", by_one_call));
     }
     TRY(make_operands(self, false));
     TRY(measure(self, "one call, plait's arrays", by_one_call));
-    TRY(shared_status(plait_plan_batch(1, &self->move, &self->plan)));
+    TRY(shared_status(is_tensor(layouts) ? plait_plan_tensor_batch(1, &self->tensors, &self->plan)
+                                         : plait_plan_batch(1, &self->move, &self->plan)));
     TRY(measure(self, "plan, run", by_running));
     TRY(measure(self, "plan, start and wait", by_starting));
     print_verdict(self);
@@ -239,7 +295,8 @@ plait_status time_move(const request *asked)
                   .speaks = speaks,
                   .progress = progress_start(speaks),
                   .samples = malloc(MOST_SAMPLES * sizeof(double)),
-                  .move = {.alpha = 1, .op = asked->op}};
+                  .move = {.alpha = 1, .op = asked->op},
+                  .tensors = {.alpha = 1}};
     const plait_status status = run_trials(&self);
     progress_clear(&self.progress);
     release(&self);

@@ -186,6 +186,23 @@ static plait_array wrap_tiles(const tile_grid *grid, const plait_tensor *t, plai
                 : faulty_array(t, plait_no_memory_fault());
 }
 
+/* The grid's lists are in `memory`. */
+static plait_dist dist_of(const plait_tensor *t, tile_grid *grid, pool *memory)
+{
+    if (t->lengths[ROW] == 0 || t->lengths[COL] == 0)
+        return plait_multiscalar(t->mesh, 0, 0, t->lengths[ROW], t->lengths[COL]);
+    const plait_fault fault = find_tiles(grid, t, memory);
+    return fault.format ? faulty_dist(t->mesh, fault) : layout_of(grid);
+}
+
+plait_dist plait_tensor_dist(const plait_tensor *t)
+{
+    pool memory = {0};
+    const plait_dist made = dist_of(t, &(tile_grid){.mesh = t->mesh}, &memory);
+    plait_pool_free(&memory);
+    return made;
+}
+
 static plait_array convert(const plait_tensor *t, pool *memory)
 {
     const plait_tile local = local_matrix(t);
@@ -193,14 +210,8 @@ static plait_array convert(const plait_tensor *t, pool *memory)
         return faulty_array(t, (plait_fault){"a matrix needs a stride of 1, but the tensor's "
                                              "strides are %lld and %lld",
                                              t->strides[ROW], t->strides[COL]});
-    if (t->lengths[ROW] == 0 || t->lengths[COL] == 0)
-        return plait_wrap(plait_multiscalar(t->mesh, 0, 0, t->lengths[ROW], t->lengths[COL]),
-                          t->type, NULL, 0);
     tile_grid grid = {.mesh = t->mesh};
-    const plait_fault fault = find_tiles(&grid, t, memory);
-    if (fault.format)
-        return faulty_array(t, fault);
-    const plait_dist dist = layout_of(&grid);
+    const plait_dist dist = dist_of(t, &grid, memory);
     if (dist.tiling_)
         return wrap_tiles(&grid, t, dist, local);
     return local.row_stride == 1 && local.col_stride >= t->count[ROW]

@@ -58,6 +58,9 @@ static inline int64_t tensor_offset(const plait_tensor *t, const int64_t *index)
 /* The indices that an allocated tensor has memory for on this rank. In tensor_storage.c. */
 box plait_tensor_room(const plait_tensor *t);
 
+/* The layout of a tensor whose lengths are 1 from its third axis on. In as_array.c. */
+plait_dist plait_tensor_dist(const plait_tensor *t);
+
 /* The notation, short enough for an error. In tensor_notation.c. */
 caption plait_tensor_caption(const plait_tensor *t);
 

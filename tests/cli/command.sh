@@ -80,15 +80,22 @@ check "the holder of each entry" says 0 '\|  1  2  2  3  3  4  4  5  5  0  0  1 
 check "a rank's share" says 0 '^ +1 +1,0 +3 +21.4% +3x1 +0 11-12$' show "$vector"
 check "the imbalance, and idle ranks" says 0 'Imbalance 3.20 .*2 ranks hold nothing' show '5x5 cyclic 4 on 4x1'
 check "duplicates" says 0 '\| c0 c0 c0 c0 c1 ' show '14 projected 2 onto rows on 2x3'
+check "block, on a number of ranks" says 0 '^8x9 \(rows slabs, cols slabs\) on 2x3$' show '8x9 block on 6'
+check "block-cyclic, without a mesh" says 0 '^8x9 cyclic 2 on 2x2$' show '8x9 block-cyclic 2'
+check "slabs" says 0 '^8x9 \(whole, all slabs\) on 1x2$' show '8x9 slabs 1 on 2'
+check "a rank's pencil" says 0 '^ +3 +1,1 +45 +14.3% +3x5x3 +4,0,3$' show '7x5x9 pencils 0,2 on 2x3'
+check "a shortened list of boxes" says 0 'leaves out are made up' show '9x9x9 boxes unlisted on 8'
 check "an empty array" says 0 'no entries' show '0x5 cyclic 2 on 2x2'
 check "a huge array is summarised" summarises
 check "case and spaces do not matter" ignores_case_and_spaces
 check "colour" colours_terminals_only
 check "show --svg" draws 4 'middle">5<' show '12x12 cyclic 3x2 on 2x3'
-check "explain --svg" draws 12 'middle">9<' explain '12x12 cyclic 2 on 2x3' 'multivector 2'
+check "explain --svg" draws 12 'middle">#<' explain '12x12 cyclic 2 on 2x3' 'multivector 2'
 
-check "slip: a word" slips '10x10 cyclic 64 ^om 2x3' 'expected "x", "from", "align" or "on"'
-check "slip: no mesh" slips '10 multivector 2^' '"align" or "on"'
+check "slip: a word" slips '10x10 cyclic 64 ^om 2x3' 'expected "x", "from", "align", "on", "view"'
+check "slip: a matrix's kind" slips '4x4x4 ^cyclic 2' 'slabs, pencils, bricks or boxes'
+check "slip: a gap" slips '4x4x4 ^boxes (0:4,0:1,0:4) (0:4,2:4,0:4)' 'no rank has \(0, 1, 0\)'
+check "slip: a short box" slips '4x4x4 boxes (^0:4,0:4)' 'has 3 axes, but the box has 2'
 check "slip: a block of 0" slips '10x10 cyclic 2x^0 on 2x3' 'block size must be from 1'
 check "slip: a huge number" slips '^99999999999999999999 multiscalar on 1x1' 'from 0 to 2\^60'
 check "slip: a huge mesh" slips '4 multiscalar on ^2000x2000' 'at most 1048576 ranks'
@@ -103,6 +110,10 @@ check "slip: control characters" keeps_typed_escapes_as_text
 check "an allgather, to the byte" answers '.route == "allgather" and .total.bytes_sent == 224 and
     .traffic.bytes[0] == [0, 0, 32, 0, 32, 0] and .per_rank[2].least_bytes_received == 48' \
     '14 multivector 2 on 2x3' 'projected 2 onto cols'
+check "pencils, to the byte" answers '.total.bytes_sent == 8 * 144 and .total.bytes_kept == 8 * 72 and
+    .traffic.bytes[0] == [0, 0, 96, 0, 96, 0]' '6x6x6 pencils 0,1 on 2x3' 'pencils 0,2'
+check "why there are more messages" says 0 'works in rounds: here up to [1-9]' \
+    explain '400x400x400 slabs' 'slabs 2'
 check "a permutation of ranks is relabelled away" answers '.relabelling ==
     {bytes_before: 128, bytes_after: 0, exact: true, ranks: [0, 3, 1, 4, 2, 5]}' \
     --type=int32 '8x6 cyclic 4x2 on 2x3 by rows' 'cyclic 4x2 on 2x3'

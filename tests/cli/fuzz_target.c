@@ -42,7 +42,8 @@ static const char *check_name(const layout *read)
     if (read_layouts(1, &read->name, false, &again) != PLAIT_OK)
         flaw = "its name is refused";
     else if (again.dist.rows != read->dist.rows || again.dist.cols != read->dist.cols ||
-             again.mesh->key != read->mesh->key || !same_holders(read, &again))
+             again.entries != read->entries || again.mesh->key != read->mesh->key ||
+             !same_holders(read, &again))
         flaw = "its name is that of another layout";
     free_layout(&again);
     return flaw;
@@ -53,7 +54,7 @@ static const char *check_layout(const layout *read)
     int64_t held = 0;
     for (int rank = 0; rank < read->mesh->comm_size; rank++)
         held += read->shares[rank];
-    if (held != read->dist.rows * read->dist.cols * plait_dist_duplicates(&read->dist))
+    if (held != read->entries * plait_dist_duplicates(&read->dist))
         return "the shares do not add up";
     chart blocks;
     chart_of_blocks(read, (const int[]){5, 7}, &blocks);
@@ -79,8 +80,8 @@ static const char *check_survey(const request *asked)
 
 static bool is_small(const layout *read)
 {
-    return read->mesh->comm_size <= SURVEYED_RANKS &&
-           read->dist.rows * read->dist.cols <= SURVEYED_ENTRIES && layout_cells(read) <= 256;
+    return read->mesh->comm_size <= SURVEYED_RANKS && read->entries <= SURVEYED_ENTRIES &&
+           layout_cells(read) <= 256;
 }
 
 outcome try_text(char *text, const char **flaw)

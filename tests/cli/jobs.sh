@@ -65,6 +65,7 @@ check "time: a copy" verifies 5 exchange '300x200 cyclic 7' 'cyclic 32 on 4x1 tr
 check "time: a sum, to ranks 3 and 1" verifies 5 reduce --reduce --type complex-float \
     '100x3 multiscalar on 1x3 ranks 1-3' 'multiscalar at 0,0 on 1x2 ranks 3,1'
 check "time: tiles of bytes" verifies 4 exchange --type byte '5x5 tiles 2+3 x 3+2 owners 0,1,3,0' 'cyclic 1'
+check "time: a tensor" verifies 5 exchange '20x9x14 pencils' 'bricks on 3 permuted 2,0,1'
 check "time: progress" shows_progress
 check "time: too few ranks" refuses 'mpirun -n 6' '8x8 cyclic 2 on 2x3' 'cyclic 1'
 check "time: too little memory" refuses 'MiB free' '2147483648x2147483648 cyclic 2' 'cyclic 1'
