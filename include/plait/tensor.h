@@ -21,7 +21,7 @@ typedef struct plait_tensor {
     int64_t first[6];
     int64_t count[6];
     int64_t strides[6];
-    /* clang-format off */
+    /* private */ /* clang-format off */
     PLAIT_PRIVATE(26,
         plait_boxes *boxes_;
         struct plait_storage *storage_;
