@@ -10,6 +10,7 @@
 #define PLAIT_IO_H
 
 #include <plait/array.h>
+#include <plait/tensor.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -44,6 +45,15 @@ PLAIT_API plait_status plait_write_at(plait_array a, MPI_File file, int64_t offs
                                       plait_order order);
 PLAIT_API plait_status plait_read_at(MPI_File file, int64_t offset, plait_order order,
                                      plait_array a);
+
+/* The same for tensors, in .npy files alone. Ghost cells are neither saved nor touched. With
+ * PLAIT_COL_MAJOR the first index runs fastest in the file, and with PLAIT_ROW_MAJOR the last. */
+PLAIT_API plait_status plait_tensor_save(plait_tensor t, const char *path);
+PLAIT_API plait_status plait_tensor_load(const char *path, plait_tensor t);
+PLAIT_API plait_status plait_tensor_write_at(plait_tensor t, MPI_File file, int64_t offset,
+                                             plait_order order);
+PLAIT_API plait_status plait_tensor_read_at(MPI_File file, int64_t offset, plait_order order,
+                                            plait_tensor t);
 
 #ifdef __cplusplus
 }

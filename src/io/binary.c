@@ -32,8 +32,7 @@ typedef struct transfer {
 
 static plait_status copy_window(const transfer *t, const window *part, direction way)
 {
-    return plait_blame(t->entries->copy_window(t->entries, part, way, t->decoded, t->slab),
-                       t->call->label);
+    return t->entries->copy_window(t->call, t->entries, part, way, t->decoded, t->slab);
 }
 
 static plait_status transfer_window(const transfer *t, const window *part)

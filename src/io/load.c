@@ -49,6 +49,10 @@ static plait_status load(io_call *call, const char *path, io_file *file, const c
 {
     file_header header;
     TRY(share_header(call, path, file, &header));
+    if (header.is_text && target->tensor)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "%s: Matrix Market holds matrices; load it into plait_tensor_as_array",
+                          call->label);
     TRY(plait_io_agree(call, plait_shape_check(&header.shape, &target->shape)));
     TRY(plait_io_open(call, path, O_RDONLY, file));
     TRY(plait_io_agree(call, check_same_file(path, file, &header)));
@@ -72,6 +76,13 @@ static plait_status load_content(const char *name, const char *path, const conte
 plait_status plait_load(const char *path, plait_array a)
 {
     const content target = plait_content_of_array(a, true);
+    return load_content(__func__, path, &target);
+}
+
+plait_status plait_tensor_load(const char *path, plait_tensor t)
+{
+    content target;
+    TRY(plait_content_of_tensor(__func__, &t, true, &target));
     return load_content(__func__, path, &target);
 }
 

@@ -76,3 +76,17 @@ plait_status plait_read_at(MPI_File file, int64_t offset, plait_order order, pla
     const content target = plait_content_of_array(a, true);
     return transfer_content(__func__, &target, file, offset, order);
 }
+
+plait_status plait_tensor_write_at(plait_tensor t, MPI_File file, int64_t offset, plait_order order)
+{
+    content source;
+    TRY(plait_content_of_tensor(__func__, &t, false, &source));
+    return transfer_content(__func__, &source, file, offset, order);
+}
+
+plait_status plait_tensor_read_at(MPI_File file, int64_t offset, plait_order order, plait_tensor t)
+{
+    content target;
+    TRY(plait_content_of_tensor(__func__, &t, true, &target));
+    return transfer_content(__func__, &target, file, offset, order);
+}

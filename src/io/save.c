@@ -51,6 +51,9 @@ static plait_status save_npy(const io_call *call, const content *source, const c
 
 static plait_status save_mtx(const io_call *call, const content *source, const char *path)
 {
+    if (source->tensor)
+        return plait_fail(PLAIT_ERR_ARGUMENT,
+                          "%s: Matrix Market holds matrices; save a tensor as .npy", call->label);
     if (!plait_is_number(source->type))
         return plait_fail(PLAIT_ERR_ARGUMENT,
                           "%s: Matrix Market holds only numbers; save %s entries as .npy",
@@ -85,5 +88,12 @@ static plait_status save_content(const char *name, const content *source, const 
 plait_status plait_save(plait_array a, const char *path)
 {
     const content source = plait_content_of_array(a, false);
+    return save_content(__func__, &source, path);
+}
+
+plait_status plait_tensor_save(plait_tensor t, const char *path)
+{
+    content source;
+    TRY(plait_content_of_tensor(__func__, &t, false, &source));
     return save_content(__func__, &source, path);
 }

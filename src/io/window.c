@@ -7,12 +7,13 @@ static void find_slab(window *w)
 {
     const int cut = w->axis;
     w->count[cut] = min64(w->width * w->ranks, w->whole.lengths[cut] - w->first[cut]);
-    w->slab_first = min64(w->width * w->rank, w->count[cut]);
-    w->slab_count = min64(w->width, w->count[cut] - w->slab_first);
+    const int64_t least = w->count[cut] / w->ranks;
+    const int64_t longer_slabs = w->count[cut] % w->ranks;
+    w->slab_count = least + (w->rank < longer_slabs);
     w->slab_entries = w->room / w->width * w->slab_count;
     int64_t corner[MOST_FILE_AXES];
     for (int k = 0; k < w->whole.axes; k++)
-        corner[k] = w->first[k] + (k == cut ? w->slab_first : 0);
+        corner[k] = w->first[k] + (k == cut ? least * w->rank + min64(w->rank, longer_slabs) : 0);
     w->slab_position = plait_shape_position(&w->whole, w->order, corner);
 }
 

@@ -14,12 +14,12 @@ typedef struct window {
     plait_order order;
     int rank, ranks;
     int axis;      /* the one that is cut: faster axes are whole, and slower ones have one index */
-    int64_t width; /* of a slab along it; the last slabs of a window may be narrower or empty */
+    int64_t width; /* of a slab along it; those of the last window may be narrower or empty */
     int64_t room;  /* the entries of a slab of that width */
 
     bool exists; /* false after the last window */
     int64_t first[MOST_FILE_AXES], count[MOST_FILE_AXES];
-    int64_t slab_first, slab_count; /* this rank's indices of the cut axis, within the window */
+    int64_t slab_count; /* this rank's indices of the cut axis, as plait_slabs deals them */
     int64_t slab_position, slab_entries; /* and its entries, in the order of the file */
 } window;
 

@@ -2,7 +2,8 @@
  * convert TYPE FROM TO [TYPE FROM TO]...
  *
  * Loads each file into an array of the type, which is a name such as "complex float" or "own", and
- * saves that. It runs in the locale of its environment. Prints each failure, and goes on.
+ * saves that. Files of more than two axes go through a tensor of their own type. It runs in the
+ * locale of its environment. Prints each failure, and goes on.
  */
 #include <locale.h>
 #include <plait.h>
@@ -16,12 +17,31 @@ static plait_type type_named(const char *name, plait_type own)
     return own;
 }
 
+static plait_status convert_tensor(plait_mesh *mesh, const plait_file_info *info, const char *from,
+                                   const char *to)
+{
+    plait_boxes *boxes = NULL;
+    plait_tensor t = {0};
+    plait_status status = plait_boxes_bricks(mesh, info->axes, info->lengths, NULL, &boxes);
+    if (status == PLAIT_OK)
+        status = plait_tensor_create(boxes, info->type, NULL, NULL, &t);
+    if (status == PLAIT_OK)
+        status = plait_tensor_load(from, t);
+    if (status == PLAIT_OK)
+        status = plait_tensor_save(t, to);
+    plait_tensor_free(&t);
+    plait_boxes_free(boxes);
+    return status;
+}
+
 static plait_status convert(plait_mesh *mesh, const char *type, const char *from, const char *to)
 {
     plait_file_info info;
     plait_status status = plait_inspect(mesh, from, &info);
     if (status != PLAIT_OK)
         return status;
+    if (info.axes > 2)
+        return convert_tensor(mesh, &info, from, to);
     plait_array a;
     status = plait_array_create(plait_block_cyclic(mesh, info.rows, info.cols, 3, 2, 0, 0),
                                 type_named(type, info.type), &a);

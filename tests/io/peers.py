@@ -35,7 +35,7 @@ def npy_cases():
     def case(array, target="own", version=None):
         code = array.dtype.str[1:]
         wanted = array.astype(PLAIT_TYPES.get(target) or WIDER.get(code, code))
-        wanted = wanted.reshape((wanted.shape + (1, 1))[:2])
+        wanted = wanted.reshape(wanted.shape + (1,) * (2 - wanted.ndim))
         return lambda file: np.lib.format.write_array(file, array, version), target, wanted
 
     codes = "b1 u1 i1 u2 i2 u4 i4 u8 i8 f2 f4 f8 c8 c16".split()
@@ -47,6 +47,9 @@ def npy_cases():
         yield case(swapped, "complex double", next(versions))
     for shape in [(), (11,), (0,), (0, 4), (4, 0), (1, 9)]:
         yield case(sample("f8", shape))
+    for shape in [(5, 4, 3), (2, 0, 3), (2, 3, 1, 2, 5, 4)]:
+        yield case(sample("c8", shape))
+        yield case(sample("i2", shape).astype(">i2", order="F"))
     yield case(sample("i4", (5, 12)).view("V12"))
     yield case(sample("f8", (6, 6)), "float")
     yield case(sample("u1", (6, 6)), "int32")

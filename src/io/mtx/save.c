@@ -41,8 +41,7 @@ static plait_status write_window(const io_call *call, const content *source, con
 {
     const encoding stored = plait_encoding_of(source->type);
     char *const text = (char *)buffer + part->room * stored.bytes;
-    TRY(plait_blame(source->copy_window(source, part, TO_SLABS, source->type, buffer),
-                    call->label));
+    TRY(source->copy_window(call, source, part, TO_SLABS, source->type, buffer));
     const int64_t bytes = print_entries(text, stored, part->slab_entries, buffer) - text;
     int64_t before = 0;
     int64_t total = 0;
