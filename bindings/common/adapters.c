@@ -120,14 +120,18 @@ static binding_slots check_slots(const plait_map *map, const binding_memory *v,
                            scatters ? v_size : w_size};
 }
 
-plait_status binding_gather(plait_map *map, const binding_memory *v, const binding_memory *w,
-                            int64_t width, plait_plan **plan, binding_slots *needs)
+plait_status binding_gather(plait_map *map, plait_op op, const binding_memory *v,
+                            const binding_memory *w, int64_t width, plait_plan **plan,
+                            binding_slots *needs)
 {
     const binding_slots slots = check_slots(map, v, w, false, &width);
-    if (!plan)
-        return plait_map_gather(map, slots.type, width, v->data, w->data);
-    *needs = slots;
-    return plait_plan_gather(map, slots.type, width, v->data, w->data, plan);
+    if (plan)
+        *needs = slots;
+    if (op == PLAIT_REPLACE)
+        return plan ? plait_plan_gather(map, slots.type, width, v->data, w->data, plan)
+                    : plait_map_gather(map, slots.type, width, v->data, w->data);
+    return plan ? plait_plan_gather_combine(map, slots.type, width, op, v->data, w->data, plan)
+                : plait_map_gather_combine(map, slots.type, width, op, v->data, w->data);
 }
 
 plait_status binding_scatter(plait_map *map, plait_op op, const binding_memory *w,
@@ -181,14 +185,19 @@ static bool check_parts(MPI_Comm comm, const char *name, const binding_parts *pa
 }
 
 plait_status binding_alltoall(MPI_Comm comm, const binding_parts *send,
-                              const binding_parts *receive)
+                              const binding_parts *receive, int64_t *arrived)
 {
     const plait_type type = send->memory.type;
-    if (!check_parts(comm, "send", send, type, false) ||
-        !check_parts(comm, "receive", receive, type, true))
-        return plait_alltoall(comm, NO_TYPE, NULL, NULL, NULL, NULL, NULL, NULL);
-    return plait_alltoall(comm, type, send->memory.data, send->counts, send->offsets,
-                          receive->memory.data, receive->counts, receive->offsets);
+    const bool fit = check_parts(comm, "send", send, type, false) &&
+                     check_parts(comm, "receive", receive, type, true);
+    const binding_parts *const out = fit ? send : &(binding_parts){0};
+    const binding_parts *const in = fit ? receive : out;
+    if (arrived)
+        return plait_alltoall_up_to(comm, fit ? type : NO_TYPE, out->memory.data, out->counts,
+                                    out->offsets, in->memory.data, in->counts, in->offsets,
+                                    fit ? arrived : NULL);
+    return plait_alltoall(comm, fit ? type : NO_TYPE, out->memory.data, out->counts, out->offsets,
+                          in->memory.data, in->counts, in->offsets);
 }
 
 plait_status binding_alltoall_allocate(MPI_Comm comm, const binding_parts *send, void **received,
@@ -201,6 +210,11 @@ plait_status binding_alltoall_allocate(MPI_Comm comm, const binding_parts *send,
 }
 
 /* ---- Assembly, whose blocks are refused locally ---- */
+
+int64_t binding_skip(void)
+{
+    return PLAIT_SKIP;
+}
 
 static plait_status check_block(const char *call, const binding_memory *block, plait_type type,
                                 plait_indices rows, plait_indices cols, plait_tile *tile)
@@ -219,15 +233,17 @@ static plait_status check_block(const char *call, const binding_memory *block, p
     return PLAIT_OK;
 }
 
-plait_status binding_assembly_add(plait_assembly *assembly, plait_type type, plait_indices rows,
-                                  plait_indices cols, plait_scalar alpha,
+plait_status binding_assembly_put(plait_assembly *assembly, bool sets, plait_type type,
+                                  plait_indices rows, plait_indices cols, plait_scalar alpha,
                                   const binding_memory *block)
 {
     plait_tile tile;
-    const plait_status status = check_block("plait_assembly_add", block, type, rows, cols, &tile);
+    const plait_status status = check_block(sets ? "plait_assembly_set" : "plait_assembly_add",
+                                            block, type, rows, cols, &tile);
     if (status != PLAIT_OK)
         return status;
-    return plait_assembly_add(assembly, rows, cols, alpha, tile.data, tile.col_stride);
+    return sets ? plait_assembly_set(assembly, rows, cols, alpha, tile.data, tile.col_stride)
+                : plait_assembly_add(assembly, rows, cols, alpha, tile.data, tile.col_stride);
 }
 
 plait_status binding_assembly_get(plait_assembly *assembly, plait_type type, plait_indices rows,

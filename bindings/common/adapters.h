@@ -33,8 +33,9 @@ typedef struct binding_slots {
 
 /* A slot is all but the last axis of v and w, unless width is positive. These make a plan if they
  * are given a place for it, and otherwise move the data. */
-plait_status binding_gather(plait_map *map, const binding_memory *v, const binding_memory *w,
-                            int64_t width, plait_plan **plan, binding_slots *needs);
+plait_status binding_gather(plait_map *map, plait_op op, const binding_memory *v,
+                            const binding_memory *w, int64_t width, plait_plan **plan,
+                            binding_slots *needs);
 plait_status binding_scatter(plait_map *map, plait_op op, const binding_memory *w,
                              const binding_memory *v, int64_t width, plait_plan **plan,
                              binding_slots *needs);
@@ -48,15 +49,17 @@ typedef struct binding_parts {
     int64_t counts_length, offsets_length;
 } binding_parts;
 
+/* Given a list for the counts that arrived, as long as the others, it is plait_alltoall_up_to. */
 plait_status binding_alltoall(MPI_Comm comm, const binding_parts *send,
-                              const binding_parts *receive);
+                              const binding_parts *receive, int64_t *arrived);
 /* receive_counts is NULL, or has as many entries as the send counts. */
 plait_status binding_alltoall_allocate(MPI_Comm comm, const binding_parts *send, void **received,
                                        int64_t *receive_counts, int64_t *total);
 
-/* `type` is that of the assembly's array. */
-plait_status binding_assembly_add(plait_assembly *assembly, plait_type type, plait_indices rows,
-                                  plait_indices cols, plait_scalar alpha,
+int64_t binding_skip(void);
+/* plait_assembly_add or plait_assembly_set. `type` is that of the assembly's array. */
+plait_status binding_assembly_put(plait_assembly *assembly, bool sets, plait_type type,
+                                  plait_indices rows, plait_indices cols, plait_scalar alpha,
                                   const binding_memory *block);
 plait_status binding_assembly_get(plait_assembly *assembly, plait_type type, plait_indices rows,
                                   plait_indices cols, plait_scalar alpha, plait_scalar beta,

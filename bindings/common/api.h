@@ -4,6 +4,7 @@
 
 #include "common/adapters.h"
 #include "common/memory.h"
+#include "common/tensors.h"
 
 #include <plait.h>
 

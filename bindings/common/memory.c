@@ -45,7 +45,7 @@ static uintptr_t alignment_of(plait_type type)
     return is_number ? (uintptr_t)plait_type_size(type) / (is_complex ? 2 : 1) : 1;
 }
 
-static plait_fault check_elements(const binding_memory *memory)
+plait_fault binding_check_elements(const binding_memory *memory)
 {
     if (plait_type_size(memory->type) == 0)
         return (plait_fault){"the local array's elements are of no type that plait has", 0, 0};
@@ -78,7 +78,7 @@ bool binding_is_contiguous(const binding_memory *memory)
 bool binding_holds(const char *name, const binding_memory *memory, plait_type type, int64_t count,
                    bool written)
 {
-    const plait_fault fault = check_elements(memory);
+    const plait_fault fault = binding_check_elements(memory);
     if (fault.format)
         return binding_object("%s: %s", name, fault.format);
     if (memory->type != type)
@@ -120,7 +120,7 @@ plait_fault binding_as_tile(const binding_memory *memory, int64_t rows, int64_t 
                             plait_tile *tile)
 {
     *tile = (plait_tile){memory->data, 1, rows > 1 ? rows : 1};
-    plait_fault fault = check_elements(memory);
+    plait_fault fault = binding_check_elements(memory);
     /* Nothing is read of an empty share, and programs often give it a dummy of one element. */
     if (fault.format || rows == 0 || cols == 0)
         return fault;

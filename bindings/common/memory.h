@@ -20,6 +20,7 @@ typedef struct binding_memory {
     bool read_only;
     int64_t extents[BINDING_MOST_AXES];
     int64_t strides[BINDING_MOST_AXES]; /* in bytes */
+    int64_t margins[BINDING_MOST_AXES]; /* layers of ghosts, which the extents include */
 } binding_memory;
 
 /* The first objection to a call is the reason for its failure. Returns false. */
@@ -33,6 +34,8 @@ bool binding_has_length(const char *name, int64_t length, int64_t needed);
  * elements of the type. If not, objects. */
 bool binding_holds(const char *name, const binding_memory *memory, plait_type type, int64_t count,
                    bool written);
+/* Whether plait can use the elements at all. The format is NULL if it can. */
+plait_fault binding_check_elements(const binding_memory *memory);
 int64_t binding_size(const binding_memory *memory);
 bool binding_is_contiguous(const binding_memory *memory);
 

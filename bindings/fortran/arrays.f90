@@ -107,17 +107,21 @@ end subroutine
 
 ! ---- Assembly ----
 
-subroutine plait_assembly_open(a, assembly, guests, status)
+subroutine plait_assembly_open(a, assembly, status)
     type(plait_array), intent(in) :: a
     type(plait_assembly), intent(out), target :: assembly
-    type(plait_mesh), intent(in), optional :: guests
     integer, intent(out), optional :: status
     assembly%element = a%type
-    if (present(guests)) then
-        call conclude(status, c_assembly_open_with(a, guests%address, c_loc(assembly%address)))
-    else
-        call conclude(status, c_assembly_open(a, c_loc(assembly%address)))
-    end if
+    call conclude(status, c_assembly_open(a, c_loc(assembly%address)))
+end subroutine
+
+subroutine plait_assembly_open_with(a, guests, assembly, status)
+    type(plait_array), intent(in) :: a
+    type(plait_mesh), intent(in) :: guests
+    type(plait_assembly), intent(out), target :: assembly
+    integer, intent(out), optional :: status
+    assembly%element = a%type
+    call conclude(status, c_assembly_open_with(a, guests%address, c_loc(assembly%address)))
 end subroutine
 
 ! A list of rows or columns, or a single number, which is the first of as many as the block has.
@@ -128,6 +132,7 @@ function indices_of(given, block, axis, list) result(indices)
     integer(wide), allocatable, intent(out), target :: list(:)
     type(plait_indices) :: indices
     call read_list(given, 1, list)
+    where (list == PLAIT_SKIP - 1_wide) list = binding_skip()
     if (rank(given) == 0) then
         indices = plait_indices(first=list(1), count=merge(block%extents(axis), 1_wide, axis <= block%axes))
     else
@@ -135,16 +140,33 @@ function indices_of(given, block, axis, list) result(indices)
     end if
 end function
 
+subroutine put_block(assembly, sets, rows, cols, block, alpha, status)
+    type(plait_assembly), intent(in) :: assembly
+    type(*), intent(in), target :: rows(..), cols(..), block(..)
+    type(*), intent(in), target, optional :: alpha(..)
+    integer, intent(out), optional :: status
+    logical(c_bool), intent(in) :: sets
+    type(binding_memory), target :: memory
+    integer(wide), allocatable, target :: down(:), across(:)
+    memory = memory_of(block)
+    call conclude(status, binding_assembly_put(assembly%address, sets, assembly%element, &
+        indices_of(rows, memory, 1, down), indices_of(cols, memory, 2, across), number_in(alpha, 1), c_loc(memory)))
+end subroutine
+
 subroutine plait_assembly_add(assembly, rows, cols, block, alpha, status)
     type(plait_assembly), intent(in) :: assembly
     type(*), intent(in), target :: rows(..), cols(..), block(..)
     type(*), intent(in), target, optional :: alpha(..)
     integer, intent(out), optional :: status
-    type(binding_memory), target :: memory
-    integer(wide), allocatable, target :: down(:), across(:)
-    memory = memory_of(block)
-    call conclude(status, binding_assembly_add(assembly%address, assembly%element, &
-        indices_of(rows, memory, 1, down), indices_of(cols, memory, 2, across), number_in(alpha, 1), c_loc(memory)))
+    call put_block(assembly, .false._c_bool, rows, cols, block, alpha, status)
+end subroutine
+
+subroutine plait_assembly_set(assembly, rows, cols, block, alpha, status)
+    type(plait_assembly), intent(in) :: assembly
+    type(*), intent(in), target :: rows(..), cols(..), block(..)
+    type(*), intent(in), target, optional :: alpha(..)
+    integer, intent(out), optional :: status
+    call put_block(assembly, .true._c_bool, rows, cols, block, alpha, status)
 end subroutine
 
 subroutine plait_assembly_get(assembly, rows, cols, block, alpha, beta, status) bind(C, name='plait_fortran_assembly_get')

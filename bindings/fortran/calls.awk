@@ -28,7 +28,7 @@ BEGIN {
     NEXT = ", &\n    "
 }
 
-FILENAME !~ /\.i$/ && match($0, /^ *((pure )?(subroutine|function)|type, bind\(C\), public ::) plait_[a-z0-9_]+/) {
+FILENAME !~ /\.i$/ && match($0, /^ *(([a-z_()]+ )*(subroutine|function)|type, bind\(C\), public ::) plait_[a-z0-9_]+/) {
     written[last_word(substr($0, 1, RLENGTH))] = $1 != "type,"
 }
 
@@ -100,6 +100,16 @@ function pass_input(call, i, is_optional,   word, type, given) {
     return is_optional ? "int(" given ")" : word
 }
 
+# Parameter i counts the structs that the next one points to.
+function counts_a_list(call, i) {
+    return name[call, i] == "count" && is_const[call, i + 1] && kind_of(call, i + 1) == "STRUCT"
+}
+
+function pass_list(call, i) {
+    declare("type(" base[call, i] "), intent(in), contiguous, target", name[call, i] "(:)")
+    return "size(" name[call, i] ")" NEXT "address_of(" name[call, i] ")"
+}
+
 function pass_output(call, i,   word, type) {
     word = name[call, i]
     type = kind_of(call, i)
@@ -143,11 +153,24 @@ function statement(call, expression,   type) {
     return "answer = " expression
 }
 
+# A call that describes its first argument as snprintf would becomes a function that gives the text.
+function describer(call,   subject) {
+    subject = c_name(call) "(" pass_input(call, 1)
+    return "function " call "(" name[call, 1] ") result(text)\n" declarations \
+        "    character(:), allocatable :: text\n" \
+        "    character, allocatable, target :: room(:)\n" \
+        "    allocate (room(0:max(" subject ", c_null_ptr, 0_wide), 0)))\n" \
+        "    if (" subject ", c_loc(room), size(room, kind=wide)) < 0) room = c_null_char\n" \
+        "    text = plait_text(c_loc(room))\nend function"
+}
+
 function procedure_for(call,   i, passed, arguments, required, optional, is_optional, body, form) {
     declarations = locals = before = after = ""
+    if (call ~ /_describe$/ && member_count[call] == 3) return describer(call)
     for (i = 1; i <= member_count[call]; i++) {
         is_optional = is_output(call, i) ? name[call, i] ~ OPTIONAL_OUTPUT : may_be_left_out(call, i)
-        passed = is_output(call, i) ? pass_output(call, i) : pass_input(call, i, is_optional)
+        if (i < member_count[call] && counts_a_list(call, i)) passed = pass_list(call, ++i)
+        else passed = is_output(call, i) ? pass_output(call, i) : pass_input(call, i, is_optional)
         if (passed == "") return ""
         arguments = arguments NEXT passed
         if (is_optional) optional = optional NEXT name[call, i]

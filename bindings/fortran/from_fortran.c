@@ -80,7 +80,7 @@ static int point(const binding_memory *memory, CFI_cdesc_t *x)
                           x->rank, memory->axes);
     x->base_addr = memory->data ? memory->data : &nothing;
     for (int k = 0; k < x->rank; k++)
-        x->dim[k] = (CFI_dim_t){.lower_bound = 1,
+        x->dim[k] = (CFI_dim_t){.lower_bound = 1 - memory->margins[k],
                                 .extent = is_vector ? binding_size(memory) : memory->extents[k],
                                 .sm = memory->strides[k]};
     return PLAIT_OK;
@@ -137,10 +137,11 @@ bool fortran_write_indices(const binding_memory *given, int64_t count, const int
 {
     for (int64_t i = 0; is_list(given) && i < count; i++) {
         void *const entry = (char *)given->data + i * given->strides[0];
+        const int64_t index = list[i] < 0 ? 0 : list[i] + 1;
         if (given->type == PLAIT_INT64)
-            *(int64_t *)entry = list[i] + 1;
-        else if (list[i] < INT32_MAX)
-            *(int32_t *)entry = (int32_t)list[i] + 1;
+            *(int64_t *)entry = index;
+        else if (index <= INT32_MAX)
+            *(int32_t *)entry = (int32_t)index;
         else
             return false;
     }

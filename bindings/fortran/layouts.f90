@@ -1,4 +1,4 @@
-! Meshes and distributions: the calls that take lists or give texts.
+! Meshes and distributions: the calls that take lists.
 
 subroutine plait_mesh_create_on(comm, rows, cols, ranks, mesh, order, status)
     type(*), intent(in), target :: comm(..)
@@ -87,15 +87,6 @@ function plait_locate(dist, row, col) result(location)
     location = c_locate(dist, whole(row) - 1, whole(col) - 1)
     location%row = location%row + 1
     location%col = location%col + 1
-end function
-
-function plait_dist_describe(dist) result(text)
-    type(plait_dist), intent(in) :: dist
-    character(:), allocatable :: text
-    character, allocatable, target :: room(:)
-    allocate (room(c_dist_describe(dist, c_null_ptr, 0_wide) + 1_wide))
-    if (c_dist_describe(dist, c_loc(room), size(room, kind=wide)) < 0) room(1) = c_null_char
-    text = plait_text(c_loc(room))
 end function
 
 subroutine plait_dist_share(among, shared, known, status)

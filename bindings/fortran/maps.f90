@@ -72,6 +72,29 @@ subroutine plait_map_create_global(dist, rows, cols, map, status)
     call conclude(status, c_map_create_global(dist, count, address_of(down), c_cols, c_loc(map)))
 end subroutine
 
+subroutine plait_map_create_from_labels(comm, owned_labels, wanted_labels, map, status)
+    type(*), intent(in), target :: comm(..), owned_labels(..), wanted_labels(..)
+    type(plait_map), intent(inout), target :: map
+    integer, intent(out), optional :: status
+    integer(wide), allocatable, target :: owned(:), wanted(:)
+    call read_list(owned_labels, 0, owned)
+    call read_list(wanted_labels, 0, wanted)
+    call conclude(status, c_map_create_from_labels(binding_comm(handle_of(comm)), size(owned, kind=wide), &
+        address_of(owned), size(wanted, kind=wide), address_of(wanted), c_loc(map)))
+end subroutine
+
+subroutine plait_map_embed(map, length, positions, embedded, status)
+    type(plait_map), intent(in) :: map
+    class(*), intent(in) :: length
+    type(*), intent(in), target :: positions(..)
+    type(plait_map), intent(inout), target :: embedded
+    integer, intent(out), optional :: status
+    integer(wide), allocatable, target :: list(:)
+    call read_list(positions, 1, list)
+    call conclude(status, &
+        c_map_embed(map%address, whole(length), list_of('positions', list, plait_map_count(map)), c_loc(embedded)))
+end subroutine
+
 subroutine plait_map_factor(map, places, fetch, status)
     type(plait_map), intent(in) :: map
     type(*), intent(inout), target :: places(..)
@@ -103,9 +126,10 @@ end subroutine
 
 ! ---- Moving data. The last axis of v and w counts the slots, unless `width` is given. ----
 
-! A gather, or with an operation a scatter. With a plan, it is only planned.
-subroutine move_slots(map, op, source, target, width, plan, status)
+! A gather or a scatter. With a plan, it is only planned.
+subroutine move_slots(map, scatters, op, source, target, width, plan, status)
     type(plait_map), intent(in) :: map
+    logical, intent(in) :: scatters
     integer, intent(in), optional :: op
     type(binding_memory), intent(in), target :: source, target
     type(*), intent(in), target, optional :: width(..)
@@ -113,25 +137,28 @@ subroutine move_slots(map, op, source, target, width, plan, status)
     integer, intent(out), optional :: status
     type(c_ptr) :: address, needs
     integer(wide) :: c_width
+    integer :: c_op
+    c_op = int(whole_or(op, PLAIT_REPLACE))
     c_width = int(real(number_in(width, 0)), wide)
     address = c_null_ptr
     needs = c_null_ptr
     if (present(plan)) address = c_loc(plan%address)
     if (present(plan)) needs = c_loc(plan%needs)
-    if (present(op)) then
-        call conclude(status, binding_scatter(map%address, op, c_loc(source), c_loc(target), c_width, address, needs))
+    if (scatters) then
+        call conclude(status, binding_scatter(map%address, c_op, c_loc(source), c_loc(target), c_width, address, needs))
     else
-        call conclude(status, binding_gather(map%address, c_loc(source), c_loc(target), c_width, address, needs))
+        call conclude(status, binding_gather(map%address, c_op, c_loc(source), c_loc(target), c_width, address, needs))
     end if
 end subroutine
 
-subroutine plait_map_gather(map, v, w, width, status)
+subroutine plait_map_gather(map, v, w, width, op, status)
     type(plait_map), intent(in) :: map
+    integer, intent(in), optional :: op
     type(*), intent(in), target :: v(..)
     type(*), intent(inout), target :: w(..)
     type(*), intent(in), target, optional :: width(..)
     integer, intent(out), optional :: status
-    call move_slots(map, source=memory_of(v), target=memory_of(w), width=width, status=status)
+    call move_slots(map, .false., op, memory_of(v), memory_of(w), width, status=status)
 end subroutine
 
 subroutine plait_map_scatter(map, op, w, v, width, status)
@@ -141,16 +168,17 @@ subroutine plait_map_scatter(map, op, w, v, width, status)
     type(*), intent(inout), target :: v(..)
     type(*), intent(in), target, optional :: width(..)
     integer, intent(out), optional :: status
-    call move_slots(map, op, memory_of(w), memory_of(v), width, status=status)
+    call move_slots(map, .true., op, memory_of(w), memory_of(v), width, status=status)
 end subroutine
 
-subroutine plait_plan_gather(map, v, w, plan, width, status) bind(C, name='plait_fortran_plan_gather')
+subroutine plait_plan_gather(map, v, w, plan, width, op, status) bind(C, name='plait_fortran_plan_gather')
     type(plait_map), intent(in) :: map
+    integer(c_int), intent(in), optional :: op
     type(*), target :: v(..), w(..)
     type(plait_plan), intent(inout) :: plan
     type(*), intent(in), target, optional :: width(..)
     integer(c_int), intent(out), optional :: status
-    call move_slots(map, source=memory_of(v), target=memory_of(w), width=width, plan=plan, status=status)
+    call move_slots(map, .false., op, memory_of(v), memory_of(w), width, plan, status)
 end subroutine
 
 subroutine plait_plan_scatter(map, op, w, v, plan, width, status) bind(C, name='plait_fortran_plan_scatter')
@@ -160,7 +188,7 @@ subroutine plait_plan_scatter(map, op, w, v, plan, width, status) bind(C, name='
     type(plait_plan), intent(inout) :: plan
     type(*), intent(in), target, optional :: width(..)
     integer(c_int), intent(out), optional :: status
-    call move_slots(map, op, memory_of(w), memory_of(v), width, plan, status)
+    call move_slots(map, .true., op, memory_of(w), memory_of(v), width, plan, status)
 end subroutine
 
 subroutine plait_plan_bind_map(plan, source, target, status) bind(C, name='plait_fortran_plan_bind_map')
@@ -185,14 +213,6 @@ function plait_message_to(rank, x) result(message) bind(C, name='plait_fortran_m
     if (binding_is_contiguous(c_loc(memory))) message%data = memory%data
 end function
 
-subroutine plait_exchange(comm, messages, mail, status)
-    type(*), intent(in), target :: comm(..)
-    type(plait_message), intent(in), contiguous, target :: messages(:)
-    type(plait_mail), intent(inout), target :: mail
-    integer, intent(out), optional :: status
-    call conclude(status, c_exchange(binding_comm(handle_of(comm)), size(messages), address_of(messages), c_loc(mail)))
-end subroutine
-
 function plait_messages(mail) result(messages)
     type(plait_mail), intent(in) :: mail
     type(plait_message) :: messages(mail%count)
@@ -216,16 +236,22 @@ subroutine read_parts(x, given_counts, given_offsets, parts, counts, offsets)
     parts%offsets_length = size(offsets)
 end subroutine
 
-subroutine plait_alltoall(comm, send, send_counts, receive, receive_counts, send_offsets, receive_offsets, status)
+! With `arrived` for the counts that came, the receive counts are only limits.
+subroutine plait_alltoall(comm, send, send_counts, receive, receive_counts, send_offsets, receive_offsets, arrived, status)
     type(*), intent(in), target :: comm(..), send(..), send_counts(..), receive_counts(..)
     type(*), intent(inout), target :: receive(..)
     type(*), intent(in), target, optional :: send_offsets(..), receive_offsets(..)
+    integer(c_int64_t), allocatable, intent(out), target, optional :: arrived(:)
     integer, intent(out), optional :: status
+    type(c_ptr) :: c_arrived
     type(binding_parts), target :: sent, received
     integer(wide), allocatable, target :: counts_out(:), offsets_out(:), counts_in(:), offsets_in(:)
     call read_parts(send, send_counts, send_offsets, sent, counts_out, offsets_out)
     call read_parts(receive, receive_counts, receive_offsets, received, counts_in, offsets_in)
-    call conclude(status, binding_alltoall(binding_comm(handle_of(comm)), c_loc(sent), c_loc(received)))
+    c_arrived = c_null_ptr
+    if (present(arrived)) allocate (arrived(size(counts_in)), source=0_wide)
+    if (present(arrived)) c_arrived = address_of(arrived)
+    call conclude(status, binding_alltoall(binding_comm(handle_of(comm)), c_loc(sent), c_loc(received), c_arrived))
 end subroutine
 
 ! `received` has sum(receive_counts) elements. Give it to c_f_pointer, and in the end to plait_free.

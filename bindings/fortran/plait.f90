@@ -10,6 +10,9 @@ module plait
 
     integer, parameter :: wide = c_int64_t
 
+    ! Unlike C's, it fits a list of either kind.
+    integer, parameter, public :: PLAIT_SKIP = -huge(0)
+
     include 'made_handles.f90'
     include 'made_types.f90'
 
@@ -127,6 +130,7 @@ contains
     include 'arrays.f90'
     include 'moves.f90'
     include 'maps.f90'
+    include 'tensors.f90'
     include 'linalg.f90'
     include 'made_pointers.f90'
     include 'made_procedures.f90'

@@ -40,13 +40,15 @@ static void print_field(const field *f)
     char shape[32] = "";
     if (f->length > 0)
         (void)snprintf(shape, sizeof shape, "(%zu)", f->length);
+    /* It would count from 0. The procedures give such an index from 1. */
+    const bool hidden = f->kind == KIND_INT64 && strcmp(f->name, "first") == 0;
     if (f->kind == (f->is_pointer ? KIND_HANDLE : KIND_STRUCT))
         printf("    type(%s) :: %s%s = %s()\n", f->type, f->name, shape, f->type);
     else if (f->is_pointer)
         printf("    type(c_ptr) :: %s%s = c_null_ptr\n", f->name, shape);
     else
-        printf("    %s :: %s%s = %s\n", intrinsic[f->kind][0], f->name, shape,
-               intrinsic[f->kind][1]);
+        printf("    %s%s :: %s%s = %s\n", intrinsic[f->kind][0], hidden ? ", private" : "", f->name,
+               shape, intrinsic[f->kind][1]);
 }
 
 static void print_record(const record *r)

@@ -218,7 +218,8 @@ static PyObject *memory(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "Oi", &array, &type) ||
         PyObject_GetBuffer(array, &view, PyBUF_STRIDES) != 0)
         return NULL;
-    binding_memory made = {view.buf, (plait_type)type, view.ndim, view.readonly, {0}, {0}};
+    binding_memory made = {
+        .data = view.buf, .type = (plait_type)type, .axes = view.ndim, .read_only = view.readonly};
     for (int k = 0; k < view.ndim && k < BINDING_MOST_AXES; k++) {
         made.extents[k] = view.shape[k];
         made.strides[k] = view.strides[k];

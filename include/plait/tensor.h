@@ -28,7 +28,7 @@ typedef struct plait_tensor {
         int64_t mesh_serial_, boxes_serial_, storage_serial_;
         int64_t origin_[6], ghosts_[6];
         uint8_t axis_[6];
-        bool owning_, read_only_;
+        bool owning_, read_only_, room_known_;
         plait_fault fault_;
     );
     /* clang-format on */

@@ -8,15 +8,17 @@ rank raises Error on all of them.
 from . import _core, blas, factor, linalg, spectral
 from ._base import Error, LinAlgError, Status
 from .array import Array, eye, from_numpy, full, matmul, ones, permute, share_array, vdot
-from .array import wrap, wrap_tiles, zeros, zeros_like
-from .assembly import Assembly
+from .array import shares_memory, wrap, wrap_tiles, zeros, zeros_like
+from .assembly import SKIP, Assembly
 from .dist import ALL, Axis, Dist, cyclic, cyclic_from, relabel, whole
 from .files import inspect, load, read_at, save, write_at
-from .maps import Map
+from .ghosts import GhostPlan, plan_ghosts
+from .maps import Map, MapPlan
 from .mesh import Mesh, share_dist
-from .messages import alltoall, alltoall_allocate, exchange
+from .messages import alltoall, alltoall_allocate, alltoall_up_to, exchange
 from .moves import Move, Plan, add, agree, batch, copy, reduce, reduce_add
 from .moves import plan_add, plan_batch, plan_copy, plan_reduce, plan_reduce_add
+from .tensors import Boxes, Tensor
 
 __version__ = _core.version()
 
@@ -25,18 +27,24 @@ __all__ = [
     "Array",
     "Assembly",
     "Axis",
+    "Boxes",
     "Dist",
     "Error",
+    "GhostPlan",
     "LinAlgError",
     "Map",
+    "MapPlan",
     "Mesh",
     "Move",
     "Plan",
+    "SKIP",
     "Status",
+    "Tensor",
     "add",
     "agree",
     "alltoall",
     "alltoall_allocate",
+    "alltoall_up_to",
     "batch",
     "blas",
     "copy",
@@ -56,6 +64,7 @@ __all__ = [
     "plan_add",
     "plan_batch",
     "plan_copy",
+    "plan_ghosts",
     "plan_reduce",
     "plan_reduce_add",
     "read_at",
@@ -65,6 +74,7 @@ __all__ = [
     "save",
     "share_array",
     "share_dist",
+    "shares_memory",
     "spectral",
     "vdot",
     "whole",

@@ -98,6 +98,9 @@ def is_opaque(dtype: np.dtype[Any]) -> bool:
     return dtype not in _TYPES
 
 
+NO_CONVERSION = b"plait cannot convert its dtype to the target's"
+
+
 def would_garble(source: np.dtype[Any], target: np.dtype[Any]) -> bool:
     """Whether plait would take two different dtypes for the same opaque type."""
     raw = np.dtype((np.void, source.itemsize))
@@ -142,6 +145,15 @@ def view_of(
         return np.empty(shape, dtype)
     interface = {"version": 3, "typestr": f"|V{dtype.itemsize}", "shape": shape, "strides": strides}
     return np.asarray(_Window({**interface, "data": (address, read_only)}, owner)).view(dtype)
+
+
+def share_as_numpy(memory: bytes, dtype: np.dtype[Any], owner: object) -> NDArray[Any]:
+    """The same for a binding_memory."""
+    share = unpack("binding_memory", memory)
+    shape, strides = (
+        tuple(share[name][: share["axes"]].tolist()) for name in ("extents", "strides")
+    )
+    return view_of(share["data"], dtype, shape, owner, strides, share["read_only"])
 
 
 # ---- Structs and lists ----

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._base import AXES, Error, Resource, choose, dtype_of, integers, member, memory_of
-from ._base import is_opaque, release_dropped, sized, type_of, unpack, view_of, would_garble
+from ._base import AXES, NO_CONVERSION, Error, Resource, choose, dtype_of, integers, is_opaque
+from ._base import member, memory_of, release_dropped, share_as_numpy, sized, type_of, unpack
+from ._base import view_of, would_garble
 from .dist import ALL, Dist, Key, Pair, window
 from .mesh import Mesh
 
-# Faults, whose texts must last as long as the arrays that point to them.
+# A fault, whose text must last as long as the arrays that point to it.
 _UNFIT_TILE = b"tile (%lld, %lld) is read-only, or has another type than the array"
-_NO_CONVERSION = b"plait cannot convert its dtype to the target's"
 
 _SETTER = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)
 
@@ -50,10 +50,12 @@ class Array:
         self._value = value
         self._storage = storage
 
-    def _to(self, target: Array) -> bytes:
+    def _to(self, target: object) -> bytes:
         """Its value as the source of a copy."""
+        if not isinstance(target, Array):
+            raise TypeError(f"an Array can only be moved to an Array, not {type(target).__name__}")
         if self.dtype is not target.dtype and would_garble(self.dtype, target.dtype):
-            return _core.binding_refused(self.dist._value, _NO_CONVERSION, 0, 0)
+            return _core.binding_refused(self.dist._value, NO_CONVERSION, 0, 0)
         return self._value
 
     def _view(self, value: bytes) -> Array:
@@ -95,9 +97,7 @@ class Array:
     @property
     def local(self) -> NDArray[Any]:
         """This rank's share, as a NumPy view that keeps the memory alive."""
-        share = unpack("binding_memory", _core.binding_share(self._value, ...))
-        shape, strides = (tuple(share[name][:2].tolist()) for name in ("extents", "strides"))
-        return view_of(share["data"], self.dtype, shape, self._storage, strides, share["read_only"])
+        return share_as_numpy(_core.binding_share(self._value, ...), self.dtype, self._storage)
 
     def at(self, row: int, col: int = 0) -> NDArray[Any] | None:
         """The stored entry as a NumPy view without axes, if this rank holds it."""
@@ -373,6 +373,11 @@ def permute(axis: int, indices: ArrayLike, src: Array, dst: Array) -> None:
     """Collective. Row (0) or column (1) i of dst becomes number indices[i] of src."""
     along, source, target = choose("axis", axis, AXES), src._to(dst), dst._value
     _core.permute(along, sized("indices", integers(indices), dst.shape[axis]), source, target)
+
+
+def shares_memory(a: Array, b: Array) -> bool:
+    """Local. Whether an entry of a and an entry of b share memory on this rank."""
+    return _core.overlap(a._value, b._value)
 
 
 def common_type(*arrays: Array) -> np.dtype[Any]:

@@ -12,6 +12,9 @@ from ._base import Closing, Resource, integers, memory_of, type_of
 from .array import Array
 from .mesh import Mesh
 
+SKIP = _core.binding_skip()
+"""In a list of rows or columns: that row or column of the block is not used."""
+
 Indices = Union[slice, range, ArrayLike]
 
 
@@ -31,7 +34,7 @@ class _Selection:
 
 
 class Assembly(Closing):
-    """Each rank adds and gets any blocks on its own, and a flush carries them all out.
+    """Each rank adds, sets and gets any blocks on its own, and a flush carries them all out.
 
     Rows and columns are slices, ranges or lists. As a context, it is closed at the end, or
     discarded after an exception.
@@ -50,14 +53,23 @@ class Assembly(Closing):
     def _select(self, rows: Indices, cols: Indices) -> tuple[_Selection, _Selection]:
         return _Selection(rows, self._array.shape[0]), _Selection(cols, self._array.shape[1])
 
+    def _put(
+        self, sets: bool, rows: Indices, cols: Indices, block: ArrayLike, alpha: complex
+    ) -> None:
+        down, across = self._select(rows, cols)
+        handle, dtype = self._resource.handle, self._array.dtype
+        given = np.asarray(block).astype(dtype, order="F", casting="same_kind", copy=False)
+        _core.binding_assembly_put(
+            handle, sets, type_of(dtype), down.value, across.value, alpha, memory_of(given)
+        )
+
     def add(self, rows: Indices, cols: Indices, block: ArrayLike, alpha: complex = 1) -> None:
         """Local. a[rows, cols] += alpha * block, for every pair of a row and a column."""
-        down, across = self._select(rows, cols)
-        dtype = self._array.dtype
-        given = np.asarray(block).astype(dtype, order="F", casting="same_kind", copy=False)
-        _core.binding_assembly_add(
-            self._resource.handle, type_of(dtype), down.value, across.value, alpha, memory_of(given)
-        )
+        self._put(False, rows, cols, block, alpha)
+
+    def set(self, rows: Indices, cols: Indices, block: ArrayLike, alpha: complex = 1) -> None:
+        """Local. a[rows, cols] = alpha * block. It overrides all additions of its flush."""
+        self._put(True, rows, cols, block, alpha)
 
     def get(
         self,
@@ -79,7 +91,7 @@ class Assembly(Closing):
         return out
 
     def flush(self) -> None:
-        """Collective. Applies all additions, and then answers all gets."""
+        """Collective. Applies all additions, then all sets, and then answers all gets."""
         _core.assembly_flush(self._resource.handle)
         self._pending.clear()
 

@@ -1,4 +1,4 @@
-"""Index maps: each slot of an array w is tied to one slot of an array v, on any rank.
+"""Index maps: each slot of an array w has a root, which is a slot of an array v on any rank.
 
 v and w are C-contiguous NumPy arrays. Their first axis counts the slots, and the other axes make
 up one slot. Calls are collective over the map's communicator.
@@ -26,6 +26,12 @@ def _addresses(ranks: ArrayLike, indices: ArrayLike) -> tuple[int, NDArray[Any]]
         return -1, made
     made["rank"], made["index"] = owners, places
     return made.size, made
+
+
+def _labels(given: ArrayLike) -> NDArray[Any]:
+    """Any 64 bits are a label, so unsigned ones keep theirs."""
+    listed = np.ravel(given)
+    return integers(listed.view(np.int64) if listed.dtype == np.uint64 else listed)
 
 
 class MapPlan(Plan):
@@ -79,6 +85,18 @@ class Map(Closing):
         count = -1 if across is not None and sized("cols", across, down.size) is None else down.size
         return Map._of(_core.map_create_global(layout, count, down, across, ...))
 
+    @staticmethod
+    def from_labels(comm: MPI.Comm, owned: ArrayLike, wanted: ArrayLike) -> Map:
+        """v[j] has the label owned[j], and the root of w[i] is whichever has wanted[i]."""
+        mine, asked = _labels(owned), _labels(wanted)
+        made = _core.map_create_from_labels(comm.py2f(), mine.size, mine, asked.size, asked, ...)
+        return Map._of(made)
+
+    def embed(self, length: int, positions: ArrayLike) -> Map:
+        """The map whose w has `length` slots, with this one's w[i] at positions[i]."""
+        listed = sized("positions", integers(positions), self.count)
+        return Map._of(_core.map_embed(self._resource.handle, length, listed, ...))
+
     def kronecker(self, outer: int, inner: int) -> Map:
         """The map along the middle axis of outer x slots x inner."""
         return Map._of(_core.map_kronecker(self._resource.handle, outer, inner, ...))
@@ -111,15 +129,14 @@ class Map(Closing):
         return _core.map_count(self._resource.handle)
 
     def addresses(self) -> tuple[NDArray[np.intc], NDArray[np.int64]]:
-        """The rank and the index that each slot of w is tied to."""
+        """The rank and the index of the root of each slot of w. Without one, the rank is < 0."""
         found = np.zeros(self.count, struct_type("plait_address"))
         _core.map_addresses(self._resource.handle, found)
         return found["rank"], found["index"]
 
-    def _gather(self, v: NDArray[Any], w: NDArray[Any], plan: object) -> Any:
-        return _core.binding_gather(
-            self._resource.handle, memory_of(v.T), memory_of(w.T, v), 0, plan, plan
-        )
+    def _gather(self, op: str, v: NDArray[Any], w: NDArray[Any], plan: object) -> Any:
+        sides, operation = (memory_of(v.T), memory_of(w.T, v)), choose("op", op, OPERATIONS)
+        return _core.binding_gather(self._resource.handle, operation, *sides, 0, plan, plan)
 
     def _scatter(self, op: str, w: NDArray[Any], v: NDArray[Any], plan: object) -> Any:
         handle, operation = self._resource.handle, choose("op", op, OPERATIONS)
@@ -127,20 +144,22 @@ class Map(Closing):
             handle, operation, memory_of(w.T, v), memory_of(v.T), 0, plan, plan
         )
 
-    def gather(self, v: NDArray[Any], w: NDArray[Any] | None = None) -> NDArray[Any]:
-        """Sets each slot of w, which is new unless it is given, to its slot of v."""
+    def gather(
+        self, v: NDArray[Any], w: NDArray[Any] | None = None, op: str = "replace"
+    ) -> NDArray[Any]:
+        """Sets each slot of w to its root in v, or combines the two. Without w, it starts as 0."""
         if w is None:
-            w = np.empty((self.count, *v.shape[1:]), v.dtype)
-        self._gather(v, w, None)
+            w = np.zeros((self.count, *v.shape[1:]), v.dtype)
+        self._gather(op, v, w, None)
         return w
 
     def scatter(self, op: str, w: NDArray[Any], v: NDArray[Any]) -> None:
-        """Combines each slot of w into its slot of v: "sum", "prod", "min", "max" or "replace"."""
+        """Combines each slot of w into its root: "sum", "prod", "min", "max" or "replace"."""
         self._scatter(op, w, v, None)
 
-    def plan_gather(self, v: NDArray[Any], w: NDArray[Any]) -> MapPlan:
+    def plan_gather(self, v: NDArray[Any], w: NDArray[Any], op: str = "replace") -> MapPlan:
         """The plan of a gather."""
-        return MapPlan(self._gather(v, w, ...), v, w)
+        return MapPlan(self._gather(op, v, w, ...), v, w)
 
     def plan_scatter(self, op: str, w: NDArray[Any], v: NDArray[Any]) -> MapPlan:
         """The plan of a scatter."""

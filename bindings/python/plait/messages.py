@@ -69,7 +69,24 @@ def alltoall(
     """Rank r gets send_counts[r] elements. Without offsets, the parts follow each other."""
     sent = _Parts(send, send_counts, send_offsets)
     received = _Parts(receive, receive_counts, receive_offsets, send)
-    _core.binding_alltoall(comm.py2f(), sent.value, received.value)
+    _core.binding_alltoall(comm.py2f(), sent.value, received.value, None)
+
+
+def alltoall_up_to(
+    comm: MPI.Comm,
+    send: NDArray[Any],
+    send_counts: ArrayLike,
+    receive: NDArray[Any],
+    receive_limits: ArrayLike,
+    send_offsets: ArrayLike | None = None,
+    receive_offsets: ArrayLike | None = None,
+) -> NDArray[np.int64]:
+    """As alltoall, but each rank's region may have room to spare. Gives the counts that came."""
+    sent = _Parts(send, send_counts, send_offsets)
+    received = _Parts(receive, receive_limits, receive_offsets, send)
+    counts = np.zeros_like(received.counts)
+    _core.binding_alltoall(comm.py2f(), sent.value, received.value, counts)
+    return counts
 
 
 def alltoall_allocate(

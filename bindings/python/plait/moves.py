@@ -1,26 +1,31 @@
 """Moving data between layouts: at once, in batches and as plans. All calls are collective.
 
-Source and target have equal shapes and any layouts. They may overlap, and differ in type.
+Source and target have equal shapes and any layouts. They may overlap, and differ in type. Both are
+arrays, or both are tensors, which have no duplicates to reduce.
 """
 
 from __future__ import annotations
 
 import ctypes
-from typing import Any, Collection, Iterable, Mapping, NamedTuple
+from typing import Any, Collection, Iterable, Mapping, NamedTuple, Union
 
 from . import _core
 from ._base import OPERATIONS, Closing, Resource, Status, choose, pack, text, unpack
 from .array import Array
+from .tensors import Tensor
+
+Operand = Union[Array, Tensor]
 
 
-def copy(src: Array, dst: Array) -> None:
+def copy(src: Operand, dst: Operand) -> None:
     """dst = src."""
-    _core.copy(src._to(dst), dst._value)
+    (_core.copy if isinstance(src, Array) else _core.tensor_copy)(src._to(dst), dst._value)
 
 
-def add(alpha: complex, src: Array, beta: complex, dst: Array) -> None:
+def add(alpha: complex, src: Operand, beta: complex, dst: Operand) -> None:
     """dst = alpha * src + beta * dst."""
-    _core.add(alpha, src._to(dst), beta, dst._value)
+    make = _core.add if isinstance(src, Array) else _core.tensor_add
+    make(alpha, src._to(dst), beta, dst._value)
 
 
 def reduce(src: Array, op: str, dst: Array) -> None:
@@ -36,31 +41,36 @@ def reduce_add(alpha: complex, src: Array, beta: complex, dst: Array) -> None:
 class Move(NamedTuple):
     """One move of a batch: dst = alpha * op(the duplicates of src) + beta * dst."""
 
-    src: Array
-    dst: Array
+    src: Operand
+    dst: Operand
     alpha: complex = 1
     beta: complex = 0
     op: str = "replace"
 
 
+def _of_tensors(moves: list[Move]) -> bool:
+    kinds = {isinstance(move.src, Tensor) for move in moves}
+    if len(kinds) > 1:
+        raise TypeError("a batch moves arrays or tensors, but not both")
+    return kinds == {True}
+
+
+def _pack(move: Move) -> bytes:
+    src, dst, alpha, beta = move.src._to(move.dst), move.dst._value, move.alpha, move.beta
+    if isinstance(move.src, Tensor):
+        return choose("op", move.op, {"replace": _core.tensor_move_add(alpha, src, beta, dst)})
+    operation = choose("op", move.op, OPERATIONS)
+    return pack("plait_move", _core.move_add(alpha, src, beta, dst), op=operation)
+
+
 def _packed(moves: list[Move]) -> bytes:
-    return b"".join(
-        pack(
-            "plait_move",
-            src=move.src._to(move.dst),
-            dst=move.dst._value,
-            alpha=move.alpha,
-            beta=move.beta,
-            op=choose("op", move.op, OPERATIONS),
-        )
-        for move in moves
-    )
+    return b"".join(map(_pack, moves))
 
 
 def batch(moves: Iterable[Move]) -> None:
     """Makes several moves as one exchange. All sources are read as they were before."""
     listed = list(moves)
-    _core.batch(len(listed), _packed(listed))
+    (_core.tensor_batch if _of_tensors(listed) else _core.batch)(len(listed), _packed(listed))
 
 
 # Other ranks may read a started plan's source, and freeing it would wait for them. So the
@@ -93,18 +103,22 @@ class Plan(Closing):
 
     def wait(self) -> None:
         """Completes it."""
-        _core.wait(self._resource.handle)
-        _started.discard(self)
+        try:
+            _core.wait(self._resource.handle)
+        finally:
+            _started.discard(self)
 
-    def bind(self, src: Array, dst: Array) -> None:
+    def bind(self, src: Operand, dst: Operand) -> None:
         """Lets it use other arrays with the same layouts, types and views."""
-        _core.plan_bind(self._resource.handle, src._to(dst), dst._value)
+        bind = _core.plan_bind if isinstance(src, Array) else _core.plan_bind_tensors
+        bind(self._resource.handle, src._to(dst), dst._value)
         self._operands = src, dst
 
     def bind_batch(self, moves: Iterable[Move]) -> None:
         """As bind, for a batch. The factors may change too, except to or from 0."""
         listed = list(moves)
-        _core.plan_bind_batch(self._resource.handle, len(listed), _packed(listed))
+        bind = _core.plan_bind_tensor_batch if _of_tensors(listed) else _core.plan_bind_batch
+        bind(self._resource.handle, len(listed), _packed(listed))
         self._operands = listed
 
     @property
@@ -125,14 +139,16 @@ class Plan(Closing):
         self._operands = None
 
 
-def plan_copy(src: Array, dst: Array) -> Plan:
+def plan_copy(src: Operand, dst: Operand) -> Plan:
     """The plan of a copy."""
-    return Plan(_core.plan_copy(src._to(dst), dst._value, ...), (src, dst))
+    make = _core.plan_copy if isinstance(src, Array) else _core.plan_tensor_copy
+    return Plan(make(src._to(dst), dst._value, ...), (src, dst))
 
 
-def plan_add(alpha: complex, src: Array, beta: complex, dst: Array) -> Plan:
+def plan_add(alpha: complex, src: Operand, beta: complex, dst: Operand) -> Plan:
     """The plan of an add."""
-    return Plan(_core.plan_add(alpha, src._to(dst), beta, dst._value, ...), (src, dst))
+    make = _core.plan_add if isinstance(src, Array) else _core.plan_tensor_add
+    return Plan(make(alpha, src._to(dst), beta, dst._value, ...), (src, dst))
 
 
 def plan_reduce(src: Array, op: str, dst: Array) -> Plan:
@@ -149,7 +165,8 @@ def plan_reduce_add(alpha: complex, src: Array, beta: complex, dst: Array) -> Pl
 def plan_batch(moves: Iterable[Move]) -> Plan:
     """The plan of a batch."""
     listed = list(moves)
-    return Plan(_core.plan_batch(len(listed), _packed(listed), ...), listed)
+    make = _core.plan_tensor_batch if _of_tensors(listed) else _core.plan_batch
+    return Plan(make(len(listed), _packed(listed), ...), listed)
 
 
 def agree(
@@ -158,11 +175,12 @@ def agree(
     values: Mapping[str, float] | None = None,
     written: Collection[str] = (),
     problem: str | None = None,
-) -> bool:
-    """Checks a routine of your own as plait checks its own, and tells if the caller takes part.
+    moves: Iterable[Move] = (),
+) -> None:
+    """Checks a routine of your own as plait checks its own.
 
     It raises on all ranks if an operand is faulty on any, if they differ in their arguments, or if
-    any states a problem.
+    any states a problem. If they agree, they make the moves in the same messages.
     """
     values = values or {}
     names = {name: ctypes.create_string_buffer(name.encode()) for name in [*operands, *values]}
@@ -182,7 +200,11 @@ def agree(
     if problem is not None:
         _core.binding_set_error(problem.encode())
     verdict = _core.PLAIT_OK if problem is None else Status.ARGUMENT
-    taking_part: bool = _core.agree(
-        call.encode(), len(operands), arrays, len(values), numbers, verdict, ...
-    )
-    return taking_part
+    listed = list(moves)
+    if _of_tensors(listed):
+        raise TypeError("an agreement can only carry moves of arrays")
+    common = call.encode(), len(operands), arrays, len(values), numbers, verdict
+    if listed:
+        _core.agree_and_batch(*common, len(listed), _packed(listed))
+    else:
+        _core.agree(*common, None)

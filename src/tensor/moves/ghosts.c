@@ -36,20 +36,22 @@ static plait_status check_widths(const ghost_exchange *self, const plait_tensor 
     return PLAIT_OK;
 }
 
-/* Of the user's memory, plait can only tell that the ghosts would land on other entries. */
+/* Of the user's memory, plait can only tell that the ghosts would land on other entries, unless a
+ * binding has said how much room it has. */
 static plait_status check_room(const ghost_exchange *self, const char *name,
                                const plait_tensor *field)
 {
     const box hull = plait_ghost_hull(self, field, tensor_own_box(field));
     if (box_is_empty(&hull))
         return PLAIT_OK;
-    const box room = field->storage_ ? plait_tensor_room(field) : hull;
+    const box room = field->storage_ || field->room_known_ ? plait_tensor_room(field) : hull;
     for (int k = 0; k < self->axes; k++)
         if (hull.begin[k] < room.begin[k] || hull.end[k] > room.end[k])
-            return plait_fail(PLAIT_ERR_ARGUMENT,
-                              "widths[%d] is %" PRId64 ", but %s was created with room for %" PRId64
-                              " along that axis",
-                              k, self->widths[k], name, field->ghosts_[field->axis_[k]]);
+            return plait_fail(
+                PLAIT_ERR_ARGUMENT,
+                "widths[%d] is %" PRId64 ", but %s %s room for %" PRId64 " along that axis", k,
+                self->widths[k], name, field->storage_ ? "was created with" : "has",
+                field->ghosts_[field->axis_[k]]);
     const stride_check found = plait_strides_check(&hull, field->strides);
     if (found.short_axis >= 0)
         return plait_fail(PLAIT_ERR_ARGUMENT,

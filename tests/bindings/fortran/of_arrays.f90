@@ -158,6 +158,45 @@ contains
         call plait_array_free(a)
     end subroutine
 
+    subroutine tensors()
+        type(plait_boxes) :: slabs, pencils
+        type(plait_tensor) :: t, turned
+        type(plait_plan) :: plan
+        real(8), target :: x(0:5, 0:4, 0:2)
+        real(8), pointer :: p(:, :, :)
+        integer :: first(3), count(3), status
+        call plait_boxes_create(mesh, [4, 3, 4], [1, 1, me + 1], [4, 3, 1], slabs)
+        call plait_boxes_pencils(mesh, [4_8, 4_8, 3_8], 1, 2, pencils)
+        call plait_boxes_of(pencils, 1, first, count)
+        call expect(all(first == [3, 1, 1]) .and. all(count == [2, 2, 3]), 'box')
+        call expect(plait_boxes_owner(slabs, [4, 3, 2]) == 1, 'owner')
+
+        x = 0
+        x(1:4, 1:3, 1) = numbered(4, 3) + 10 * (me + 1)
+        t = plait_tensor_wrap(slabs, x, ghosts=1)
+        call plait_tensor_create(pencils, PLAIT_DOUBLE, turned, ghosts=[1, 0, 0])
+        call plait_tensor_batch([plait_tensor_move_copy(plait_tensor_permuted(t, [1, 3, 2]), turned)])
+        call plait_pointer(turned, p, ghosts=[1, 0, 0])
+        call plait_boxes_own(pencils, first, count)
+        call expect(all(lbound(p) == [0, 1, 1]) .and. all(ubound(p) == [3, 2, 3]) .and. is_contiguous(p), 'bounds')
+        call expect(all(nint(p(1:2, 2, 3)) == 100 * (first(1) + [0, 1]) + 10 * (first(2) + 1) + 3), 'copy')
+        call expect(c_associated(plait_tensor_at(turned, first), c_loc(p(1, 1, 1))), 'at')
+        call expect(all(plait_tensor_first(turned) == first), 'first')
+        call expect(index(plait_tensor_describe(plait_tensor_view(t, [2, 1, 1], [3, 3, 4])), '3x3x4') > 0, 'view')
+
+        call plait_plan_ghosts(t, 1, plan, periodic=[.false., .false., .true.])
+        call plait_run(plan)
+        call plait_plan_free(plan)
+        call expect(nint(x(4, 3, 2)) == 403 + 10 * (mod(me + 1, 4) + 1) .and. nint(x(0, 1, 1)) == 0, 'ghosts')
+        call plait_plan_ghosts_reverse([t], [0, 0, 2], plan, status=status)
+        call expect_refusal(status, 'room for 1')
+        call plait_tensor_copy(plait_tensor_wrap_const(slabs, x), t, status)
+        call expect_refusal(status, 'has 6 entries along an axis')
+        call plait_tensor_free(turned)
+        call plait_boxes_free(slabs)
+        call plait_boxes_free(pencils)
+    end subroutine
+
     subroutine files()
         type(plait_array) :: a
         type(plait_file_info) :: info

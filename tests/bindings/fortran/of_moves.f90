@@ -29,8 +29,8 @@ contains
 
         call plait_permute(PLAIT_ALONG_ROWS, [5, 5], b, plait_rows(a, 1, 2))
         call expect_entries(plait_view(a, 2, 1, 1, 1), reshape([501d0], [1, 1]), 'permute')
-        call plait_agree('mine', ['a', 'n'], [a], values=[1d0], taking_part=done)
-        call expect(done, 'taking part')
+        call plait_agree('mine', ['a', 'n'], [a], values=[1d0], moves=[plait_move_copy(b, a)])
+        call expect_entries(a, numbered(5, 5), 'moves of an agreement')
         if (me == 1) call plait_agree('mine', ['a'], [a], problem='100%s wrong', status=status)
         if (me /= 1) call plait_agree('mine', ['a'], [a], status=status)
         call expect_refusal(status, '100%s wrong')
@@ -79,6 +79,13 @@ contains
         call plait_map_free(map)
         call plait_map_free(fetch)
 
+        call plait_map_create_from_labels(MPI_COMM_WORLD, [-me, 9 + me], [9_8 + next], map)
+        call plait_map_embed(map, 3, [2], fetch)
+        w = 1
+        call plait_map_gather(fetch, v, w, op=PLAIT_SUM)
+        call expect(all(w(2, :) == [1, 10 * next + 5, 1]), 'labels')
+        call plait_map_free(map)
+        call plait_map_free(fetch)
         call plait_map_create_to(MPI_COMM_WORLD, [next], [4], map)
         call expect(plait_map_owned(map) == 4, 'to')
         call plait_map_free(map)
@@ -107,6 +114,8 @@ contains
 
         call plait_alltoall(MPI_COMM_WORLD, sent, [1, 1, 1, 1], received, [1_8, 1_8, 1_8, 1_8], receive_offsets=[3, 2, 1, 0])
         call expect(all(received == me + [30, 20, 10, 0]), 'alltoall')
+        call plait_alltoall(MPI_COMM_WORLD, sent, spread(me / 3, 1, 4), received, [1, 1, 1, 1], arrived=counts)
+        call expect(all(counts == [0, 0, 0, 1]) .and. received(4) == 30 + me, 'up to')
         call plait_alltoall_allocate(MPI_COMM_WORLD, sent, spread(mod(me, 2), 1, 4), address, counts)
         call c_f_pointer(address, arrived, [sum(counts)])
         call expect(all(counts == [0, 1, 0, 1]) .and. all(arrived == me + [10, 30]), 'allocated')
@@ -126,8 +135,10 @@ contains
         call plait_assembly_add(assembly, 1, 1, [1.0], status=status)
         call expect_refusal(status, 'block is of type float')
         call plait_assembly_get(assembly, 4, [4], got, alpha=2_8, beta=(0d0, 0d0))
+        call plait_assembly_set(assembly, [PLAIT_SKIP, 1], [2], [8d0, 9d0])
         call plait_assembly_close(assembly)
         wanted([5, 1], 2:) = numbered(2, 3)
+        wanted(1, 2) = 9
         call expect_entries(a, wanted, 'added')
         call expect(all(nint(got(:, 1)) == [0, 206]), 'got')
         call plait_array_free(a)

@@ -22,6 +22,7 @@ program procedures
         call run('indices count from one', indices_count_from_one)
         call run('wraps are in place', wraps_are_in_place)
         call run('pointers', pointers)
+        call run('tensors', tensors)
         call run('files', files)
         call run('plans', plans)
         call run('maps', maps)

@@ -149,6 +149,7 @@ def test_slices_and_views_are_numpys():
     same(a.tril(-2).copy(), np.tril(whole, -2))
     same(a.diagonal(1).copy(), whole.diagonal(1)[:, None])
     same(a.take([3, 3, 0], 1), whole[:, [3, 3, 0]])
+    assert plait.shares_memory(a, a[3:].T) and not plait.shares_memory(a[:3], a[3:])
     a[1:3] = a[4:6]
     a[0] = 2j
     a[8] = np.arange(8)

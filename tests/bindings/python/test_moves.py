@@ -55,7 +55,8 @@ def test_batches():
 
 def test_agreement():
     a = spread(matrix(2, 2))
-    assert plait.agree("mine", {"a": a}, {"n": 1}, written=["a"])
+    plait.agree("mine", {"a": a}, {"n": 1}, written=["a"], moves=[plait.Move(a.T, a)])
+    same(a, matrix(2, 2).T)
     with fails("100%s wrong"):
         plait.agree("mine", {"a": a}, problem="100%s wrong" if RANK == 2 else None)
     with fails("steps") as errors:
@@ -83,6 +84,10 @@ def test_maps():
     plan.bind_map(w, sums)
     plan.run()
     same(sums, v * [[2], [0], [4]])
+
+    labels = np.array([2**63 + RANK, 2**63 + NEXT], np.uint64)
+    spaced = plait.Map.from_labels(WORLD, labels[:1], labels[1:]).embed(3, [1])
+    same(spaced.gather(np.array([RANK]), np.full(3, 100), "sum"), [100, 100 + NEXT, 100])
 
     send = plait.Map.to(WORLD, [NEXT, NEXT], [1, 0])
     assert send.owned == 2
@@ -121,6 +126,8 @@ def test_exchanges():
     sent, received = 10 * RANK + np.arange(4), np.zeros(4, np.int64)
     plait.alltoall(WORLD, sent, [1] * 4, received, [1] * 4, receive_offsets=[3, 2, 1, 0])
     same(received, RANK + np.array([30, 20, 10, 0]))
+    same(plait.alltoall_up_to(WORLD, sent, [RANK // 3] * 4, received, [1] * 4), [0, 0, 0, 1])
+    assert received[3] == 30 + RANK
     arrived, counts = plait.alltoall_allocate(WORLD, sent, [RANK % 2] * 4)
     same(counts, [0, 1, 0, 1])
     same(arrived, [10 + RANK, 30 + RANK])
@@ -134,6 +141,8 @@ def test_assembly():
         assembly.add([5, RANK], np.s_[1:4], [[1, 2, 3], [4, 5, 6]], alpha=2)
         with fails("has 1 rows, but needs 2"):
             assembly.add([0, 1], [0], [[1]])
+        assembly.set([plait.SKIP, 0], [1], [[8], [9]])
+        wanted[0, 1] = 9
         early = assembly.get(np.s_[::-1], range(6))
         assembly.flush()
         same(early, wanted[::-1])
