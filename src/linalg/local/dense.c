@@ -347,10 +347,39 @@ void plait_squares_add(plait_squares *sum, plait_dense column)
                                      plait_dense_column(column, first, 0), sum);
 }
 
+static bool may_have_subnormal_pivots(plait_dense a)
+{
+    for (int64_t j = 0; j < a.rows; j++) {
+        const double entry = creal(plait_dense_get(a, j, j));
+        if (isgreater(entry, 0) && entry < a.routines->tiny / a.routines->epsilon)
+            return true;
+    }
+    return false;
+}
+
+/* MKL's potrf takes a subnormal pivot for one that is not positive. */
+static int64_t cholesky_by_columns(plait_dense a)
+{
+    for (int64_t j = 0; j < a.rows; j++) {
+        const plait_dense done = plait_dense_view(a, j, 0, a.rows - j, j);
+        const plait_dense column = plait_dense_view(a, j, j, a.rows - j, 1);
+        plait_dense_multiply(-1, done, plait_dense_adjoint(plait_dense_rows(done, 0, 1)), 1,
+                             column);
+        const double pivot = creal(plait_dense_get(column, 0, 0));
+        if (!isgreater(pivot, 0))
+            return j;
+        plait_dense_divide(column, sqrt(pivot));
+        plait_dense_set(column, 0, 0, sqrt(pivot));
+    }
+    return -1;
+}
+
 int64_t plait_dense_cholesky(plait_dense a)
 {
     if (plait_dense_is_empty(a))
         return -1;
+    if (may_have_subnormal_pivots(a))
+        return cholesky_by_columns(a);
     const int n = (int)a.rows;
     const int info = a.routines->potrf(is_column_major(a) ? 'L' : 'U', n, stored(a));
     /* OpenBLAS lets a NaN pass. */
