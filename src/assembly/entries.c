@@ -13,6 +13,7 @@ enum {
     SMALL_AREA = 256,          /* entries of a block */
     SMALL_AREA_OF_RANGES = 64, /* ranges make cheaper pieces than lists */
     PAUSE = 16,                /* blocks after a scattered one are taken to be scattered too */
+    GROUP = 4,                 /* entries that are applied together */
     FETCH_AHEAD = 32           /* how many entries before its turn a sum is fetched */
 };
 
@@ -91,6 +92,7 @@ ALWAYS_INLINE bool write_within(const plait_assembly *self, small_block block, c
     if (used > to->room.bytes)
         return false;
     byte *next = to->room.data + to->used;
+    prefetch(beyond(next, BYTES_AHEAD), width * column_bytes);
     for (int64_t j = 0; j < width; j++, block.values += block.ld * size, next += column_bytes) {
         const uint64_t col = (uint64_t)index_at(block.cols, j) - within->first[COL];
         const entry_key key = within->key + key_of(self, COL, (int64_t)col);
@@ -306,23 +308,43 @@ ALWAYS_INLINE int64_t offset_of(const locator *share, uint64_t key)
 }
 
 /* An element is `count` numbers of the type, with `size` bytes each. */
+ALWAYS_INLINE void apply_entry(const plait_op op, const byte *entry, byte *sum,
+                               const plait_type type, const int count, const int64_t size)
+{
+    if (op == PLAIT_REPLACE)
+        memcpy(sum, entry + sizeof(entry_key), (size_t)(count * size));
+    for (int i = 0; op == PLAIT_SUM && i < count; i++)
+        add_number(type, entry + sizeof(entry_key) + i * size, sum + i * size, (size_t)size);
+}
+
+/* The keys of a group are read before any of its entries is written, so that the processor need not
+ * wait for each in turn. */
 ALWAYS_INLINE int64_t apply_entries(const plait_op op, const byte *from, int64_t bytes,
                                     const locator share, const plait_type type, const int count,
                                     const int64_t size)
 {
     const int64_t step = entry_bytes(count * size);
     int64_t done = 0;
-    for (; done < bytes && key_at(from + done) != A_PIECE_FOLLOWS; done += step) {
-        const int64_t later = done + FETCH_AHEAD * step;
-        if (later < bytes)
-            prefetch(beyond(share.data, offset_of(&share, key_at(from + later))), 1);
-        byte *const sum = share.data + offset_of(&share, key_at(from + done));
-        if (op == PLAIT_REPLACE)
-            memcpy(sum, from + done + sizeof(entry_key), (size_t)(count * size));
-        for (int i = 0; op == PLAIT_SUM && i < count; i++)
-            add_number(type, from + done + sizeof(entry_key) + i * size, sum + i * size,
-                       (size_t)size);
+    for (; done + (FETCH_AHEAD + GROUP) * step <= bytes; done += GROUP * step) {
+        prefetch(beyond(from, done + BYTES_AHEAD), GROUP * step);
+        int64_t offsets[GROUP];
+        bool ends = false;
+#pragma GCC unroll 4
+        for (int i = 0; i < GROUP; i++) {
+            const byte *const entry = from + done + i * step;
+            ends |= key_at(entry) == A_PIECE_FOLLOWS;
+            offsets[i] = offset_of(&share, key_at(entry));
+            prefetch(beyond(share.data, offset_of(&share, key_at(entry + FETCH_AHEAD * step))), 1);
+        }
+        if (ends)
+            break;
+#pragma GCC unroll 4
+        for (int i = 0; i < GROUP; i++)
+            apply_entry(op, from + done + i * step, share.data + offsets[i], type, count, size);
     }
+    for (; done < bytes && key_at(from + done) != A_PIECE_FOLLOWS; done += step)
+        apply_entry(op, from + done, share.data + offset_of(&share, key_at(from + done)), type,
+                    count, size);
     return done;
 }
 

@@ -166,6 +166,28 @@ static int64_t slots_before_line(const byte *dense, int64_t bytes, int64_t group
     return count;
 }
 
+/* All of a group's indices are read before anything is written. A processor that does not let loads
+ * overtake stores to unknown addresses would otherwise wait for each index in turn. */
+ALWAYS_INLINE void apply_to_group(const operation how, const listing lists, const picks *side,
+                                  const picks *other, stream_writer *out, byte *slots, byte *others,
+                                  int64_t k, const int64_t group)
+{
+    byte *picked[2 * GROUP];
+    if (!how.taking)
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < group; i++)
+            picked[i] = slot_at(side, lists, slots, k + i);
+    if (how.fixed)
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < group; i++)
+            apply(how, side, out, how.taking ? slot_at(side, lists, slots, k + i) : picked[i],
+                  slot_at(other, lists == BOTH, others, k + i), how.bytes);
+    else
+        for (int64_t i = 0; i < group; i++)
+            apply(how, side, out, picked[i], slot_at(other, lists == BOTH, others, k + i),
+                  how.bytes);
+}
+
 ALWAYS_INLINE void apply_to_slots(const operation how, const listing lists, const picks *which,
                                   stream_writer *out, byte *slots, byte *others)
 {
@@ -184,11 +206,8 @@ ALWAYS_INLINE void apply_to_slots(const operation how, const listing lists, cons
             prefetch(beyond(others, k * how.bytes + BYTES_AHEAD), group * how.bytes);
         if (whole && head < group)
             stream_group(&side, lists, slots, k, others + k * how.bytes, group, how.bytes);
-        else if (whole && how.fixed)
-#pragma GCC unroll 16
-            for (int64_t i = 0; i < group; i++)
-                apply(how, &side, out, slot_at(&side, lists, slots, k + i),
-                      slot_at(&other, lists == BOTH, others, k + i), how.bytes);
+        else if (whole && (how.fixed || how.few))
+            apply_to_group(how, lists, &side, &other, out, slots, others, k, group);
         else
             for (int64_t i = k; i < min64(end, side.count); i++)
                 apply(how, &side, out, slot_at(&side, lists, slots, i),

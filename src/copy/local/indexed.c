@@ -80,7 +80,10 @@ static picks picks_of(const side *self, extents size, bool read)
          * much faster than fetching its entries as they come. */
         made.sweep_start = fraction(span, self->first, index->count) + index->block * self->step;
         made.sweep_pace = span * SWEEP_SLOTS / index->count;
-    } else if (index->order != RISING && span > (read ? UNPREFETCHED_READS : UNPREFETCHED_WRITES)) {
+    } else if (index->order == RISING) {
+        /* The hardware follows it only while it skips no cache lines. */
+        made.far_apart = span > UNPREFETCHED_READS && span >= CACHE_LINE * index->count;
+    } else if (span > (read ? UNPREFETCHED_READS : UNPREFETCHED_WRITES)) {
         made.advancing = index->order >= INTERLEAVED;
         made.far_apart = index->order != INTERLEAVED;
     }
@@ -101,7 +104,7 @@ static void put(const mover *self, extents size, const side *from, const side *t
 {
     const lines job = planes_of(size, from, to);
     const picks source = picks_of(from, size, true);
-    picks which = picks_of(to, size, false);
+    picks which = picks_of(to, size, self->op != PLAIT_REPLACE);
     which.streaming = self->stream;
     which.source = from->list ? &source : NULL;
     if (self->op == PLAIT_REPLACE)
