@@ -18,7 +18,7 @@ typedef struct map_binding {
     map_arguments arguments;
     extent buffers[2]; /* by side; none if its peer lists reach the array directly */
     bool only_moving;  /* the stationary leaves are skipped */
-    int64_t buffer_slots[2];
+    slot_array buffer_arrays[2];
 } map_binding;
 
 typedef struct map_plan {
@@ -191,32 +191,30 @@ static void unbind(plait_plan *plan, int which)
 static plait_status bind(plait_plan *plan, const void *arguments, int which)
 {
     const map_arguments *const given = arguments;
+    pattern *const lists = given->pattern;
     map_binding *const bound = &((map_plan *)plan)->bindings[which];
     bound->arguments = *given;
     bound->only_moving = skips_stationary(given);
-    for (side_name each = ROOTS; each <= LEAVES; each++)
-        bound->buffer_slots[each] =
-            needs_buffer(given, each) ? given->pattern->sides[each].listed : 0;
-    if (bound->only_moving) {
-        TRY(plait_pattern_list_moving(given->pattern));
-        bound->buffer_slots[LEAVES] =
-            remote_slots(given->pattern, LEAVES) + given->pattern->moving_roots->count;
-    }
+    if (bound->only_moving)
+        TRY(plait_pattern_list_moving(lists));
     plan->bound_bytes[which] = 0;
     for (side_name each = ROOTS; each <= LEAVES; each++) {
         extent *const buffer = &bound->buffers[each];
-        const int64_t bytes =
-            capped_product(entries_in(given, bound->buffer_slots[each]), size_of(given->type));
-        if (bytes == buffer->bytes) {
-            plan->bound_bytes[which] += bytes;
-            continue;
-        }
-        plait_extent_release(buffer);
+        const int64_t slots = each == LEAVES && bound->only_moving
+                                  ? remote_slots(lists, LEAVES) + lists->moving_roots->count
+                              : needs_buffer(given, each) ? lists->sides[each].listed
+                                                          : 0;
+        const int64_t bytes = capped_product(entries_in(given, slots), size_of(given->type));
+        if (bytes != buffer->bytes)
+            plait_extent_release(buffer);
         if (bytes == 0)
             continue;
-        *buffer = plait_extent_if_free(bytes);
+        if (!buffer->data)
+            *buffer = plait_extent_if_free(bytes);
         if (!buffer->data)
             return plait_no_memory("the map's buffers");
+        bound->buffer_arrays[each] =
+            (slot_array){buffer->data, slot_bytes(given), slots * slot_bytes(given)};
         plan->bound_bytes[which] += bytes;
     }
     return PLAIT_OK;
@@ -224,63 +222,58 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
 
 /* ---- Running ---- */
 
-/* The slots that `index` lists, or without one, those from `first_slot` on. */
-static region region_in(const map_arguments *given, slot_array array, int64_t first_slot,
-                        const index_list *index)
+/* In an array or a buffer: the slots that `index` lists, or without one, those from `first` on. */
+typedef struct slot_range {
+    const slot_array *array;
+    int64_t first;
+    const index_list *index;
+} slot_range;
+
+static inline region region_in(const map_arguments *given, slot_range slots, numbering end)
 {
+    const index_list *const index = slots.index;
     const bool is_plain = index && index->form == CONTIGUOUS;
-    const int64_t skipped = is_plain ? index->lowest : index ? 0 : first_slot;
-    return (region){array.data + skipped * array.slot_step,
-                    {size_of(given->type), array.slot_step, array.plane_step},
+    const int64_t skipped = is_plain ? index->lowest : index ? 0 : slots.first;
+    return (region){slots.array->data + skipped * slots.array->slot_step,
+                    {size_of(given->type), slots.array->slot_step, slots.array->plane_step},
+                    .by = {end, end},
                     .type = given->type,
                     .index = is_plain ? NULL : index};
 }
 
-static region in_array(const map_binding *bound, side_name which, int64_t first_slot,
-                       const index_list *index)
+static slot_range in_array(const map_binding *bound, side_name which, int64_t first,
+                           const index_list *index)
 {
-    return region_in(&bound->arguments, bound->arguments.arrays[which], first_slot, index);
+    return (slot_range){&bound->arguments.arrays[which], first, index};
 }
 
-static region in_buffer(const map_binding *bound, side_name which, int64_t first_slot,
-                        const index_list *index)
+static slot_range in_buffer(const map_binding *bound, side_name which, int64_t first,
+                            const index_list *index)
 {
-    const int64_t bytes = slot_bytes(&bound->arguments);
-    const slot_array buffer = {bound->buffers[which].data, bytes,
-                               bound->buffer_slots[which] * bytes};
-    return region_in(&bound->arguments, buffer, first_slot, index);
-}
-
-static region numbered_as(numbering end, region where)
-{
-    where.by[ROW] = where.by[COL] = end;
-    return where;
-}
-
-static region region_for_peer(const map_binding *bound, side_name which, const peer_list *each)
-{
-    const pattern *const lists = bound->arguments.pattern;
-    const peer_list *const own = bound->only_moving ? own_list(lists, ROOTS) : NULL;
-    if (own && each->peer == own->peer) {
-        /* With one region at both ends, the rank's own piece is not moved at all. */
-        region same = in_array(bound, ROOTS, 0, NULL);
-        same.index = own->list;
-        return same;
-    }
-    if (bound->buffers[which].data)
-        return in_buffer(bound, which,
-                         each->start - (own && each->peer > own->peer ? own->count : 0), NULL);
-    const bool is_buffer = which == LEAVES && bound->arguments.w_is_buffer;
-    return in_array(bound, which, each->start, is_buffer ? NULL : each->list);
+    return (slot_range){&bound->buffer_arrays[which], first, index};
 }
 
 static region region_of(const piece *of, numbering end, const workspace *work)
 {
     (void)work;
     const map_binding *const bound = binding_of(of->phase->plan);
-    const side_name which = side_at(&bound->arguments, end);
-    const peer_list *const peers = bound->arguments.pattern->sides[which].peers;
-    return numbered_as(end, region_for_peer(bound, which, &peers[of->storage[end]]));
+    const map_arguments *const given = &bound->arguments;
+    const side_name which = side_at(given, end);
+    const peer_list *const each = &given->pattern->sides[which].peers[of->storage[end]];
+    const peer_list *const own = bound->only_moving ? own_list(given->pattern, ROOTS) : NULL;
+    if (own && each->peer == own->peer) {
+        /* With one list in one array at both ends, the rank's own piece is not moved at all. */
+        region same = region_in(given, in_array(bound, ROOTS, 0, NULL), end);
+        same.index = own->list;
+        return same;
+    }
+    const int64_t place = each->start - (own && each->peer > own->peer ? own->count : 0);
+    const bool is_buffer = which == LEAVES && given->w_is_buffer;
+    return region_in(given,
+                     bound->buffers[which].data
+                         ? in_buffer(bound, which, place, NULL)
+                         : in_array(bound, which, each->start, is_buffer ? NULL : each->list),
+                     end);
 }
 
 static transform transform_by(plait_op op)
@@ -300,12 +293,12 @@ static transform transform_of(const phase *of)
 
 /* Between an array and a buffer: into the buffer if the array is the source's, and else out. */
 static void move_slots(const map_binding *bound, const workspace *work, side_name which,
-                       int64_t count, region array, region buffer, plait_op op)
+                       int64_t count, slot_range array, slot_range buffer, plait_op op)
 {
     const map_arguments *const given = &bound->arguments;
     const bool inwards = which == given->source;
-    const region from = numbered_as(SOURCE, inwards ? array : buffer);
-    const region to = numbered_as(TARGET, inwards ? buffer : array);
+    const region from = region_in(given, inwards ? array : buffer, SOURCE);
+    const region to = region_in(given, inwards ? buffer : array, TARGET);
     transform how = transform_by(op);
     how.stream =
         !how.accumulates && entries_in(given, count) >= STREAMED_TARGET / size_of(given->type);
@@ -346,7 +339,7 @@ static void pass_moving_roots(const map_binding *bound, const workspace *work)
 {
     const index_list *const roots = bound->arguments.pattern->moving_roots;
     move_slots(bound, work, ROOTS, roots->count, in_array(bound, ROOTS, 0, roots),
-               in_buffer(bound, LEAVES, bound->buffer_slots[LEAVES] - roots->count, NULL),
+               in_buffer(bound, LEAVES, remote_slots(bound->arguments.pattern, LEAVES), NULL),
                PLAIT_REPLACE);
 }
 

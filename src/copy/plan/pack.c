@@ -5,11 +5,11 @@
 
 chunk plait_piece_chunk(const piece *self, int64_t round)
 {
-    const int64_t planes = self->planes ? self->planes->count : 1;
-    chunk made = {self->box, self->planes, 0, planes};
     const int64_t index = round - self->first_round;
     if (index == 0 && piece_rounds(self) == 1)
-        return made;
+        return whole_piece(self);
+    chunk made = whole_piece(self);
+    const int64_t planes = made.end_plane;
     if (index < 0 || index >= piece_rounds(self)) {
         made.patch.end[COL] = made.patch.begin[COL];
         return made;
@@ -116,8 +116,13 @@ static void find_in_place(const piece *of, const chunk *only, const workspace *w
             return;
     }
     const region whole = piece_region(of, way == SENT ? SOURCE : TARGET, work);
-    if (whole.index || whole.type != part->wire ||
-        plait_even_planes(only, only->first_plane) < chunk_planes(only))
+    if (whole.index || whole.type != part->wire)
+        return;
+    if (!only->planes && found->line_bytes == 0) {
+        found->data = plait_patch_contiguous(&only->patch, &whole, wire_axis(part));
+        return;
+    }
+    if (plait_even_planes(only, only->first_plane) < chunk_planes(only))
         return;
     const region local = plait_region_at_plane(only, &whole, only->first_plane);
     const int inner = wire_axis(part);
@@ -136,6 +141,15 @@ static message measure(const stage *self, const workspace *work, direction way, 
                        int64_t round)
 {
     const piece_stage *const owner = (const piece_stage *)self;
+    if (owner->is_short) {
+        const piece *const of = owner->of_transfer[way][index].pieces[0];
+        message found = {.bytes = self->transfers[way][index].total};
+        if (work) {
+            const chunk whole = whole_piece(of);
+            find_in_place(of, &whole, work, way, &found);
+        }
+        return (message){found.data, .bytes = found.bytes};
+    }
     const int64_t scheduled = scheduled_round(owner, round);
     const piece_list now = pieces_in(owner, way, index, scheduled);
     message made = {0};
@@ -196,6 +210,10 @@ static void pack_own_parts(const workspace *work, void *data)
 static void pack(stage *self, const workspace *work, int64_t round)
 {
     packing job = {(const piece_stage *)self, round};
+    if (job.owner->is_short) {
+        plait_short_pack(job.owner, work);
+        return;
+    }
     int64_t bytes = 0;
     for (int index = 0; index < self->transfer_count[SENT]; index++) {
         const message *const next = message_of(&self->transfers[SENT][index], round);

@@ -85,6 +85,7 @@ typedef struct piece_stage {
     int section_count;
     region *sources; /* room for the most contributions, for each thread */
     int most_sources;
+    bool is_short; /* see short.c */
 } piece_stage;
 
 /* ---- For the kinds of plan: in stages.c. All return false or NULL without memory. ---- */
@@ -120,6 +121,11 @@ extern const pack_ops plait_piece_ops;
 static inline int64_t piece_entries(const piece *self)
 {
     return patch_area(&self->box) * (self->planes ? self->planes->count : 1);
+}
+
+static inline chunk whole_piece(const piece *self)
+{
+    return (chunk){self->box, self->planes, 0, self->planes ? self->planes->count : 1};
 }
 
 static inline int64_t piece_rounds(const piece *self)
@@ -182,6 +188,11 @@ region plait_remote_region(const piece *self, numbering side);
  * numbered by PACKED hold the whole chunk. */
 void plait_piece_move(const workspace *work, const piece *self, const chunk *whole, int parts,
                       int count, region *from, const transform *how, region *to);
+
+/* In short.c. */
+bool plait_stage_is_short(const piece_stage *self);
+void plait_short_pack(const piece_stage *self, const workspace *work);
+void plait_short_unpack(const piece_stage *self, const workspace *work);
 
 /* In unpack.c. */
 void plait_pieces_choose_methods(stage *self, const workspace *work);

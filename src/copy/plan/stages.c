@@ -86,7 +86,12 @@ static bool schedule_found(piece_stage *self, bool pairwise)
     if (pairwise && only && self->one_each && only->rounds > 1 && !only->combines &&
         !plait_schedule_pairwise(self, found))
         return false;
-    return plait_schedule(self, found, NULL);
+    if (!plait_schedule(self, found, NULL))
+        return false;
+    self->is_short = plait_stage_is_short(self);
+    if (self->is_short) /* none of its transfers is long enough for that */
+        self->stage.may_pull = self->stage.may_push = false;
+    return true;
 }
 
 piece_stage *plait_plan_add_pieces(plait_plan *plan, piece_finder *find, const void *data,

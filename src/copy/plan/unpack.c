@@ -19,7 +19,7 @@ void plait_pieces_choose_methods(stage *self, const workspace *work)
 {
     const piece_stage *const owner = (const piece_stage *)self;
     bool any = false;
-    for (phase *each = owner->phases; each; each = each->next) {
+    for (phase *each = owner->is_short ? NULL : owner->phases; each; each = each->next) {
         each->method = UNPACK_SINGLY;
         /* Transposed square by square, even a single piece would write a large target in short
          * bits. */
@@ -289,6 +289,10 @@ static piece_list pieces_under_way(const piece_stage *self, int64_t round)
 void plait_pieces_unpack(stage *self, const workspace *work, int64_t round)
 {
     const piece_stage *const owner = (const piece_stage *)self;
+    if (owner->is_short) {
+        plait_short_unpack(owner, work);
+        return;
+    }
     for (int index = 0; index < self->transfer_count[RECEIVED]; index++)
         if (message_of(&self->transfers[RECEIVED][index], round)->data)
             plait_pieces_locate(owner, RECEIVED, index, round);

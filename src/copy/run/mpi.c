@@ -19,7 +19,7 @@ static plait_status post(const stage *self, const execution *at, direction way,
                          const transfer *with, const message *whole, request_set *set)
 {
     const int64_t line = line_bytes(whole);
-    const int64_t segments = ceil_div(line, self->segment_bytes);
+    const int64_t segments = line <= self->segment_bytes ? 1 : ceil_div(line, self->segment_bytes);
     for (int64_t j = 0; j * line < whole->bytes; j++)
         for (int64_t i = 0, begin = 0, end = 0; i < segments; i++, begin = end) {
             posted *const next = &set->requests[set->count++];

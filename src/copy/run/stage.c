@@ -60,11 +60,15 @@ int64_t plait_messages_measure(stage *self, const execution *at, direction way, 
     for (int i = 0; i < self->transfer_count[way]; i++) {
         transfer *const each = &self->transfers[way][i];
         message *const next = message_of(each, round);
-        *next = self->ops->measure(self, in_place && each->path == BY_MPI ? at->work : NULL, way, i,
-                                   round);
-        next->in_place = next->data != NULL || (way == RECEIVED && each->path == PUSHED);
-        next->to_pack = way == SENT && each->path == PUSHED && next->bytes > 0;
-        bytes += next->bytes;
+        const message found = self->ops->measure(
+            self, in_place && each->path == BY_MPI ? at->work : NULL, way, i, round);
+        *next = (message){found.data,
+                          found.bytes,
+                          found.line_bytes,
+                          found.line_step,
+                          .in_place = found.data || (way == RECEIVED && each->path == PUSHED),
+                          .to_pack = way == SENT && each->path == PUSHED && found.bytes > 0};
+        bytes += found.bytes;
     }
     return bytes;
 }

@@ -133,7 +133,9 @@ plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *d
     request_set *const receives = &now->pending[RECEIVED];
     request_set *const sends = &now->pending[SENT];
     for (; now->round < self->rounds; now->round++, now->round_end = -1) {
-        if (now->round_end < 0) {
+        if (self->rounds == 1) { /* its messages are still as they were posted */
+            now->round_end = receives->count;
+        } else if (now->round_end < 0) {
             place_receives(self, at, now->round, &now->free_space);
             now->round_end = receives->completed + plait_mpi_requests(self, RECEIVED, now->round);
         }
