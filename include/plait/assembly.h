@@ -51,20 +51,33 @@ PLAIT_API plait_status plait_assembly_open(plait_array a, plait_assembly **assem
 PLAIT_API plait_status plait_assembly_open_with(plait_array a, plait_mesh *guests,
                                                 plait_assembly **assembly);
 
+/* Local. With PLAIT_SUM this is plait_assembly_add, and with PLAIT_REPLACE plait_assembly_set.
+ * Those two are inline, since passing their indices by value would take as long as adding a few
+ * entries. */
+PLAIT_API plait_status plait_assembly_update(plait_assembly *assembly, plait_op op,
+                                             const plait_indices *rows, const plait_indices *cols,
+                                             plait_scalar alpha, const void *block, int64_t ld);
+
 /* Local. a(rows, cols) += alpha * block. The block is column-major with leading dimension ld, and
  * has the array's type. It and the lists may be reused at once. A block that is refused changes
  * nothing, and the assembly goes on. */
-PLAIT_API plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows,
-                                          plait_indices cols, plait_scalar alpha, const void *block,
-                                          int64_t ld);
+static inline plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows,
+                                              plait_indices cols, plait_scalar alpha,
+                                              const void *block, int64_t ld)
+{
+    return plait_assembly_update(assembly, PLAIT_SUM, &rows, &cols, alpha, block, ld);
+}
 
 /* Local. The same for a(rows, cols) = alpha * block. It overrides all additions of its flush, even
  * later ones, as a fixed boundary node needs. If alpha is 0, the block is not read, and may be
  * NULL.
  */
-PLAIT_API plait_status plait_assembly_set(plait_assembly *assembly, plait_indices rows,
-                                          plait_indices cols, plait_scalar alpha, const void *block,
-                                          int64_t ld);
+static inline plait_status plait_assembly_set(plait_assembly *assembly, plait_indices rows,
+                                              plait_indices cols, plait_scalar alpha,
+                                              const void *block, int64_t ld)
+{
+    return plait_assembly_update(assembly, PLAIT_REPLACE, &rows, &cols, alpha, block, ld);
+}
 
 /* Local. block = alpha * a(rows, cols) + beta * block, where an operand whose factor is 0 is not
  * read. The block is written by the next flush, in the order of the calls, and must last until

@@ -67,6 +67,7 @@ Result call(Result (*function)(Wanted...), Given... given)
     }
 
 PLAIT_TAKES_COMPLEX(plait_add)
+PLAIT_TAKES_COMPLEX(plait_assembly_update)
 PLAIT_TAKES_COMPLEX(plait_assembly_add)
 PLAIT_TAKES_COMPLEX(plait_assembly_get)
 PLAIT_TAKES_COMPLEX(plait_assembly_set)

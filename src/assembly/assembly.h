@@ -75,9 +75,9 @@ struct plait_assembly {
 plait_status plait_assembly_carry_out(plait_assembly *self, const char *call);
 
 /* The user's add, with PLAIT_SUM, or set, with PLAIT_REPLACE, of any block. In blocks.c. */
-plait_status plait_assembly_update(plait_assembly *self, plait_op op, const plait_indices *rows,
-                                   const plait_indices *cols, plait_scalar alpha, const void *block,
-                                   int64_t ld);
+plait_status plait_block_update(plait_assembly *self, plait_op op, const plait_indices *rows,
+                                const plait_indices *cols, plait_scalar alpha, const void *block,
+                                int64_t ld);
 /* Adds or sets the entries up to the next piece, and returns how many bytes they took. */
 int64_t plait_entries_apply(const plait_assembly *self, plait_op op, const byte *from,
                             int64_t bytes);

@@ -183,9 +183,9 @@ static plait_status refuse_null(const char *call)
     return plait_fail(PLAIT_ERR_ARGUMENT, "%s: assembly is NULL", call);
 }
 
-plait_status plait_assembly_update(plait_assembly *self, plait_op op, const plait_indices *rows,
-                                   const plait_indices *cols, plait_scalar alpha, const void *block,
-                                   int64_t ld)
+plait_status plait_block_update(plait_assembly *self, plait_op op, const plait_indices *rows,
+                                const plait_indices *cols, plait_scalar alpha, const void *block,
+                                int64_t ld)
 {
     const char *const call = op == PLAIT_SUM ? "plait_assembly_add" : "plait_assembly_set";
     if (!self)

@@ -245,31 +245,24 @@ update_any(plait_assembly *self, plait_op op, const plait_indices *rows, const p
         if (alpha == 1 ? write_entries(self, block) : write_scaled(self, block, alpha))
             return PLAIT_OK;
     }
-    return plait_assembly_update(self, op, rows, cols, alpha, values, ld);
+    return plait_block_update(self, op, rows, cols, alpha, values, ld);
 }
 
 /* A few entries of a vector take less time than a call does, so they are tried here. */
-ALWAYS_INLINE plait_status update(plait_assembly *self, const plait_op op,
-                                  const plait_indices *rows, const plait_indices *cols,
-                                  plait_scalar alpha, const void *values, int64_t ld)
+plait_status plait_assembly_update(plait_assembly *assembly, plait_op op, const plait_indices *rows,
+                                   const plait_indices *cols, plait_scalar alpha, const void *block,
+                                   int64_t ld)
 {
-    if (cols->count == 1 && alpha == 1 && is_small(self, rows, cols, values, ld) &&
+    if ((op != PLAIT_SUM && op != PLAIT_REPLACE) || !rows || !cols)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "%s: %s", __func__,
+                          rows && cols ? "op must be PLAIT_SUM or PLAIT_REPLACE"
+                                       : "rows or cols is NULL");
+    if (cols->count == 1 && alpha == 1 && is_small(assembly, rows, cols, block, ld) &&
         (rows->listed || rows->count <= SMALL_AREA_OF_RANGES) &&
-        write_together(self, (small_block){rows, cols, values, ld, journals_for(self, op)}, 1))
+        write_together(assembly, (small_block){rows, cols, block, ld, journals_for(assembly, op)},
+                       1))
         return PLAIT_OK;
-    return update_any(self, op, rows, cols, alpha, values, ld);
-}
-
-plait_status plait_assembly_add(plait_assembly *assembly, plait_indices rows, plait_indices cols,
-                                plait_scalar alpha, const void *block, int64_t ld)
-{
-    return update(assembly, PLAIT_SUM, &rows, &cols, alpha, block, ld);
-}
-
-plait_status plait_assembly_set(plait_assembly *assembly, plait_indices rows, plait_indices cols,
-                                plait_scalar alpha, const void *block, int64_t ld)
-{
-    return update(assembly, PLAIT_REPLACE, &rows, &cols, alpha, block, ld);
+    return update_any(assembly, op, rows, cols, alpha, block, ld);
 }
 
 /* ---- Applying ---- */

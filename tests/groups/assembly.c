@@ -106,6 +106,8 @@ static void a_set_overrides_all_additions(MPI_Comm comm)
         expect_ok(plait_assembly_set(s.assembly, plait_range(0, 8), at(6), 0, NULL, 0));
     expect_error(plait_assembly_set(s.assembly, at(0), at(8), 1, &mine, 1), PLAIT_ERR_ARGUMENT,
                  "plait_assembly_set: the block has 1 columns from 8 on");
+    expect_error(plait_assembly_update(s.assembly, PLAIT_MAX, &rows, &rows, 1, terms, 3),
+                 PLAIT_ERR_ARGUMENT, "op must be");
     expect_ok(plait_assembly_flush(s.assembly));
     expect(got[0] == 9 + size_of(comm) && got[1] == -1 && got[2] == 2 * size_of(comm));
     expect_entry(s.a, 7, 6, 0);
