@@ -92,7 +92,6 @@ ALWAYS_INLINE bool write_within(const plait_assembly *self, small_block block, c
     if (used > to->room.bytes)
         return false;
     byte *next = to->room.data + to->used;
-    prefetch(beyond(next, BYTES_AHEAD), width * column_bytes);
     for (int64_t j = 0; j < width; j++, block.values += block.ld * size, next += column_bytes) {
         const uint64_t col = (uint64_t)index_at(block.cols, j) - within->first[COL];
         const entry_key key = within->key + key_of(self, COL, (int64_t)col);
