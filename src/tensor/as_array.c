@@ -77,6 +77,7 @@ static bool note_owner(int rank, const box *held, void *data)
     return true;
 }
 
+/* Leaves the owners NULL if it fails. */
 static plait_fault find_tiles(tile_grid *self, const plait_tensor *t, pool *memory)
 {
     const box whole = tensor_whole(t);
@@ -192,7 +193,7 @@ static plait_dist dist_of(const plait_tensor *t, tile_grid *grid, pool *memory)
     if (t->lengths[ROW] == 0 || t->lengths[COL] == 0)
         return plait_multiscalar(t->mesh, 0, 0, t->lengths[ROW], t->lengths[COL]);
     const plait_fault fault = find_tiles(grid, t, memory);
-    return fault.format ? faulty_dist(t->mesh, fault) : layout_of(grid);
+    return grid->owners ? layout_of(grid) : faulty_dist(t->mesh, fault);
 }
 
 plait_dist plait_tensor_dist(const plait_tensor *t)
@@ -212,7 +213,7 @@ static plait_array convert(const plait_tensor *t, pool *memory)
                                              t->strides[ROW], t->strides[COL]});
     tile_grid grid = {.mesh = t->mesh};
     const plait_dist dist = dist_of(t, &grid, memory);
-    if (dist.tiling_)
+    if (grid.owners && dist.tiling_)
         return wrap_tiles(&grid, t, dist, local);
     return local.row_stride == 1 && local.col_stride >= t->count[ROW]
                ? plait_wrap(dist, t->type, t->data, local.col_stride)

@@ -4,6 +4,7 @@
  */
 #include "tensor/boxes.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -101,7 +102,7 @@ static plait_status gather(const char *call, const group *members, plait_status 
                            plait_boxes *self, box *all)
 {
     TRY(plait_agree_on(members, &(collective_call){call, verdict, list_boxes, self, 0}, NULL));
-    TRY(verdict);
+    assert(self && all); /* or this rank's verdict would have failed the agreement */
     TRY(plait_blame(plait_group_allgather(members, sizeof *all, all), call));
     return plait_agree_on(
         members, &(collective_call){.call = call, .verdict = check_cover(self, all)}, NULL);

@@ -43,7 +43,12 @@ static inline box tensor_whole(const plait_tensor *t)
 
 static inline box tensor_own_box(const plait_tensor *t)
 {
-    return box_from(MOST_AXES, t->first, t->count);
+    box made;
+    for (int k = 0; k < MOST_AXES; k++) {
+        made.begin[k] = t->first[k];
+        made.end[k] = t->first[k] + t->count[k];
+    }
+    return made;
 }
 
 /* The elements from data to a global index, which may be that of a ghost. */

@@ -113,7 +113,7 @@ static void make_bricks(uint64_t *state, layout *self, model *made)
         for (; left % factor == 0; left /= factor)
             parts[random_between(state, 0, self->axes - 1)] *= factor;
     for (int member = 0; member < size; member++)
-        for (int k = self->axes - 1, rest = member; k >= 0; rest /= parts[k--])
+        for (int k = AXES - 1, rest = member; k >= 0; rest /= parts[k], k--)
             take_part(&self->boxes[member], k, parts[k], rest % parts[k]);
     expect_ok(plait_boxes_bricks(made->mesh, self->axes, self->whole.count, parts, &made->boxes));
 }

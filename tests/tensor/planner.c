@@ -17,7 +17,7 @@ static plait_status name_boxes(planner_job job, const plait_boxes *bricks, plait
                                double *seconds)
 {
     const int ranks = mesh_size(bricks->mesh);
-    box *const all = malloc((size_t)ranks * sizeof *all);
+    box *const all = calloc((size_t)ranks, sizeof *all);
     if (!all)
         return plait_no_memory("the boxes");
     for (int rank = 0; rank < ranks; rank++)

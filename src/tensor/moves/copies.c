@@ -85,7 +85,8 @@ static plait_status rebind(const char *name, plait_plan *plan, int count,
                            const plait_tensor_move *moves)
 {
     TRY(plait_plan_check_kind(name, plan, &plait_tensor_copy_kind, "a plan of a copy of tensors"));
-    return plan->context ? plait_tensor_call_rebind(call_of(name, count, moves), plan) : PLAIT_OK;
+    return plan && plan->context ? plait_tensor_call_rebind(call_of(name, count, moves), plan)
+                                 : PLAIT_OK;
 }
 
 plait_status plait_plan_bind_tensors(plait_plan *plan, plait_tensor src, plait_tensor dst)

@@ -67,7 +67,7 @@ static footprint footprint_of(const line_loops *loops, bool exact)
     }
     if (exact && loops->depth > 1)
         made.step = 0;
-    else if (made.step > loops->line_bytes)
+    else if (made.step > 0 && made.step > loops->line_bytes)
         made.count = (loops->span - loops->line_bytes) / made.step + 1;
     else
         made.count = made.step = 1;
