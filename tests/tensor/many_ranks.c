@@ -41,6 +41,15 @@ static void plans_grow_only_with_their_peers(MPI_Comm comm)
         }
 }
 
+/* Each rank has 256^3 entries, whose faces take several rounds. */
+static void corners_are_not_cut_up(MPI_Comm comm)
+{
+    (void)comm;
+    planner_costs costs;
+    expect_plan((planner_job){GHOSTS_OF_BRICKS, 64, 7, 4096, 0}, &costs);
+    expect(costs.info.messages > 26 && costs.info.messages < 150);
+}
+
 static void one_wrong_box_is_found(MPI_Comm comm)
 {
     (void)comm;
@@ -55,6 +64,7 @@ int main(int argc, char **argv)
 {
     const test tests[] = {
         TEST(plans_grow_only_with_their_peers, RANKS(1), default_settings),
+        TEST(corners_are_not_cut_up, RANKS(1), default_settings),
         TEST(one_wrong_box_is_found, RANKS(1), default_settings),
     };
     return test_main(argc, argv, tests, COUNT(tests));

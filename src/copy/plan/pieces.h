@@ -21,6 +21,7 @@ typedef struct phase {
     int move;
     bool transposing;    /* the source runs along COL, so messages do, and chunks are squarish */
     int64_t chunk_width; /* the fewest columns that are wanted in a chunk; 0 for any */
+    int64_t least_part;  /* a transfer takes fewer rounds rather than carry fewer bytes in each */
     bool combines;       /* several contributions to an entry arrive together */
     plait_type types[2]; /* by SOURCE and TARGET */
     bool banded;         /* only the entries in `band` are moved */

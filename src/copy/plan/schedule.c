@@ -51,6 +51,9 @@ static void deal_rounds(piece **pieces, int64_t count, int64_t rounds)
     int64_t total = 0;
     for (int64_t i = 0; i < count; i++)
         total += piece_entries(pieces[i]);
+    const phase *const of = pieces[0]->phase;
+    if (of->least_part > 0)
+        rounds = clamp64(capped_product(total, size_of(of->wire)) / of->least_part, 1, rounds);
     for (int64_t i = 0, before = 0; i < count; i++) {
         const int64_t first = fraction(rounds, before, total);
         before += piece_entries(pieces[i]);

@@ -198,7 +198,9 @@ static bool search_phases(piece_search *self, const tensor_list *given, list *ph
         if (!place)
             return false;
         *place = self->phase;
-        *self->phase = (phase){.types = {type, type}};
+        /* Edges and corners are not worth cutting into as many rounds as faces. */
+        *self->phase = (phase){.least_part = self->found->round_bytes / MOST_EVEN_TRANSFERS,
+                               .types = {type, type}};
         for (int i = first; i < given->count; i++)
             if (given->fields[i].type == type && !search_field(self, i, &given->fields[i]))
                 return false;
