@@ -44,13 +44,17 @@ void plait_moves_list_layouts(signature *fields, const void *moves)
     }
 }
 
+void plait_factors_list(signature *fields, plait_scalar alpha, plait_scalar beta)
+{
+    signature_add_real(fields, "alpha", creal(alpha));
+    signature_add_real(fields, "the imaginary part of alpha", cimag(alpha));
+    signature_add_real(fields, "beta", creal(beta));
+    signature_add_real(fields, "the imaginary part of beta", cimag(beta));
+}
+
 void plait_moves_list_factors(signature *fields, const void *moves)
 {
     const move_list *const all = moves;
-    for (const plait_move *move = all->moves; move < all->moves + all->count; move++) {
-        signature_add_real(fields, "alpha", creal(move->alpha));
-        signature_add_real(fields, "the imaginary part of alpha", cimag(move->alpha));
-        signature_add_real(fields, "beta", creal(move->beta));
-        signature_add_real(fields, "the imaginary part of beta", cimag(move->beta));
-    }
+    for (const plait_move *move = all->moves; move < all->moves + all->count; move++)
+        plait_factors_list(fields, move->alpha, move->beta);
 }

@@ -16,6 +16,8 @@ extern const plan_kind plait_move_kind;
 plait_status plait_moves_check(int count, const plait_move *moves);
 void plait_moves_list_layouts(signature *fields, const void *moves);
 void plait_moves_list_factors(signature *fields, const void *moves);
+/* Those of one move, of matrices or of tensors. */
+void plait_factors_list(signature *fields, plait_scalar alpha, plait_scalar beta);
 
 /* A plan that can only describe itself, for any rank of any job, without MPI. */
 static inline plait_status plait_moves_plan_offline(int count, const plait_move *moves,

@@ -1,8 +1,8 @@
 /* Copies between tensors. Each move is a phase, with a piece wherever a box of its source meets a
  * box of its target. */
+#include "copy/move_kind.h"
 #include "tensor/moves/tensor_plan.h"
 
-#include <complex.h>
 #include <stdio.h>
 
 static void list_layouts(signature *fields, const void *arguments)
@@ -20,12 +20,8 @@ static void list_layouts(signature *fields, const void *arguments)
 static void list_factors(signature *fields, const void *arguments)
 {
     const tensor_list *const given = arguments;
-    for (const plait_tensor_move *move = given->moves; move < given->moves + given->count; move++) {
-        signature_add_real(fields, "alpha", creal(move->alpha));
-        signature_add_real(fields, "the imaginary part of alpha", cimag(move->alpha));
-        signature_add_real(fields, "beta", creal(move->beta));
-        signature_add_real(fields, "the imaginary part of beta", cimag(move->beta));
-    }
+    for (const plait_tensor_move *move = given->moves; move < given->moves + given->count; move++)
+        plait_factors_list(fields, move->alpha, move->beta);
 }
 
 /* ---- Planning ---- */
