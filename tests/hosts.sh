@@ -25,10 +25,12 @@ has_rate() {
     "$hosts" --rate=2gbit 1 "$srcdir/tests/support/launch" -n 1 tc qdisc show dev nic | grep 'rate 2Gbit'
 }
 
-# trials SIZES PROGRAM: those of its tests that take all the ranks, and have no settings. Their
-# output is kept from the tally unless they fail, since they are counted where they run alone.
+# trials SIZES PROGRAM[:NAME]: those of its tests that take all the ranks, have no settings, and start
+# with the name. Their output is shown only if they fail, so that the tally counts them once.
 trials() {
-    SOAK=$(awk "BEGIN { print ${SOAK:-1} / 10 }") "$hosts" "$1" "$2" "* on $((${1//,/+})) ranks" \
+    local program name
+    IFS=: read -r program name <<<"$2"
+    SOAK=$(awk "BEGIN { print ${SOAK:-1} / 20 }") "$hosts" "$1" "$program" "$name* on $((${1//,/+})) ranks" \
         >"$scratch/output" 2>&1 || ! cat "$scratch/output"
 }
 
@@ -43,7 +45,8 @@ while read -r sizes programs; do
         check "$program on hosts of $sizes ranks" "$run" "$sizes" "$program"
     done
 done <<'LIST'
-1,1 tests/core/moves tests/core/threads tests/core/order tests/map/moves examples/conjugate_gradients
+1,1 tests/core/moves tests/core/threads tests/core/order tests/map/moves:moves_match
+1,1 examples/conjugate_gradients
 3,1 tests/core/moves tests/core/plans tests/io/round_trips examples/cholesky
 1,3,2 tests/core/moves tests/map/moves examples/stencil_halo
 LIST

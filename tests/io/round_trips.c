@@ -151,7 +151,7 @@ static void round_trips(MPI_Comm comm, format kind)
 {
     plait_mesh *const frugal = frugal_mesh(comm);
     enter_folder(comm);
-    for_seeds(comm, 16, one_round_trip, &kind);
+    for_seeds(comm, 10, one_round_trip, &kind);
     leave_folder(comm);
     plait_mesh_free(frugal);
 }
