@@ -22,6 +22,11 @@ dnl Sets have_fortran.
 AC_DEFUN([PLAIT_FIND_FORTRAN], [
   AC_REQUIRE([PLAIT_CHOOSE_FORTRAN])
   LT_LANG([Fortran])
+  dnl On entering a bind(C) procedure, gfortran reads a stride from the descriptor of an argument
+  dnl even if that is a scalar, which has none. So Fortran's stack frames go without guard zones.
+  AS_CASE([$ac_cv_fc_compiler_gnu,$FCFLAGS],
+    [yes,*-fsanitize=*address*], [FCFLAGS="$FCFLAGS --param=asan-stack=0"])
+
   have_fortran=no
   AS_IF([test "$enable_fortran" != no && test -n "$FC" && test "$cross_compiling" = no], [
     AC_MSG_CHECKING([for Fortran 2018 with MPI, and its header for C])

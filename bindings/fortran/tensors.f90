@@ -1,16 +1,14 @@
 ! Boxes, tensors and ghost cells. Axis k is dimension k of an array, and counts from 1.
 
-! A list with one entry for each axis, less `origin`. A single number holds for all, as does
-! `default` in its absence.
-function per_axis(given, axes, origin, default) result(list)
-    type(*), intent(in), target, optional :: given(..)
+! A list with one entry for each axis, less `origin`. A single number holds for all.
+function per_axis(given, axes, origin) result(list)
+    type(*), intent(in), target :: given(..)
     integer, intent(in) :: axes, origin
-    integer, intent(in), optional :: default
     integer(wide) :: list(PLAIT_MOST_AXES)
     integer(wide), allocatable :: numbers(:)
-    list = whole_or(default, 0)
+    list = 0
     ! A faulty tensor has no axes, and is left for the library to refuse on all ranks.
-    if (.not. present(given) .or. axes < 1 .or. axes > PLAIT_MOST_AXES) return
+    if (axes < 1 .or. axes > PLAIT_MOST_AXES) return
     call read_list(given, origin, numbers)
     if (rank(given) == 0) then
         list = numbers(1)
@@ -69,7 +67,8 @@ subroutine plait_boxes_bricks(mesh, lengths, boxes, parts, status)
     integer(wide), target :: list(PLAIT_MOST_AXES)
     integer, target :: c_parts(PLAIT_MOST_AXES)
     list = per_axis(lengths, size(lengths), 0)
-    c_parts = int(per_axis(parts, size(lengths), 0))
+    c_parts = 0
+    if (present(parts)) c_parts = int(per_axis(parts, size(lengths), 0))
     call conclude(status, c_boxes_bricks(mesh%address, size(lengths), c_loc(list), c_loc(c_parts), c_loc(boxes)))
 end subroutine
 
@@ -125,7 +124,8 @@ subroutine plait_tensor_create(boxes, type, tensor, ghosts, order, status)
     integer(wide), target :: layers(PLAIT_MOST_AXES)
     integer, target :: c_order(PLAIT_MOST_AXES)
     integer :: k
-    layers = per_axis(ghosts, plait_boxes_axes(boxes), 0)
+    layers = 0
+    if (present(ghosts)) layers = per_axis(ghosts, plait_boxes_axes(boxes), 0)
     c_order = [(plait_boxes_axes(boxes) - k, k=1, PLAIT_MOST_AXES)]
     if (present(order)) c_order = int(per_axis(order, plait_boxes_axes(boxes), 1))
     call conclude(status, c_tensor_create(boxes%address, type, c_loc(c_order), c_loc(layers), c_loc(tensor)))
@@ -155,7 +155,8 @@ function tensor_on(boxes, memory, ghosts, read_only) result(t)
     logical, intent(in) :: read_only
     type(plait_tensor) :: t
     integer(wide), target :: layers(PLAIT_MOST_AXES)
-    layers = per_axis(ghosts, plait_boxes_axes(boxes), 0)
+    layers = 0
+    if (present(ghosts)) layers = per_axis(ghosts, plait_boxes_axes(boxes), 0)
     memory%read_only = logical(read_only, c_bool)
     t = binding_wrap_tensor(boxes%address, c_loc(memory), c_loc(layers))
 end function
@@ -166,7 +167,8 @@ integer function tensor_share(t, ghosts, share) result(outcome)
     type(*), intent(in), target, optional :: ghosts(..)
     type(binding_memory), intent(out), target :: share
     integer(wide), target :: layers(PLAIT_MOST_AXES)
-    layers = per_axis(ghosts, t%axes, 0)
+    layers = 0
+    if (present(ghosts)) layers = per_axis(ghosts, t%axes, 0)
     outcome = binding_tensor_share(t, c_loc(layers), c_loc(share))
 end function
 

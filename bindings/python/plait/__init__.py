@@ -7,9 +7,9 @@ rank raises Error on all of them.
 
 from . import _core, blas, factor, linalg, spectral
 from ._base import Error, LinAlgError, Status
-from .array import Array, eye, from_numpy, full, matmul, ones, permute, share_array, vdot
-from .array import shares_memory, wrap, wrap_tiles, zeros, zeros_like
+from .array import Array, matmul, permute, shares_memory, vdot, wrap, zeros, zeros_like
 from .assembly import SKIP, Assembly
+from .creation import eye, from_numpy, full, ones, share_array, wrap_tiles
 from .dist import ALL, Axis, Dist, cyclic, cyclic_from, relabel, whole
 from .files import inspect, load, read_at, save, write_at
 from .ghosts import GhostPlan, plan_ghosts

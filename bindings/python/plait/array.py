@@ -5,20 +5,17 @@ from __future__ import annotations
 import ctypes
 import functools
 import sys
-from typing import Any, Callable, Mapping, NamedTuple, TextIO
+from typing import Any, Callable, NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._base import AXES, NO_CONVERSION, Error, Resource, choose, dtype_of, integers, is_opaque
+from ._base import AXES, NO_CONVERSION, Error, Resource, choose, integers, is_opaque
 from ._base import member, memory_of, release_dropped, share_as_numpy, sized, type_of, unpack
 from ._base import view_of, would_garble
 from .dist import ALL, Dist, Key, Pair, window
-from .mesh import Mesh
-
-# A fault, whose text must last as long as the arrays that point to it.
-_UNFIT_TILE = b"tile (%lld, %lld) is read-only, or has another type than the array"
+from .picture import Drawable
 
 _SETTER = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)
 
@@ -32,7 +29,7 @@ class Entry(NamedTuple):
     magnitude: float
 
 
-class Array:
+class Array(Drawable):
     """A distributed matrix, from wrap, zeros and the like. A vector has one column.
 
     Slices, transposes and triangles are views, which share its storage and keep it alive.
@@ -83,11 +80,19 @@ class Array:
         """Raises the fault that it remembers, if any, on this rank alone."""
         _core.array_check(self._value)
 
+    @property
+    def _is_sound(self) -> bool:
+        try:
+            self.check()
+        except Error:
+            return False
+        return True
+
     def __repr__(self) -> str:
         return f"<plait.Array {self.dtype} {repr(self.dist).partition(' ')[2]}"
 
-    def _repr_svg_(self) -> str | None:
-        return self.dist._repr_svg_()
+    def _notation(self) -> str:
+        return self.dist._notation()
 
     def __reduce__(self) -> Any:
         raise TypeError("an Array cannot be pickled; see its copy and to_numpy")
@@ -134,6 +139,8 @@ class Array:
 
     def __getitem__(self, key: Key) -> Array:
         """A window. Slices have no step, and an integer keeps its axis."""
+        if not self._is_sound:  # for the collective call to report, on all ranks
+            return self
         (row, col), (rows, cols) = window(key, self.shape)
         return self._view(_core.view(self._value, row, col, rows, cols))
 
@@ -282,31 +289,6 @@ def wrap(dist: Dist, local: NDArray[Any]) -> Array:
     return Array(dist, _core.binding_wrap(dist._value, memory_of(local)), local.dtype, local[...])
 
 
-def wrap_tiles(dist: Dist, tiles: Mapping[Pair, NDArray[Any]], dtype: DTypeLike = None) -> Array:
-    """This rank's tiles of a layout from Mesh.tiled, in place, by their place in the grid.
-
-    A rank without tiles must name the type, unless it is float64.
-    """
-    if dist._tiling is None:
-        raise Error("wrap_tiles needs a layout that Mesh.tiled made")
-    heights, widths = dist._tiling
-    element = np.dtype(
-        next((tile.dtype for tile in tiles.values()), dtype) if dtype is None else dtype
-    )
-    table = np.zeros((widths.size, heights.size, _core.records["plait_tile"][0]), np.uint8)
-    for (i, j), tile in tiles.items():
-        if tile.dtype != element or not tile.flags.writeable:
-            unfit = _core.binding_refused(dist._value, _UNFIT_TILE, i, j)
-            return Array(dist, unfit, element, None)
-        place = table[j, i]
-        fault = _core.binding_as_tile(memory_of(tile), heights[i], widths[j], place)
-        if unpack("plait_fault", fault)["format"]:
-            refused = _core.binding_refused(dist._value, *unpack("plait_fault", fault).values())
-            return Array(dist, refused, element, None)
-    value = _core.wrap_tiles(dist._value, type_of(element), table)
-    return Array(dist, value, element, (table, [tile[...] for tile in tiles.values()]))
-
-
 def zeros(dist: Dist, dtype: DTypeLike = np.float64) -> Array:
     """Collective. A new array. Ranks of one machine copy such arrays fastest."""
     element = np.dtype(dtype)
@@ -321,52 +303,8 @@ def zeros(dist: Dist, dtype: DTypeLike = np.float64) -> Array:
 
 def zeros_like(a: Array, dtype: DTypeLike = None) -> Array:
     """Collective. A new array in a's layout, or block-cyclic for tiles and diagonals."""
-    dist = a.dist if a.dist.is_grid or not _is_sound(a) else a.mesh.block_cyclic(a.shape)
+    dist = a.dist if a.dist.is_grid or not a._is_sound else a.mesh.block_cyclic(a.shape)
     return zeros(dist, a.dtype if dtype is None else dtype)
-
-
-def _is_sound(a: Array) -> bool:
-    try:
-        a.check()
-    except Error:
-        return False
-    return True
-
-
-def full(dist: Dist, value: complex, dtype: DTypeLike = None) -> Array:
-    """Collective. A new array with one value."""
-    made = zeros(dist, np.asarray(value).dtype if dtype is None else dtype)
-    made.fill(value)
-    return made
-
-
-def ones(dist: Dist, dtype: DTypeLike = np.float64) -> Array:
-    """Collective. A new array of ones."""
-    return full(dist, 1, dtype)
-
-
-def eye(dist: Dist, dtype: DTypeLike = np.float64) -> Array:
-    """Collective. A new array with ones on the diagonal."""
-    made = zeros(dist, dtype)
-    made.diagonal().fill(1)
-    return made
-
-
-def from_numpy(dist: Dist, whole: ArrayLike) -> Array:
-    """Collective. A new array with the entries of a whole matrix that every rank passes."""
-    given = np.asarray(whole)
-    made = zeros(dist, given.dtype)
-    made[...] = given
-    return made
-
-
-def share_array(known: Array | None, among: Mesh) -> Array:
-    """Collective. A view that all ranks of `among` can name. Free its mesh when done."""
-    shared = _core.array_share(known._value if known else None, among._handle, ...)
-    layout = member("plait_array", shared, "dist")
-    dist = Dist._owning(among._sibling(unpack("plait_dist", layout)["mesh"]), layout)
-    dtype = known.dtype if known else dtype_of(unpack("plait_array", shared)["type"])
-    return Array(dist, shared, dtype, known._storage if known else None)
 
 
 def permute(axis: int, indices: ArrayLike, src: Array, dst: Array) -> None:

@@ -8,9 +8,6 @@ from __future__ import annotations
 
 import functools
 import operator
-import os
-import shutil
-import subprocess
 from typing import TYPE_CHECKING, Any, NamedTuple, Tuple, Union
 
 import numpy as np
@@ -18,6 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._base import AXES, Error, Resource, choose, pack, text, type_of, unpack
+from .picture import Drawable
 
 if TYPE_CHECKING:
     from builtins import ellipsis
@@ -113,7 +111,7 @@ def window(key: Key, shape: tuple[int, ...]) -> tuple[list[int], list[int]]:
     return firsts, counts
 
 
-class Dist:
+class Dist(Drawable):
     """The layout of a matrix on a mesh. Mesh has the methods that make one."""
 
     def __init__(self, mesh: Mesh, value: bytes, lists: object = None) -> None:
@@ -236,31 +234,14 @@ class Dist:
         """The notation of errors and of the plait command."""
         return text(_core.dist_describe, self._value)
 
+    def _notation(self) -> str:
+        return text(_core.dist_describe, self._sound)
+
     def __repr__(self) -> str:
         return f"<plait.Dist {self}>"
 
     def __reduce__(self) -> Any:
         raise TypeError("a Dist cannot be pickled; see plait.share_dist")
-
-    def svg(self) -> str:
-        """A picture of who holds what, which the plait command draws. It needs no other rank."""
-        self.check()
-        command = shutil.which("plait", path=os.pathsep.join([_core.bindir, *os.get_exec_path()]))
-        if command is None:
-            raise Error(f"the plait command is neither in {_core.bindir} nor on the PATH")
-        try:
-            drawn = subprocess.run([command, "show", "--svg", str(self)], capture_output=True)
-        except OSError as error:
-            raise Error(f"the layout cannot be drawn: {error.strerror}") from error
-        if drawn.returncode != 0:
-            raise Error(drawn.stderr.decode(errors="replace").strip())
-        return drawn.stdout.decode()
-
-    def _repr_svg_(self) -> str | None:
-        try:
-            return self.svg()
-        except Error:
-            return None
 
 
 def relabel(src: Dist, dst: Dist, dtype: DTypeLike = np.float64) -> Relabelling:

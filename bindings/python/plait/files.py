@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Any, NamedTuple, Union
+from typing import Any, NamedTuple, Union, overload
 
 import numpy as np
 from mpi4py import MPI
@@ -13,6 +13,7 @@ from ._base import ORDERS, Error, choose, dtype_of, unpack
 from .array import Array, zeros
 from .dist import Dist
 from .mesh import Mesh
+from .tensors import Boxes, Tensor
 
 Path = Union[str, bytes, "os.PathLike[Any]"]
 
@@ -32,9 +33,9 @@ def _encoded(path: Path) -> bytes:
     return encoded
 
 
-def save(a: Array, path: Path) -> None:
+def save(a: Array | Tensor, path: Path) -> None:
     """Writes a .npy or .mtx file. An earlier one is replaced only once the new one is whole."""
-    _core.save(a._value, _encoded(path))
+    (_core.save if isinstance(a, Array) else _core.tensor_save)(a._value, _encoded(path))
 
 
 def inspect(mesh: Mesh, path: Path) -> FileInfo | None:
@@ -46,21 +47,36 @@ def inspect(mesh: Mesh, path: Path) -> FileInfo | None:
     return FileInfo(tuple(info["lengths"][: info["axes"]].tolist()), dtype_of(info["type"]), order)
 
 
+@overload
 def load(path: Path, into: Array | Dist | Mesh) -> Array:
-    """Reads a file into an array, or into a new one: in a layout, or block-cyclic on a mesh."""
-    if not isinstance(into, Array):
+    ...
+
+
+@overload
+def load(path: Path, into: Tensor | Boxes) -> Tensor:
+    ...
+
+
+def load(path: Path, into: Array | Dist | Mesh | Tensor | Boxes) -> Array | Tensor:
+    """Reads into an array or tensor, or a new one: in a layout, or block-cyclic on a mesh."""
+    if not isinstance(into, (Array, Tensor)):
         mesh = into if isinstance(into, Mesh) else into.mesh
-        shape, dtype, _ = inspect(mesh, path) or FileInfo((0,), np.dtype(np.float64), "F")
-        into = zeros(into if isinstance(into, Dist) else mesh.block_cyclic(shape or 1), dtype)
-    _core.load(_encoded(path), into._value)
+        shape, dtype, order = inspect(mesh, path) or FileInfo((0,), np.dtype(np.float64), "F")
+        if isinstance(into, Boxes):
+            into = into.zeros(dtype, order=order)
+        else:
+            into = zeros(into if isinstance(into, Dist) else mesh.block_cyclic(shape or 1), dtype)
+    (_core.load if isinstance(into, Array) else _core.tensor_load)(_encoded(path), into._value)
     return into
 
 
-def write_at(a: Array, file: MPI.File, offset: int = 0, order: str = "F") -> None:
-    """Writes the entries alone, from a byte offset on, by columns ("F") or by rows ("C")."""
-    _core.write_at(a._value, file.py2f(), offset, choose("order", order, ORDERS))
+def write_at(a: Array | Tensor, file: MPI.File, offset: int = 0, order: str = "F") -> None:
+    """Writes raw entries at a byte offset, with the first ("F") or last ("C") index fastest."""
+    write = _core.write_at if isinstance(a, Array) else _core.tensor_write_at
+    write(a._value, file.py2f(), offset, choose("order", order, ORDERS))
 
 
-def read_at(file: MPI.File, offset: int, order: str, a: Array) -> None:
+def read_at(file: MPI.File, offset: int, order: str, a: Array | Tensor) -> None:
     """Reads what write_at wrote."""
-    _core.read_at(file.py2f(), offset, choose("order", order, ORDERS), a._value)
+    read = _core.read_at if isinstance(a, Array) else _core.tensor_read_at
+    read(file.py2f(), offset, choose("order", order, ORDERS), a._value)

@@ -18,6 +18,7 @@ from ._base import would_garble
 from .array import Array
 from .dist import Dist, Key, window
 from .mesh import Mesh
+from .picture import Drawable
 
 
 def per_axis(name: str, values: ArrayLike, axes: int, dtype: DTypeLike = np.int64) -> NDArray[Any]:
@@ -111,7 +112,7 @@ class Boxes(Closing):
         return Tensor(self.mesh, value, element, storage)
 
 
-class Tensor:
+class Tensor(Drawable):
     """Boxes with storage, from Boxes.wrap or Boxes.zeros. The calls that move an Array take it."""
 
     __iter__ = None
@@ -159,6 +160,10 @@ class Tensor:
 
     def __repr__(self) -> str:
         return f"<plait.Tensor {self.dtype} {text(_core.tensor_describe, self._value)}>"
+
+    def _notation(self) -> str:
+        self.check()
+        return text(_core.tensor_describe, self._value)
 
     def __reduce__(self) -> Any:
         raise TypeError("a Tensor cannot be pickled")

@@ -126,7 +126,7 @@ def test_a_bad_wrap_on_one_rank_fails_on_all():
         (good.astype(object), "no type that plait has"),
     ]:
         with fails(words):
-            plait.copy(plait.wrap(dist, bad if RANK == 1 else good), target)
+            plait.copy(plait.wrap(dist, bad if RANK == 1 else good)[3], target[3])
     assert not target.local.any()
     good.flags.writeable = RANK != 3
     with fails("const"):
@@ -197,6 +197,7 @@ def test_a_notebook_gets_a_picture():
     if RANK == 1:  # it needs no other rank
         picture = xml.etree.ElementTree.fromstring(MESH.block_cyclic((8, 6), 2)._repr_svg_())
         assert {"8x6 cyclic 2 on 2x2", "0", "3"} <= {part.text for part in picture.iter()}
+        assert "4x4x4" in plait.Boxes.slabs(MESH, (4, 4, 4)).wrap(np.ones((1, 4, 4))).svg()
         assert MESH.block_cyclic((8, 6), 0)._repr_svg_() is None
 
 
@@ -218,7 +219,15 @@ def test_files():
     WORLD.Barrier()
     back = spread(np.zeros((5, 7), np.complex64))
     plait.read_at(file, 16, "F", back)
-    file.Close()
     same(back, whole.T)
+
+    t = plait.load(path, plait.Boxes.slabs(MESH, (7, 5)))
+    plait.save(t.T, path)
+    same(np.load(path), whole.T)
+    plait.write_at(t[:2], file, 0, "F")
+    WORLD.Barrier()
+    plait.read_at(file, 0, "F", t[5:])
+    file.Close()
+    same(t.local, whole[[0, 1, 2, 3, 4, 0, 1]][t.slices])
     if folder:
         folder.cleanup()

@@ -26,6 +26,7 @@ program transpose
     call MPI_Comm_size(line, ranks, ierr)
     if (ranks /= plait_mesh_cols(mesh)) error stop 'the communicator is wrong'
     call MPI_Comm_free(line, ierr)
+    deallocate (x, y)
     call plait_mesh_free(mesh)
     call MPI_Finalize(ierr)
 end program
