@@ -233,17 +233,17 @@ static plait_status check_block(const char *call, const binding_memory *block, p
     return PLAIT_OK;
 }
 
-plait_status binding_assembly_put(plait_assembly *assembly, bool sets, plait_type type,
+plait_status binding_assembly_put(plait_assembly *assembly, plait_op op, plait_type type,
                                   plait_indices rows, plait_indices cols, plait_scalar alpha,
                                   const binding_memory *block)
 {
     plait_tile tile;
-    const plait_status status = check_block(sets ? "plait_assembly_set" : "plait_assembly_add",
-                                            block, type, rows, cols, &tile);
+    const plait_status status =
+        check_block(op == PLAIT_REPLACE ? "plait_assembly_set" : "plait_assembly_add", block, type,
+                    rows, cols, &tile);
     if (status != PLAIT_OK)
         return status;
-    return sets ? plait_assembly_set(assembly, rows, cols, alpha, tile.data, tile.col_stride)
-                : plait_assembly_add(assembly, rows, cols, alpha, tile.data, tile.col_stride);
+    return plait_assembly_update(assembly, op, &rows, &cols, alpha, tile.data, tile.col_stride);
 }
 
 plait_status binding_assembly_get(plait_assembly *assembly, plait_type type, plait_indices rows,

@@ -57,8 +57,8 @@ plait_status binding_alltoall_allocate(MPI_Comm comm, const binding_parts *send,
                                        int64_t *receive_counts, int64_t *total);
 
 int64_t binding_skip(void);
-/* plait_assembly_add or plait_assembly_set. `type` is that of the assembly's array. */
-plait_status binding_assembly_put(plait_assembly *assembly, bool sets, plait_type type,
+/* plait_assembly_update. `type` is that of the assembly's array. */
+plait_status binding_assembly_put(plait_assembly *assembly, plait_op op, plait_type type,
                                   plait_indices rows, plait_indices cols, plait_scalar alpha,
                                   const binding_memory *block);
 plait_status binding_assembly_get(plait_assembly *assembly, plait_type type, plait_indices rows,

@@ -140,16 +140,16 @@ function indices_of(given, block, axis, list) result(indices)
     end if
 end function
 
-subroutine put_block(assembly, sets, rows, cols, block, alpha, status)
+subroutine put_block(assembly, op, rows, cols, block, alpha, status)
     type(plait_assembly), intent(in) :: assembly
     type(*), intent(in), target :: rows(..), cols(..), block(..)
     type(*), intent(in), target, optional :: alpha(..)
     integer, intent(out), optional :: status
-    logical(c_bool), intent(in) :: sets
+    integer, intent(in) :: op
     type(binding_memory), target :: memory
     integer(wide), allocatable, target :: down(:), across(:)
     memory = memory_of(block)
-    call conclude(status, binding_assembly_put(assembly%address, sets, assembly%element, &
+    call conclude(status, binding_assembly_put(assembly%address, op, assembly%element, &
         indices_of(rows, memory, 1, down), indices_of(cols, memory, 2, across), number_in(alpha, 1), c_loc(memory)))
 end subroutine
 
@@ -158,7 +158,7 @@ subroutine plait_assembly_add(assembly, rows, cols, block, alpha, status)
     type(*), intent(in), target :: rows(..), cols(..), block(..)
     type(*), intent(in), target, optional :: alpha(..)
     integer, intent(out), optional :: status
-    call put_block(assembly, .false._c_bool, rows, cols, block, alpha, status)
+    call put_block(assembly, PLAIT_SUM, rows, cols, block, alpha, status)
 end subroutine
 
 subroutine plait_assembly_set(assembly, rows, cols, block, alpha, status)
@@ -166,7 +166,7 @@ subroutine plait_assembly_set(assembly, rows, cols, block, alpha, status)
     type(*), intent(in), target :: rows(..), cols(..), block(..)
     type(*), intent(in), target, optional :: alpha(..)
     integer, intent(out), optional :: status
-    call put_block(assembly, .true._c_bool, rows, cols, block, alpha, status)
+    call put_block(assembly, PLAIT_REPLACE, rows, cols, block, alpha, status)
 end subroutine
 
 subroutine plait_assembly_get(assembly, rows, cols, block, alpha, beta, status) bind(C, name='plait_fortran_assembly_get')

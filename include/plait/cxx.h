@@ -67,10 +67,10 @@ Result call(Result (*function)(Wanted...), Given... given)
     }
 
 PLAIT_TAKES_COMPLEX(plait_add)
-PLAIT_TAKES_COMPLEX(plait_assembly_update)
 PLAIT_TAKES_COMPLEX(plait_assembly_add)
 PLAIT_TAKES_COMPLEX(plait_assembly_get)
 PLAIT_TAKES_COMPLEX(plait_assembly_set)
+PLAIT_TAKES_COMPLEX(plait_assembly_update)
 PLAIT_TAKES_COMPLEX(plait_fill)
 PLAIT_TAKES_COMPLEX(plait_gemm)
 PLAIT_TAKES_COMPLEX(plait_gemv)

@@ -53,23 +53,21 @@ class Assembly(Closing):
     def _select(self, rows: Indices, cols: Indices) -> tuple[_Selection, _Selection]:
         return _Selection(rows, self._array.shape[0]), _Selection(cols, self._array.shape[1])
 
-    def _put(
-        self, sets: bool, rows: Indices, cols: Indices, block: ArrayLike, alpha: complex
-    ) -> None:
+    def _put(self, op: int, rows: Indices, cols: Indices, block: ArrayLike, alpha: complex) -> None:
         down, across = self._select(rows, cols)
         handle, dtype = self._resource.handle, self._array.dtype
         given = np.asarray(block).astype(dtype, order="F", casting="same_kind", copy=False)
         _core.binding_assembly_put(
-            handle, sets, type_of(dtype), down.value, across.value, alpha, memory_of(given)
+            handle, op, type_of(dtype), down.value, across.value, alpha, memory_of(given)
         )
 
     def add(self, rows: Indices, cols: Indices, block: ArrayLike, alpha: complex = 1) -> None:
         """Local. a[rows, cols] += alpha * block, for every pair of a row and a column."""
-        self._put(False, rows, cols, block, alpha)
+        self._put(_core.PLAIT_SUM, rows, cols, block, alpha)
 
     def set(self, rows: Indices, cols: Indices, block: ArrayLike, alpha: complex = 1) -> None:
         """Local. a[rows, cols] = alpha * block. It overrides all additions of its flush."""
-        self._put(True, rows, cols, block, alpha)
+        self._put(_core.PLAIT_REPLACE, rows, cols, block, alpha)
 
     def get(
         self,
