@@ -15,7 +15,7 @@ AC_DEFUN([PLAIT_CHOOSE_FORTRAN], [
     AS_CASE([$flag], [-fsanitize=*], [FCFLAGS="$FCFLAGS $flag"])
   done
   fortran_wrapper=`echo "${MPI_WRAPPER:-mpicc}" | sed 's|mpicc\(@<:@^/@:>@*\)$|mpifort\1|'`
-  AS_IF([test -z "$FC" && command -v "$fortran_wrapper" >/dev/null], [FC=$fortran_wrapper])
+  AS_IF([test -z "$FC" && "$fortran_wrapper" --version >/dev/null 2>&1], [FC=$fortran_wrapper])
 ])
 
 dnl Sets have_fortran.

@@ -65,8 +65,10 @@ subroutine plait_fill_with(a, set, status)
     procedure(plait_setter) :: set
     integer, intent(out), optional :: status
     type(setter_holder), target :: holder
+    type(c_funptr) :: setter
     holder%set => set
-    call conclude(status, c_fill_with(a, transfer(c_funloc(call_setter), c_null_ptr), c_loc(holder)))
+    setter = c_funloc(call_setter)
+    call conclude(status, c_fill_with(a, transfer(setter, c_null_ptr), c_loc(holder)))
 end subroutine
 
 subroutine call_setter(row, col, entry, user) bind(C, name='plait_fortran_call_setter')
