@@ -55,6 +55,9 @@ FNR == 1 {
 
 in_comment { add_comment($0); next }
 in_body { in_body = $0 != "}"; next }
+# What only adapts the headers to a compiler, or to the library's own build, is left out.
+/^#ifdef __GNUC__|^\/\* The private part/ { in_plumbing = 1 }
+in_plumbing { in_plumbing = $0 != "#endif"; next }
 /^#(if|endif|include)|^#define PLAIT_([A-Z_]*H$|API)|^extern "C"|^}$/ { next }
 
 /^\/\* ---- / {
@@ -74,11 +77,11 @@ in_private || / reserved_\[/ { next }
 
 {
     line = $0
-    sub(/^(PLAIT_API|__extension__) /, "", line)
+    sub(/^(PLAIT_API|PLAIT_EXTENSION) /, "", line)
     if (line != $0) shift = length($0) - length(line)
     else if (line ~ /^ / && !in_braces) sub("^" sprintf("%" (shift ? shift : "") "s", ""), "", line)
     else shift = 0
-    if (line ~ /^ *__attribute__/) { sub(/\n$/, ";\n", code); next }
+    if (line ~ /^ *PLAIT_LIKE_PRINTF/) { sub(/\n$/, ";\n", code); next }
     code = code line "\n"
     if (line ~ /{$/) in_braces = 1
 
