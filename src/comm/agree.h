@@ -18,7 +18,7 @@
 
 /* What ranks may differ in, and want to learn about each other. */
 typedef struct vote {
-    int64_t largest, rounds; /* each becomes the maximum */
+    int64_t largest, rounds; /* each becomes the maximum; a plan's `largest` is its first tag */
     uint64_t choice;         /* choices_differ tells whether it was the same on all */
     uint32_t flags;          /* become the union */
     bool choices_differ;

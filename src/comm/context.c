@@ -13,6 +13,7 @@ const plait_options plait_default_options = {.scratch_limit = 32L * MIB,
 
 /* These change only under the process's lock, or in MPI_Finalize. */
 static context *registry; /* the contexts that still have MPI handles */
+static context *aborted;  /* never freed, since MPI may still use their buffers */
 static int context_key = MPI_KEYVAL_INVALID;
 static int key_users; /* the attributes, the calls that may set one, and MPI_Finalize */
 static bool finalize_is_watched, finalizing;
@@ -60,8 +61,16 @@ static void destroy(context *self)
         place = &(*place)->next;
     if (*place)
         *place = self->next;
+    if (self->waiter.aborted) {
+        self->next = aborted;
+        aborted = self;
+    }
     plait_process_unlock();
 
+    if (self->waiter.aborted) {
+        plait_progress_stop(&self->network.progress);
+        return;
+    }
     if (self->engine)
         self->free_engine(self->engine);
     free_handles(self);

@@ -96,6 +96,12 @@ static bool has_arrived(const waiter *self, int from, int tag)
     return found;
 }
 
+plait_status plait_listen_for_abort(waiter *self)
+{
+    self->aborted |= has_arrived(self, MPI_ANY_SOURCE, TAG_ABORT);
+    return plait_check_not_aborted(self);
+}
+
 /* `suspect`, unless NULL, is called now and then during a long wait. */
 static inline plait_status wait_loop(waiter *self, condition *done, void *subject,
                                      plait_status (*suspect)(waiter *, void *subject))
@@ -113,8 +119,7 @@ static inline plait_status wait_loop(waiter *self, condition *done, void *subjec
             relax();
             continue;
         }
-        self->aborted |= has_arrived(self, MPI_ANY_SOURCE, TAG_ABORT);
-        TRY(plait_check_not_aborted(self));
+        TRY(plait_listen_for_abort(self));
         if (suspect && self->newest && MPI_Wtime() - since > patience) {
             patience += patience < LONGEST_SUSPICION ? patience : LONGEST_SUSPICION;
             TRY(suspect(self, subject));
@@ -167,7 +172,7 @@ static plait_status suspect_another_call(waiter *self, void *subject)
 {
     posted_list *const left = subject;
     for (posted *each = left->next; each < left->end; each++) {
-        if (each->peer == MPI_PROC_NULL || each->request == MPI_REQUEST_NULL ||
+        if (!each->in_order || each->request == MPI_REQUEST_NULL ||
             (each > left->next && (!each->receiving || each->peer == each[-1].peer)) ||
             !sent_another_call(self, each->peer, left->tag))
             continue;
@@ -191,7 +196,7 @@ static plait_status suspect_another_call(waiter *self, void *subject)
 plait_status plait_post(MPI_Comm comm, bool receiving, int peer, int tag, void *data, int bytes,
                         posted *message)
 {
-    *message = (posted){MPI_REQUEST_NULL, peer, receiving};
+    *message = (posted){MPI_REQUEST_NULL, peer, receiving, true};
     return plait_mpi_status(
         receiving ? MPI_Irecv(data, bytes, MPI_BYTE, peer, tag, comm, &message->request)
                   : MPI_Isend(data, bytes, MPI_BYTE, peer, tag, comm, &message->request));
@@ -228,19 +233,58 @@ plait_status plait_wait_requests(waiter *self, int count, MPI_Request *requests)
     return PLAIT_OK;
 }
 
-typedef struct goal {
-    const _Atomic uint64_t *counter;
-    uint64_t value;
-} goal;
+typedef struct allreduce {
+    MPI_Request *request;
+    MPI_Comm comm;
+    int tag;
+    double overtaken_at; /* when a member was seen to have moved on, or 0 */
+} allreduce;
 
-static plait_status goal_reached(void *subject, bool *is_done)
+static plait_status allreduce_done(void *subject, bool *is_done)
 {
-    const goal *const wanted = subject;
-    *is_done = atomic_load_explicit(wanted->counter, memory_order_acquire) >= wanted->value;
+    return request_done(((allreduce *)subject)->request, is_done);
+}
+
+/* A member that has rightly moved on has had everyone's part, so this rank is about to complete. */
+static plait_status suspect_a_member(waiter *self, void *subject)
+{
+    allreduce *const awaited = subject;
+    if (awaited->overtaken_at != 0)
+        return MPI_Wtime() - awaited->overtaken_at > SEND_GRACE ? plait_abort(self) : PLAIT_OK;
+    MPI_Group members = MPI_GROUP_NULL;
+    MPI_Group all = MPI_GROUP_NULL;
+    int size = 0;
+    MPI_Comm_group(awaited->comm, &members);
+    MPI_Comm_group(self->comm, &all);
+    MPI_Group_size(members, &size);
+    for (int member = 0, rank = 0; member < size && awaited->overtaken_at == 0; member++)
+        if (MPI_Group_translate_ranks(members, 1, &member, all, &rank) == MPI_SUCCESS &&
+            sent_another_call(self, rank, awaited->tag))
+            awaited->overtaken_at = MPI_Wtime();
+    MPI_Group_free(&members);
+    MPI_Group_free(&all);
     return PLAIT_OK;
 }
 
-plait_status plait_wait_counter(waiter *self, const _Atomic uint64_t *counter, uint64_t value)
+plait_status plait_wait_allreduce(waiter *self, MPI_Comm comm, int tag, MPI_Request *request)
 {
-    return wait_loop(self, goal_reached, &(goal){counter, value}, NULL);
+    return wait_loop(self, allreduce_done, &(allreduce){request, comm, tag, 0}, suspect_a_member);
+}
+
+static plait_status goal_reached(void *subject, bool *is_done)
+{
+    const counter_goal *const goal = subject;
+    *is_done = atomic_load_explicit(goal->counter, memory_order_acquire) >= goal->value;
+    return PLAIT_OK;
+}
+
+static plait_status suspect_the_counter(waiter *self, void *subject)
+{
+    const counter_goal *const goal = subject;
+    return goal->is_in_vain && goal->is_in_vain(goal->peer) ? plait_abort(self) : PLAIT_OK;
+}
+
+plait_status plait_wait_counter(waiter *self, counter_goal *goal)
+{
+    return wait_loop(self, goal_reached, goal, suspect_the_counter);
 }

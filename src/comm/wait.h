@@ -40,8 +40,10 @@ void plait_tags_release(waiter *self, plan_tags *taken);
 /* A send or a receive that is under way. */
 typedef struct posted {
     MPI_Request request;
-    int peer; /* in the waiter's communicator; MPI_PROC_NULL for a collective or another one */
+    int peer; /* MPI_PROC_NULL for a collective */
     bool receiving;
+    bool in_order; /* it is on the waiter's communicator, in a call that all ranks make in one order
+                    */
 } posted;
 
 plait_status plait_post(MPI_Comm comm, bool receiving, int peer, int tag, void *data, int bytes,
@@ -55,12 +57,26 @@ plait_status plait_wait_or_abandon(waiter *self, int tag, int64_t count, posted 
 /* For collectives. */
 plait_status plait_wait_requests(waiter *self, int count, MPI_Request *requests);
 
-/* Waits until a counter in shared memory reaches `value`, with acquire ordering. */
-plait_status plait_wait_counter(waiter *self, const _Atomic uint64_t *counter, uint64_t value);
+/* For an allreduce in a blocking run of the plan with this tag, among some of the waiter's ranks.
+ */
+plait_status plait_wait_allreduce(waiter *self, MPI_Comm comm, int tag, MPI_Request *request);
+
+/* Waits until a counter in shared memory reaches `value`, with acquire ordering. Unless it is NULL,
+ * is_in_vain(peer) is asked now and then, and aborts the communicator if it holds. */
+typedef struct counter_goal {
+    const _Atomic uint64_t *counter;
+    uint64_t value;
+    bool (*is_in_vain)(const void *peer);
+    const void *peer;
+} counter_goal;
+
+plait_status plait_wait_counter(waiter *self, counter_goal *goal);
 
 /* Tells all ranks that a message of the wrong plan has arrived here, and fails. */
 plait_status plait_abort(waiter *self);
 /* Fails if that has happened, as far as this rank has heard. */
 plait_status plait_check_not_aborted(const waiter *self);
+/* The same, after looking for the news. */
+plait_status plait_listen_for_abort(waiter *self);
 
 #endif

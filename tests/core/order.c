@@ -72,6 +72,37 @@ static void a_plan_against_a_call_fails(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+/* Each rank only sends, far more than buffers hold, so neither ever looks for a message. */
+static void plans_that_only_send_fail(MPI_Comm comm)
+{
+    plait_mesh *mesh = new_mesh(comm, 1, 2);
+    planned both[2];
+    for (int i = 0; i < 2; i++) {
+        both[i] = (planned){blank(plait_multiscalar(mesh, 0, i, 500000, 2)),
+                            blank(plait_multiscalar(mesh, 0, !i, 500000, 2)), NULL};
+        expect_ok(plait_fill(both[i].src, 1 + i));
+        const plait_move halves[] = {
+            plait_move_copy(plait_cols(both[i].src, 0, 1), plait_cols(both[i].dst, 0, 1)),
+            plait_move_copy(plait_cols(both[i].src, 1, 1), plait_cols(both[i].dst, 1, 1))};
+        expect_ok(plait_plan_batch(2, halves, &both[i].plan));
+    }
+    expect_wrong_order(plait_run(both[rank_in(comm)].plan));
+    close_pair(both);
+    plait_mesh_free(mesh);
+}
+
+static void a_collective_against_messages_fails(MPI_Comm comm)
+{
+    plait_mesh *mesh = new_mesh(comm, 1, 0);
+    const plait_dist cyclic = in_blocks(mesh, 40, 40, 1);
+    planned both[] = {
+        plan_between(cyclic, plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, 40, 40), 1),
+        plan_between(cyclic, in_blocks(mesh, 40, 40, 4), 2)};
+    expect_wrong_order(plait_run(both[rank_in(comm) == 2].plan));
+    close_pair(both);
+    plait_mesh_free(mesh);
+}
+
 /* Rank 0 runs ahead, since it only sends. Its later messages are no mistake, however long rank 1
  * waits for rank 2. */
 static void a_late_rank_is_no_mistake(MPI_Comm comm)
@@ -113,6 +144,9 @@ int main(int argc, char **argv)
     const test tests[] = {
         TEST(opposite_orders_fail, RANKS(2) | RANKS(4), every_transport),
         TEST(a_plan_against_a_call_fails, RANKS(2), every_transport),
+        TEST(plans_that_only_send_fail, RANKS(2), default_settings),
+        TEST(plans_that_only_send_fail, RANKS(2), without_shared_memory),
+        TEST(a_collective_against_messages_fails, RANKS(3), without_shared_memory),
         TEST(a_late_rank_is_no_mistake, RANKS(3), every_transport),
         TEST(rebinding_different_plans_fails, RANKS(2), default_settings),
     };

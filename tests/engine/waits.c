@@ -39,8 +39,7 @@ static void let_others_run(void)
 plait_status __wrap_plait_post(MPI_Comm comm, bool receiving, int peer, int tag, const void *data,
                                int bytes, posted *request);
 plait_status __wrap_plait_wait_posted(waiter *self, int tag, int64_t count, const posted *requests);
-plait_status __wrap_plait_wait_counter(waiter *self, const _Atomic uint64_t *counter,
-                                       uint64_t value);
+plait_status __wrap_plait_wait_counter(waiter *self, const counter_goal *goal);
 
 plait_status __wrap_plait_post(MPI_Comm comm, bool receiving, int peer, int tag, const void *data,
                                int bytes, posted *request)
@@ -67,11 +66,10 @@ plait_status __wrap_plait_wait_posted(waiter *self, int tag, int64_t count, cons
     return PLAIT_OK;
 }
 
-plait_status __wrap_plait_wait_counter(waiter *self, const _Atomic uint64_t *counter,
-                                       uint64_t value)
+plait_status __wrap_plait_wait_counter(waiter *self, const counter_goal *goal)
 {
     (void)self;
-    while (*counter < value)
+    while (*goal->counter < goal->value)
         let_others_run();
     job.advanced = true;
     return PLAIT_OK;

@@ -27,8 +27,8 @@ plait_status __real_plait_control_send(channels *self, int to, int tag, const vo
                                        size_t bytes, loan lent);
 plait_status __wrap_plait_control_send(channels *self, int to, int tag, const void *message,
                                        size_t bytes, loan lent);
-plait_status __real_plait_wait_counter(void *patience, const void *counter, uint64_t value);
-plait_status __wrap_plait_wait_counter(void *patience, const void *counter, uint64_t value);
+plait_status __real_plait_wait_counter(waiter *self, counter_goal *goal);
+plait_status __wrap_plait_wait_counter(waiter *self, counter_goal *goal);
 void __real_plait_buffer_return(channels *self, int from);
 void __wrap_plait_buffer_return(channels *self, int from);
 
@@ -40,9 +40,9 @@ plait_status __wrap_plait_control_send(channels *self, int to, int tag, const vo
 }
 
 /* Here it comes between hearing of data and reading it. */
-plait_status __wrap_plait_wait_counter(void *patience, const void *counter, uint64_t value)
+plait_status __wrap_plait_wait_counter(waiter *self, counter_goal *goal)
 {
-    const plait_status status = __real_plait_wait_counter(patience, counter, value);
+    const plait_status status = __real_plait_wait_counter(self, goal);
     dawdle();
     return status;
 }

@@ -45,9 +45,9 @@ int64_t plait_channels_bytes(int size, int64_t buffer_bytes)
            size * (int64_t)(sizeof(counter) + CHANNEL_DEPTH * sizeof(control_message));
 }
 
-bool plait_channels_open(channels *self, int size, int me, int64_t buffer_bytes, waiter *patience)
+bool plait_channels_open(channels *self, int size, int me, int64_t buffer_bytes, waiter *waiting)
 {
-    *self = (channels){size, me, calloc((size_t)size, sizeof(channel)), patience,
+    *self = (channels){size, me, calloc((size_t)size, sizeof(channel)), waiting,
                        .buffer_bytes = buffer_bytes};
     return self->with != NULL;
 }
@@ -76,12 +76,29 @@ void plait_channels_close(channels *self)
 
 /* ---- Control messages ---- */
 
+/* A neighbour acknowledges all messages of one call before it sends any of the next. The tags of a
+ * one-shot call count as one. */
+static bool runs_another_plan(const void *neighbour)
+{
+    const channel *const other = neighbour;
+    const control_message *const theirs = &other->in.messages[other->received % CHANNEL_DEPTH];
+    if (atomic_load_explicit(&theirs->number, memory_order_acquire) != other->received + 1)
+        return false;
+    const uint64_t oldest =
+        atomic_load_explicit(&other->out.counter->acknowledged, memory_order_acquire);
+    const int32_t own = other->out.messages[oldest % CHANNEL_DEPTH].tag;
+    const bool one_shot = (own == TAG_AGREE || own == TAG_RUN) &&
+                          (theirs->tag == TAG_AGREE || theirs->tag == TAG_RUN);
+    return oldest < other->sent && own != theirs->tag && !one_shot;
+}
+
 static plait_status wait_until_acknowledged(channels *self, channel *other, uint64_t number)
 {
     if (other->acknowledged >= number)
         return PLAIT_OK;
     const _Atomic uint64_t *const shared = &other->out.counter->acknowledged;
-    TRY(plait_wait_counter(self->waiter, shared, number));
+    TRY(plait_wait_counter(self->waiter,
+                           &(counter_goal){shared, number, runs_another_plan, other}));
     other->acknowledged = atomic_load_explicit(shared, memory_order_acquire);
     return PLAIT_OK;
 }
@@ -110,7 +127,8 @@ plait_status plait_control_receive(channels *self, int from, int tag, void *mess
 {
     channel *const other = &self->with[from];
     const control_message *const next = &other->in.messages[other->received % CHANNEL_DEPTH];
-    TRY(plait_wait_counter(self->waiter, &next->number, ++other->received));
+    TRY(plait_wait_counter(self->waiter,
+                           &(counter_goal){&next->number, .value = ++other->received}));
     if (next->tag != tag)
         return plait_abort(self->waiter);
     if (bytes > 0)

@@ -30,7 +30,7 @@ typedef struct channels {
 /* The zeroed, shared memory that each rank of a node needs for its channels and buffers. */
 int64_t plait_channels_bytes(int size, int64_t buffer_bytes);
 /* Returns false without memory. The caller then connects itself first, and each neighbour next. */
-bool plait_channels_open(channels *self, int size, int me, int64_t buffer_bytes, waiter *patience);
+bool plait_channels_open(channels *self, int size, int me, int64_t buffer_bytes, waiter *waiting);
 void plait_channels_connect(channels *self, int who, byte *memory);
 void plait_channels_close(channels *self);
 

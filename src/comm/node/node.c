@@ -13,7 +13,7 @@
 
 typedef struct mapping {
     extent mapped;
-    int64_t stage; /* in which it was last reached */
+    int64_t epoch; /* in which it was last reached */
 } mapping;
 
 struct neighbour {
@@ -56,12 +56,12 @@ static int mappings_before(const neighbour *other, int64_t offset)
 }
 
 /* Unmaps those of the mappings [first, end) that were last reached before `stage`. */
-static void unmap_range(node *self, neighbour *other, int first, int end, int64_t stage)
+static void unmap_range(node *self, neighbour *other, int first, int end, int64_t epoch)
 {
     int kept = first;
     for (int i = first; i < other->count; i++) {
         mapping *const each = &other->mappings[i];
-        if (i >= end || each->stage >= stage) {
+        if (i >= end || each->epoch >= epoch) {
             other->mappings[kept++] = *each;
             continue;
         }
@@ -72,10 +72,10 @@ static void unmap_range(node *self, neighbour *other, int first, int end, int64_
     other->count = kept;
 }
 
-static void unmap_older(node *self, int64_t stage)
+static void unmap_older(node *self, int64_t epoch)
 {
     for (int who = 0; self->mappings > 0 && who < self->size; who++)
-        unmap_range(self, &self->neighbours[who], 0, self->neighbours[who].count, stage);
+        unmap_range(self, &self->neighbours[who], 0, self->neighbours[who].count, epoch);
 }
 
 static void unmap_released(node *self, int who)
@@ -90,11 +90,11 @@ static void unmap_released(node *self, int who)
     for (int64_t i = max64(first, end - LOGGED_RELEASES); i < end; i++) {
         const int64_t offset = log->offsets[i % LOGGED_RELEASES];
         unmap_range(self, other, mappings_before(other, offset), mappings_before(other, offset + 1),
-                    self->stage);
+                    self->epoch);
     }
     /* The ring has gone round, so any of the segments may be gone. */
     if (log->count - first >= LOGGED_RELEASES)
-        unmap_range(self, other, 0, other->count, self->stage);
+        unmap_range(self, other, 0, other->count, self->epoch);
 }
 
 /* What `ulimit -v` allows, or INT64_MAX. */
@@ -118,12 +118,12 @@ static void review_buffers(node *self)
     const bool used = plait_file_resident_bytes(head) >= SHARED_RING;
     if (used && self->heap.placement != PAGES_INTERLEAVED)
         plait_file_use_huge_pages(&self->heap.file, head);
-    self->next_review = used ? INT64_MAX : 2 * self->stage;
+    self->next_review = used ? INT64_MAX : 2 * self->epoch;
 }
 
 void plait_node_release_reached(node *self)
 {
-    const int64_t ended = self->stage++;
+    const int64_t ended = self->epoch++;
     if (self->size > 1 && ended >= self->next_review)
         review_buffers(self);
     if (self->mappings == 0)
@@ -134,7 +134,7 @@ void plait_node_release_reached(node *self)
     if (keeps_too_much(self))
         unmap_older(self, ended);
     if (keeps_too_much(self))
-        unmap_older(self, self->stage);
+        unmap_older(self, self->epoch);
 }
 
 /* ---- Reaching ---- */
@@ -170,7 +170,7 @@ byte *plait_node_reach(node *self, int who, shared_address where)
     mapping *const found = known ? &other->mappings[index] : map_segment(self, who, where);
     if (!found)
         return NULL;
-    found->stage = self->stage;
+    found->epoch = self->epoch;
     return found->mapped.data + where.start;
 }
 
@@ -193,7 +193,7 @@ void plait_node_free(node *self, extent *memory)
         plait_extent_release(memory);
     *memory = (extent){0};
     if (self->mappings > 0 && address_limit() < INT64_MAX)
-        unmap_older(self, self->stage);
+        unmap_older(self, self->epoch);
     for (int who = 0; self->mappings > 0 && who < self->size; who++)
         if (self->neighbours[who].count > 0)
             unmap_released(self, who);
@@ -210,12 +210,12 @@ static bool connect(node *self, int who, extent head)
 }
 
 bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, page_placement placement,
-                     waiter *patience)
+                     waiter *waiting)
 {
     *self = (node){.size = size, .me = me, .neighbours = calloc((size_t)size, sizeof(neighbour))};
     shared_file *const file = &self->heap.file;
     if (!self->neighbours || !plait_heap_open(&self->heap, placement) ||
-        !plait_channels_open(&self->channels, size, me, buffer_bytes, patience) ||
+        !plait_channels_open(&self->channels, size, me, buffer_bytes, waiting) ||
         !connect(self, me, plait_file_grow(file, head_bytes(self))))
         return false;
     self->heap.log = log_of(self, me);

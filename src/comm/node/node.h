@@ -15,7 +15,7 @@ typedef struct node {
     neighbour *neighbours; /* NULL without shared memory */
     shared_heap heap;
     channels channels;
-    int64_t stage;                  /* counts the calls of plait_node_release_reached */
+    int64_t epoch;                  /* counts the calls of plait_node_release_reached */
     int64_t mappings, mapped_bytes; /* of the neighbours' segments */
     int64_t most_mapped_bytes;      /* that stay mapped between stages */
     int64_t next_review;            /* the stage after which the buffers may move to huge pages */
@@ -24,7 +24,7 @@ typedef struct node {
 /* Setting up takes two local steps, between which the ranks exchange their file's addresses. If
  * a step fails on any rank, all must leave. */
 bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, page_placement placement,
-                     waiter *patience);
+                     waiter *waiting);
 bool plait_node_meet(node *self, int who, file_address address);
 void plait_node_leave(node *self);
 

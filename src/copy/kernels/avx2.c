@@ -43,25 +43,25 @@ ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
                  : _mm256_permute2x128_si256(low, high, 0x20);
 }
 
-/* Masked stores are slow here, so a shuffle must replace several moves. */
-#define SHUFFLE_FROM 4
+/* Masked stores are slow here, so a permutation must replace several moves. */
+#define PERMUTED_FROM 4
 
-typedef struct shuffler {
+typedef struct permutation {
     vector origins, read, written;
-} shuffler;
+} permutation;
 
-static shuffler shuffler_make(const int32_t *origins)
+static permutation permutation_make(const int32_t *origins)
 {
     int32_t read[8] = {0};
     for (int i = 0; i < 8; i++)
         if (origins[i] >= 0)
             read[origins[i]] = -1;
     const vector order = load((const byte *)origins);
-    return (shuffler){order, load((const byte *)read),
-                      _mm256_cmpgt_epi32(order, _mm256_set1_epi32(-1))};
+    return (permutation){order, load((const byte *)read),
+                         _mm256_cmpgt_epi32(order, _mm256_set1_epi32(-1))};
 }
 
-ALWAYS_INLINE void shuffle(const shuffler *self, const byte *from, byte *to)
+ALWAYS_INLINE void permute(const permutation *self, const byte *from, byte *to)
 {
     const vector words = _mm256_maskload_epi32((const void *)from, self->read);
     _mm256_maskstore_epi32((void *)to, self->written,

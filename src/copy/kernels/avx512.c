@@ -57,25 +57,25 @@ ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
                                      high);
 }
 
-#define SHUFFLE_FROM 3
+#define PERMUTED_FROM 3
 
-typedef struct shuffler {
+typedef struct permutation {
     vector origins;
     __mmask16 read, written;
-} shuffler;
+} permutation;
 
-static shuffler shuffler_make(const int32_t *origins)
+static permutation permutation_make(const int32_t *origins)
 {
     unsigned read = 0;
     for (int i = 0; i < 16; i++)
         if (origins[i] >= 0)
             read |= 1U << (unsigned)origins[i];
     const vector order = load((const byte *)origins);
-    return (shuffler){order, (__mmask16)read,
-                      _mm512_cmpge_epi32_mask(order, _mm512_setzero_si512())};
+    return (permutation){order, (__mmask16)read,
+                         _mm512_cmpge_epi32_mask(order, _mm512_setzero_si512())};
 }
 
-ALWAYS_INLINE void shuffle(const shuffler *self, const byte *from, byte *to)
+ALWAYS_INLINE void permute(const permutation *self, const byte *from, byte *to)
 {
     const vector words = _mm512_maskz_loadu_epi32(self->read, from);
     _mm512_mask_storeu_epi32(to, self->written, _mm512_permutexvar_epi32(self->origins, words));

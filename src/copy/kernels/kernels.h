@@ -65,7 +65,7 @@ typedef struct arithmetic {
     void (*convert)(plait_type from, int64_t n, const void *x, void *out);
 } arithmetic;
 
-/* How a interleave writes its target: by `scale`, or if that is NULL, past the caches. */
+/* How an interleaving kernel writes its target: by `scale`, or if that is NULL, past the caches. */
 typedef struct final_write {
     void (*scale)(const factors *by, int64_t n, const void *x, void *y);
     const factors *by;

@@ -5,8 +5,9 @@
  *   move_short()  for 1 .. VECTOR_BYTES bytes
  *   zip()  to interleave the lower or upper halves of two vectors
  *
- * and, if it has masked loads and stores: load_into() with HAS_LOAD_INTO; shuffler, shuffler_make()
- * and shuffle(), which move SHUFFLE_FROM or more short stretches with one shuffle.
+ * and, if it has masked loads and stores: load_into() with HAS_LOAD_INTO; permutation,
+ * permutation_make() and permute(), which move PERMUTED_FROM or more short stretches with one
+ * permutation.
  */
 
 enum { WORD = 4, WORDS = VECTOR_BYTES / WORD, ALIGN_FROM = 8 * VECTOR_BYTES };
@@ -113,17 +114,17 @@ ALWAYS_INLINE void move_fixed(const byte *from, byte *to, const segment *part, i
         memmove(to + i * to_step, from + i * from_step, bytes);
 }
 
-/* The shuffle for the latest shape of segment, which the next one is likely to have too. */
-typedef struct shuffle_cache {
+/* The permutation for the latest shape of segment, which the next one is likely to have too. */
+typedef struct permutation_cache {
     int64_t bytes, from_step, to_step;
-    int64_t at_once; /* stretches in a shuffle; 0 if it does not pay */
-#ifdef SHUFFLE_FROM
-    shuffler shuffle;
+    int64_t at_once; /* stretches in a permutation; 0 if it does not pay */
+#ifdef PERMUTED_FROM
+    permutation words;
 #endif
-} shuffle_cache;
+} permutation_cache;
 
-#ifdef SHUFFLE_FROM
-static void set_up_shuffle_cache(shuffle_cache *self, const segment *part)
+#ifdef PERMUTED_FROM
+static void set_up_permutation_cache(permutation_cache *self, const segment *part)
 {
     const int64_t widest = max64(part->from_step, part->to_step);
     const bool in_words = part->bytes % WORD + part->from_step % WORD + part->to_step % WORD == 0;
@@ -131,7 +132,7 @@ static void set_up_shuffle_cache(shuffle_cache *self, const segment *part)
     self->from_step = part->from_step;
     self->to_step = part->to_step;
     self->at_once = in_words ? 1 + (VECTOR_BYTES - part->bytes) / widest : 0;
-    if (self->at_once < SHUFFLE_FROM) {
+    if (self->at_once < PERMUTED_FROM) {
         self->at_once = 0;
         return;
     }
@@ -140,36 +141,36 @@ static void set_up_shuffle_cache(shuffle_cache *self, const segment *part)
     for (int64_t i = 0; i < self->at_once; i++)
         for (int64_t word = 0; word < part->bytes / WORD; word++)
             origins[i * part->to_step / WORD + word] = (int32_t)(i * part->from_step / WORD + word);
-    self->shuffle = shuffler_make(origins);
+    self->words = permutation_make(origins);
 }
 
-/* Moves what fills whole shuffles, and returns how many stretches that was. */
-ALWAYS_INLINE int64_t shuffle_most(const byte *from, byte *to, const segment *part,
-                                   shuffle_cache *last)
+/* Moves what fills whole permutations, and returns how many stretches that was. */
+ALWAYS_INLINE int64_t permute_most(const byte *from, byte *to, const segment *part,
+                                   permutation_cache *last)
 {
     if (part->count < WORDS)
         return 0;
     if (last->bytes != part->bytes || last->from_step != part->from_step ||
         last->to_step != part->to_step)
-        set_up_shuffle_cache(last, part);
-    const shuffle_cache now = *last;
+        set_up_permutation_cache(last, part);
+    const permutation_cache now = *last;
     const int64_t count = now.at_once > 0 ? part->count : -1;
     int64_t done = 0;
     for (; done + now.at_once <= count; done += now.at_once)
-        shuffle(&now.shuffle, from + done * now.from_step, to + done * now.to_step);
+        permute(&now.words, from + done * now.from_step, to + done * now.to_step);
     return done;
 }
 #endif
 
 /* Many short stretches, as small blocks make them: interleaving and its inverse. */
-static void move_strided(const byte *from, byte *to, const segment *part, shuffle_cache *last)
+static void move_strided(const byte *from, byte *to, const segment *part, permutation_cache *last)
 {
     int64_t left = part->count;
-#ifdef SHUFFLE_FROM
-    const int64_t shuffled = shuffle_most(from, to, part, last);
-    from += shuffled * part->from_step;
-    to += shuffled * part->to_step;
-    left -= shuffled;
+#ifdef PERMUTED_FROM
+    const int64_t permuted = permute_most(from, to, part, last);
+    from += permuted * part->from_step;
+    to += permuted * part->to_step;
+    left -= permuted;
 #else
     (void)last;
 #endif
@@ -220,7 +221,7 @@ static bool fills_target(const lines *job, const segment *segments, int count)
 ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count,
                               write_buffer *stream)
 {
-    shuffle_cache last = {0};
+    permutation_cache last = {0};
     const lines all = *job;
     int64_t line_bytes = 0;
     for (int i = 0; i < count; i++)

@@ -9,10 +9,10 @@
 enum { TILE_GATHERED, TILE_TRANSPOSED, TILE_VALUE };
 
 /* Lines of adjacent elements. */
-typedef struct grid {
+typedef struct dense {
     byte *data;
     int64_t step;
-} grid;
+} dense;
 
 typedef struct transformer {
     const workspace *work;
@@ -36,30 +36,30 @@ static region scratch_region(const transformer *self, int scratch, plait_type ty
                          inner);
 }
 
-static grid scratch_grid(const transformer *self, int scratch, plait_type type)
+static dense scratch_lines(const transformer *self, int scratch, plait_type type)
 {
-    return (grid){self->work->tiles + scratch * self->scratch_bytes,
-                  size_of(type) * patch_extent(&self->tile, self->inner)};
+    return (dense){self->work->tiles + scratch * self->scratch_bytes,
+                   size_of(type) * patch_extent(&self->tile, self->inner)};
 }
 
 /* The tile as lines along `inner`: where it lies if it is dense there, and else in the scratch
  * tile. */
-static grid gather(const transformer *self, const region *where, int inner, int scratch)
+static dense gather(const transformer *self, const region *where, int inner, int scratch)
 {
     byte *const in_place = plait_patch_submatrix(&self->tile, where);
     if (in_place)
-        return (grid){in_place, where->stride[!inner]};
+        return (dense){in_place, where->stride[!inner]};
     const region room = scratch_region(self, scratch, where->type, inner);
     plait_patch_copy(self->work->kernels->copy, &self->tile, inner, where, &room);
-    return (grid){room.data, room.stride[!inner]};
+    return (dense){room.data, room.stride[!inner]};
 }
 
-/* The lines to loop over. If those of all grids touch, they count as one. */
+/* The lines to loop over. If those of all touch, they count as one. */
 typedef struct shape {
     int64_t length, count;
 } shape;
 
-static bool is_tight(const transformer *self, grid lines_of, plait_type type)
+static bool is_tight(const transformer *self, dense lines_of, plait_type type)
 {
     return lines_of.step == size_of(type) * patch_extent(&self->tile, self->inner);
 }
@@ -73,15 +73,16 @@ static shape shape_of(const transformer *self, bool all_tight)
 
 /* One source's tile, in the target's type and direction. If it has to be transposed or converted,
  * it goes to `out`; if it only has to be gathered, to the scratch tile. */
-static grid fetch(const transformer *self, const region *from, int scratch, grid out)
+static dense fetch(const transformer *self, const region *from, int scratch, dense out)
 {
     const plait_type type = self->to->type;
     const int inner = inner_axis(&self->tile, from, self->inner);
     const bool transposing = inner != self->inner;
     const bool converting = from->type != type;
-    grid now = gather(self, from, inner, transposing || converting ? TILE_GATHERED : scratch);
+    dense now = gather(self, from, inner, transposing || converting ? TILE_GATHERED : scratch);
     if (transposing) {
-        const grid transposed = converting ? scratch_grid(self, TILE_TRANSPOSED, from->type) : out;
+        const dense transposed =
+            converting ? scratch_lines(self, TILE_TRANSPOSED, from->type) : out;
         const lines job = {now.data, transposed.data, patch_extent(&self->tile, !inner), now.step,
                            transposed.step};
         self->work->kernels->transpose(&job, patch_extent(&self->tile, inner), size_of(from->type));
@@ -99,7 +100,8 @@ static grid fetch(const transformer *self, const region *from, int scratch, grid
 /* Combines `count` sources from `first` on, of which the first 2 * `pairs` count as `pairs` leaves
  * of a perfect tree. The doubling route follows the same tree. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the number of ranks
-static grid combine(const transformer *self, int first, int count, int pairs, int scratch, grid out)
+static dense combine(const transformer *self, int first, int count, int pairs, int scratch,
+                     dense out)
 {
     const plait_type type = self->to->type;
     if (count == 1)
@@ -107,10 +109,10 @@ static grid combine(const transformer *self, int first, int count, int pairs, in
     const int half = (count - pairs) / 2;
     const int left_pairs = half < pairs ? half : pairs;
     const int left = count == 2 ? 1 : half + left_pairs;
-    const grid a =
-        combine(self, first, left, left_pairs, scratch, scratch_grid(self, scratch, type));
-    const grid b = combine(self, first + left, count - left, pairs - left_pairs, scratch + 1,
-                           scratch_grid(self, scratch + 1, type));
+    const dense a =
+        combine(self, first, left, left_pairs, scratch, scratch_lines(self, scratch, type));
+    const dense b = combine(self, first + left, count - left, pairs - left_pairs, scratch + 1,
+                            scratch_lines(self, scratch + 1, type));
     const shape all = shape_of(self, is_tight(self, a, type) && is_tight(self, b, type) &&
                                          is_tight(self, out, type));
     for (int64_t i = 0; i < all.count; i++)
@@ -125,17 +127,17 @@ static void transform_tile(const transformer *self)
     const transform *const how = self->how;
     const region *const to = self->to;
     const bool scaling = transform_scales(how);
-    const grid in_place = {
+    const dense in_place = {
         how->stream && !self->transposing ? NULL : plait_patch_submatrix(&self->tile, to),
         to->stride[!self->inner]};
 
-    const grid room = scratch_grid(self, TILE_VALUE, to->type);
-    grid value = combine(self, 0, self->count, self->count - (1 << tree_height(self->count)),
-                         TILE_VALUE, in_place.data && !scaling ? in_place : room);
+    const dense room = scratch_lines(self, TILE_VALUE, to->type);
+    dense value = combine(self, 0, self->count, self->count - (1 << tree_height(self->count)),
+                          TILE_VALUE, in_place.data && !scaling ? in_place : room);
     if (scaling) {
-        const grid sum = in_place.data       ? in_place
-                         : how->by.beta != 0 ? gather(self, to, self->inner, TILE_GATHERED)
-                                             : room;
+        const dense sum = in_place.data       ? in_place
+                          : how->by.beta != 0 ? gather(self, to, self->inner, TILE_GATHERED)
+                                              : room;
         const shape all =
             shape_of(self, is_tight(self, value, to->type) && is_tight(self, sum, to->type));
         for (int64_t i = 0; i < all.count; i++)

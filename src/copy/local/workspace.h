@@ -13,7 +13,7 @@ typedef struct workspace {
     byte *temporary;  /* the plan's array between two stages */
     int most_threads; /* that there are tiles for */
     int thread;       /* the caller's number among those that share a task, */
-    int team;         /* and how many they are; both 0 outside a task */
+    int team;         /* and how many they are; 0 or 1 if it works alone */
 } workspace;
 
 static inline byte *last_tile(const workspace *work)

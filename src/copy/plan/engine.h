@@ -12,6 +12,8 @@ typedef struct engine {
     plait_plan *cache[CACHED_PLANS]; /* the latest last */
     int cached_plans;
     int64_t cached_bytes;
+    int plans_without_tags; /* the highest number that one of those has had */
+    plait_plan *abandoned;  /* those that were freed after an abort */
 } engine;
 
 /* Makes sure that the context has an engine, whose space has this size. */

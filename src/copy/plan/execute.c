@@ -21,7 +21,7 @@ static execution execution_of(const plait_plan *self, workspace *work)
         made.tag = made.plan_tag = self->tags.run;
     } else if (self->registered) {
         made.comm = self->own_comm.comm;
-        made.plan_tag = -1 - (int)(self->key.hash >> 34U);
+        made.plan_tag = -self->number;
     }
     return made;
 }
@@ -107,9 +107,13 @@ static plait_status run_plan(plait_plan *self, execution *at)
 {
     prepare(self, at->work);
     TRY(start_range_check(self, at->work));
-    TRY(complete_range_check(self, true));
+    waiter *const waiting = &at->context->waiter;
+    if (self->checks_range)
+        TRY(plait_wait_allreduce(waiting, self->own_comm.comm, at->plan_tag, &self->range_check));
     TRY(plait_range_check(self->extremes));
-    return run_stages(self, at);
+    TRY(run_stages(self, at));
+    /* A peer that heard of an abort may have left while this rank was reading its array. */
+    return at->moved[RECEIVED] >= DIRECT_FROM ? plait_listen_for_abort(waiting) : PLAIT_OK;
 }
 
 static void use_started_buffer(const plait_plan *self, execution *at)

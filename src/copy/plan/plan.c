@@ -148,14 +148,20 @@ plait_status plait_plan_make(context *owner, const plan_kind *kind, const void *
     return PLAIT_OK;
 }
 
-static void use_own_comm(plait_plan *self, const group *participants)
+/* Control messages have no communicator, so the plan also needs a number that no other has. */
+static plait_status use_own_comm(plait_plan *self, const group *participants)
 {
+    int *const numbered = &self->context->engine->plans_without_tags;
+    vote number = {.largest = *numbered % INT32_MAX + 1};
+    TRY(plait_agree_on(participants, &(collective_call){.call = "numbering a plan"}, &number));
+    self->number = *numbered = (int)number.largest;
     stage *each = NULL;
     for (int64_t s = 0; (each = any_stage(self, s)) != NULL; s++)
         for (direction way = SENT; way <= RECEIVED && !each->collective.kind; way++)
             for (transfer *with = each->transfers[way];
                  with < each->transfers[way] + each->transfer_count[way]; with++)
                 with->comm_rank = plait_group_index(participants, with->peer);
+    return PLAIT_OK;
 }
 
 plait_status plait_plan_register(plait_plan *self, const group *participants, int64_t tag)
@@ -164,12 +170,12 @@ plait_status plait_plan_register(plait_plan *self, const group *participants, in
     const bool has_tags = tag + TAGS_PER_PLAN - 1 <= owner->tag_limit;
     if (!has_tags || self->checks_range)
         TRY(plait_comm_own(owner, participants->size, participants->ranks, &self->own_comm));
+    self->registered = true;
+    plait_context_retain(owner);
     if (has_tags)
         plait_tags_take(&owner->waiter, (int)tag, &self->tags);
     else
-        use_own_comm(self, participants);
-    self->registered = true;
-    plait_context_retain(owner);
+        TRY(use_own_comm(self, participants));
     return plait_plan_choose_paths(self);
 }
 
@@ -187,14 +193,12 @@ static void unregister(plait_plan *self)
     context *const owner = self->context;
     if (self->started && owner->comm != MPI_COMM_NULL)
         (void)plait_wait(self);
-    if (self->started && owner->comm != MPI_COMM_NULL) {
-        /* The communicator was aborted. MPI may yet read what was sent, so that is never freed. */
+    if (self->started && owner->comm != MPI_COMM_NULL)
         plait_stage_abandon(self->startable);
-        self->started_buffer = (extent){0};
-    }
     if (self->has_progress_thread)
         plait_progress_end(&owner->network.progress);
-    plait_comm_drop(owner, &self->own_comm);
+    if (!owner->waiter.aborted)
+        plait_comm_drop(owner, &self->own_comm);
     plait_tags_release(&owner->waiter, &self->tags);
 }
 
@@ -205,6 +209,14 @@ void plait_plan_free(plait_plan *plan)
     context *const owner = plan->registered ? plan->context : NULL;
     if (owner)
         unregister(plan);
+    /* After an abort, MPI may yet read or write what the plan holds. */
+    engine *const keeper =
+        plan->context && plan->context->waiter.aborted ? plan->context->engine : NULL;
+    if (keeper) {
+        plan->next_abandoned = keeper->abandoned;
+        keeper->abandoned = plan;
+        return;
+    }
     for (int which = 0; plan->kind->unbind && which < 2; which++)
         plan->kind->unbind(plan, which);
     if (plan->kind->release)

@@ -105,6 +105,8 @@ struct plait_plan {
     bool registered;
     plan_tags tags;
     owned_comm own_comm; /* if the tags have run out, or it checks its range */
+    int number;          /* among the plans without tags */
+    plait_plan *next_abandoned;
     bool spans_machines;
     bool started, has_progress_thread;
     int64_t extremes[2]; /* the range check's operands */

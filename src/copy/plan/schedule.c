@@ -50,13 +50,13 @@ static void deal_rounds(piece **pieces, int64_t count, int64_t rounds)
 {
     int64_t total = 0;
     for (int64_t i = 0; i < count; i++)
-        total += piece_entries(pieces[i]);
+        total = capped_sum(total, piece_entries(pieces[i]));
     const phase *const of = pieces[0]->phase;
     if (of->least_part > 0)
         rounds = clamp64(capped_product(total, size_of(of->wire)) / of->least_part, 1, rounds);
     for (int64_t i = 0, before = 0; i < count; i++) {
         const int64_t first = fraction(rounds, before, total);
-        before += piece_entries(pieces[i]);
+        before = capped_sum(before, piece_entries(pieces[i]));
         pieces[i]->first_round = pieces[i]->phase->first_round + first;
         cut_piece(pieces[i], max64(1, fraction(rounds, before, total) - first));
     }
@@ -88,7 +88,8 @@ static transfer schedule_transfer(piece_list all, const int64_t *rounds)
             in_round = 0;
         in_round = round_up(in_round, alignment) + size * largest_chunk(each);
         made.largest = max64(made.largest, in_round);
-        made.total = round_up(made.total, alignment) + size * piece_entries(each);
+        made.total =
+            min64(round_up(made.total, alignment) + size * piece_entries(each), 4 * LARGEST_EXTENT);
         made.busy_rounds += piece_rounds(each) - (each->first_round < busy_until);
         busy_until = each->first_round + piece_rounds(each);
     }

@@ -23,12 +23,12 @@ static bool applies(const route_query *query, route_scope *scope)
         !dist_is_grid(dst) || plait_dist_duplicates(dst) == 1 ||
         fits_the_agreement(move, query->given))
         return false;
-    const int64_t given = plait_dist_largest_share(&move->src.dist);
-    const int64_t sent = capped_product(ceil_div(given, plait_dist_duplicates(&move->src.dist)),
+    const int64_t share = plait_dist_largest_share(&move->src.dist);
+    const int64_t sent = capped_product(ceil_div(share, plait_dist_duplicates(&move->src.dist)),
                                         plait_dist_duplicates(dst));
     *scope = plait_scope_of_duplicates(dst);
     return sent / 3 * 2 > plait_dist_largest_share(dst) ||
-           given <= SMALL_SHARE / size_of(move->src.type);
+           share <= SMALL_SHARE / size_of(move->src.type);
 }
 
 bool plait_add_stages_by_target_slabs(move_plan *plan)

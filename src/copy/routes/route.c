@@ -1,20 +1,22 @@
 /* Choosing a route, and making its last stage an MPI collective where that pays. */
 #include "copy/routes/route.h"
 
-const route *const plait_routes[ROUTE_COUNT] = {&plait_route_local,
-                                                &plait_route_broadcast,
-                                                &plait_route_allgather,
-                                                &plait_route_gather,
-                                                &plait_route_scatter,
-                                                &plait_route_shift,
-                                                &plait_route_exchange_allgather,
-                                                &plait_route_doubling,
-                                                &plait_route_allreduce_by_slabs,
-                                                &plait_route_reduce_by_slabs,
-                                                &plait_route_allreduce,
-                                                &plait_route_reduce_scatter,
-                                                &plait_route_reduce,
-                                                &plait_route_exchange};
+const route *const plait_routes[] = {&plait_route_local,
+                                     &plait_route_broadcast,
+                                     &plait_route_allgather,
+                                     &plait_route_gather,
+                                     &plait_route_scatter,
+                                     &plait_route_shift,
+                                     &plait_route_exchange_allgather,
+                                     &plait_route_doubling,
+                                     &plait_route_allreduce_by_slabs,
+                                     &plait_route_reduce_by_slabs,
+                                     &plait_route_allreduce,
+                                     &plait_route_reduce_scatter,
+                                     &plait_route_reduce,
+                                     &plait_route_exchange};
+
+_Static_assert(sizeof plait_routes / sizeof(route *) == ROUTE_COUNT, "every route is counted");
 
 bool plait_stays_in_scopes(const relation *layouts, unsigned varying, route_scope *scope)
 {

@@ -44,7 +44,7 @@ extern const route plait_route_local, plait_route_broadcast, plait_route_allgath
 
 /* All of them. The first that applies is taken. */
 enum { ROUTE_COUNT = 14 };
-extern const route *const plait_routes[ROUTE_COUNT];
+extern const route *const plait_routes[];
 
 const route *plait_route_of(const plait_move *move, const conditions *given, route_scope *scope);
 

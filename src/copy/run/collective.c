@@ -104,11 +104,11 @@ plait_status plait_collective_launch(stage *self, execution *at, int64_t round, 
     }
     request_set *const set = &self->pending[round % 2][RECEIVED];
     set->count = 1;
-    *set->requests = (posted){MPI_REQUEST_NULL, MPI_PROC_NULL, false};
+    *set->requests = (posted){MPI_REQUEST_NULL, .peer = MPI_PROC_NULL};
     TRY(plait_mpi_status(
         call_collective(self, at, round, buffer, !checks, &set->requests->request)));
     if (!checks)
         return PLAIT_OK;
-    TRY(plait_wait_requests(&at->context->waiter, 1, &check));
+    TRY(plait_wait_allreduce(&at->context->waiter, which->comm->comm, at->plan_tag, &check));
     return which->plans[0] == -which->plans[1] ? PLAIT_OK : plait_abort(&at->context->waiter);
 }

@@ -27,8 +27,7 @@ static plait_status post(const stage *self, const execution *at, direction way,
             TRY(plait_post(at->comm, way == RECEIVED, with->comm_rank, at->tag,
                            whole->data + j * whole->line_step + begin, (int)(end - begin), next));
             /* Only in a blocking run does another call's message mean that something is wrong. */
-            if (at->tag != at->plan_tag)
-                next->peer = MPI_PROC_NULL;
+            next->in_order = at->tag == at->plan_tag;
         }
     return PLAIT_OK;
 }

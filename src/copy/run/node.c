@@ -73,7 +73,7 @@ static plait_status answer(const stage *self, const execution *at, direction way
 
 /* The copying end of each direct transfer tells the other whether it has the array mapped. At the
  * start, a transfer falls back to the buffers if not; at the end, this says that it is done. */
-static plait_status confirm(stage *self, const execution *at)
+static plait_status report_back(stage *self, const execution *at)
 {
     channels *const shared = &at->context->node.channels;
     for (int listening = 0; listening < 2; listening++)
@@ -112,12 +112,12 @@ plait_status plait_node_begin(stage *self, const execution *at)
         for (int i = 0; i < self->transfer_count[*way]; i++)
             if (may_be_direct(self, &self->transfers[*way][i]))
                 TRY(answer(self, at, *way, &self->transfers[*way][i]));
-    return confirm(self, at);
+    return report_back(self, at);
 }
 
 plait_status plait_node_end(stage *self, const execution *at)
 {
-    return self->may_pull || self->may_push ? confirm(self, at) : PLAIT_OK;
+    return self->may_pull || self->may_push ? report_back(self, at) : PLAIT_OK;
 }
 
 /* ---- Shared buffers ---- */
