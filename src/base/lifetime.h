@@ -33,7 +33,8 @@ void plait_recycle(recycler *kind, lifetime *ended);
 
 static inline int64_t serial_of(const lifetime *self)
 {
-    return atomic_load_explicit(&self->serial, memory_order_relaxed);
+    /* C11 has no atomic load through a pointer to const. */
+    return atomic_load_explicit(&((lifetime *)self)->serial, memory_order_relaxed);
 }
 
 #endif

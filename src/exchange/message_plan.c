@@ -53,7 +53,7 @@ static bool find_pieces(piece_stage *found, const void *arguments)
         arriving = capped_sum(arriving, all->in[i].bytes);
     }
     *only = (phase){.types = {PLAIT_BYTE, PLAIT_BYTE}, .streams = arriving >= STREAMED_TARGET};
-    found->one_each = found->stage.may_pull = found->stage.may_push = true;
+    found->one_piece_per_peer = found->stage.may_pull = found->stage.may_push = true;
     found->pipelined = false;
     plait_stage_add_phase(found, only, plait_voted_load(plan, loads, 1), true);
     const piece made = {only, .box = {.shared = {NULL, column}, .end = {0, 1}}, .contributions = 1};

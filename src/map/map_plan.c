@@ -110,7 +110,7 @@ static bool find_pieces(piece_stage *found, const void *arguments)
                     .serial = given->source == LEAVES && target->repeats &&
                               kind_of(given->type) == KIND_INTEGER};
     *planes = (plane_set){given->planes, 1, {{PLANE, given->planes, {0, 0}}}};
-    found->one_each = true;
+    found->one_piece_per_peer = true;
     found->pipelined = false;
     found->stage.may_pull = true;
     found->stage.may_push = given->op == PLAIT_REPLACE;

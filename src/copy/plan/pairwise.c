@@ -109,7 +109,7 @@ bool plait_schedule_pairwise(const piece_stage *first, piece_list found[2])
         made->stage.rounds = max64(rounds[SENT], rounds[RECEIVED]);
         made->stage.counted = first->stage.counted;
         made->stage.mpi_only = true;
-        made->one_each = true;
+        made->one_piece_per_peer = true;
         made->phases = first->phases;
         if (!plait_schedule(made, taken, rounds))
             return false;

@@ -73,8 +73,9 @@ typedef struct piece_stage {
 
     /* A finder may change these before it adds a phase. */
     int64_t round_bytes;
-    bool pipelined; /* even a modest load gets several rounds */
-    bool one_each;  /* there is one phase, and at most one piece for each peer and direction */
+    bool pipelined;          /* even a modest load gets several rounds */
+    bool one_piece_per_peer; /* there is one phase, and at most one piece for each peer and
+                                direction */
 
     phase *phases; /* the latest first */
     int64_t room;  /* left in the last round, which small phases share */

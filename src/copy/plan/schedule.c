@@ -113,7 +113,7 @@ static piece_list copy_of(piece_list all, pool *memory)
 static bool make_transfers(piece_stage *self, direction way, piece_list all, const int64_t *rounds)
 {
     pool *const memory = &self->plan->memory;
-    if (!self->one_each && all.count > 1)
+    if (!self->one_piece_per_peer && all.count > 1)
         qsort(all.pieces, (size_t)all.count, sizeof(piece *), by_transfer);
     int64_t peers = all.count > 0;
     for (int64_t i = 1; i < all.count; i++)
@@ -135,7 +135,7 @@ static bool make_transfers(piece_stage *self, direction way, piece_list all, con
         }
         transfers[count] = made;
         lists[count] = of_peer;
-        transfers[count].same_data = self->one_each && way == SENT && count > 0 &&
+        transfers[count].same_data = self->one_piece_per_peer && way == SENT && count > 0 &&
                                      same_data(of_peer.pieces[0], lists[count - 1].pieces[0]);
         for (int64_t i = first; i < end; i++)
             all.pieces[i]->transfer = &transfers[count];
@@ -162,9 +162,10 @@ piece_stage *plait_piece_stage_new(plait_plan *plan)
 bool plait_schedule(piece_stage *self, const piece_list found[2], const int64_t *rounds)
 {
     pool *const memory = &self->plan->memory;
-    self->deliveries = self->one_each ? found[RECEIVED] : copy_of(found[RECEIVED], memory);
+    self->deliveries =
+        self->one_piece_per_peer ? found[RECEIVED] : copy_of(found[RECEIVED], memory);
     self->sections = plait_pool_take(memory, self->section_count, sizeof *self->sections);
-    if ((!self->one_each && !self->deliveries.pieces) || !self->sections)
+    if ((!self->one_piece_per_peer && !self->deliveries.pieces) || !self->sections)
         return false;
     for (direction way = SENT; way <= RECEIVED; way++)
         if (!make_transfers(self, way, found[way], rounds ? &rounds[way] : NULL))
@@ -174,7 +175,7 @@ bool plait_schedule(piece_stage *self, const piece_list found[2], const int64_t 
         if (!each->under_way.pieces)
             return false;
     }
-    if (!self->one_each)
+    if (!self->one_piece_per_peer)
         qsort(self->deliveries.pieces, (size_t)self->deliveries.count, sizeof(piece *),
               by_first_round);
     self->most_sources = 1;

@@ -7,7 +7,8 @@
 bool plait_stage_is_short(const piece_stage *self)
 {
     const phase *const only = self->phases;
-    if (!self->one_each || self->stage.rounds != 1 || !only || only->banded || only->combines)
+    if (!self->one_piece_per_peer || self->stage.rounds != 1 || !only || only->banded ||
+        only->combines)
         return false;
     int64_t bytes = self->stage.bytes_kept;
     for (direction way = SENT; way <= RECEIVED; way++)

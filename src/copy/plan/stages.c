@@ -6,7 +6,7 @@
  * can then unpack while the sender packs. */
 static int64_t round_size(const piece_stage *self, int64_t load)
 {
-    if (!self->pipelined || !self->one_each)
+    if (!self->pipelined || !self->one_piece_per_peer)
         return self->round_bytes;
     return min64(self->round_bytes, max64(LEAST_NODE_ROUND, load / PIPELINE_DEPTH));
 }
@@ -83,7 +83,7 @@ static bool schedule_found(piece_stage *self, bool pairwise)
     for (direction way = SENT; way <= RECEIVED; way++)
         found[way] = (piece_list){self->found[way].items, self->found[way].count};
     /* Contributions must arrive together. */
-    if (pairwise && only && self->one_each && only->rounds > 1 && !only->combines &&
+    if (pairwise && only && self->one_piece_per_peer && only->rounds > 1 && !only->combines &&
         !plait_schedule_pairwise(self, found))
         return false;
     if (!plait_schedule(self, found, NULL))

@@ -215,7 +215,7 @@ static int64_t heaviest_load(const search *self)
 {
     const end *const ends = self->ends;
     const int64_t slices = self->phase->slices;
-    const int copies = self->found->one_each || ends[TARGET].role == SLABS
+    const int copies = self->found->one_piece_per_peer || ends[TARGET].role == SLABS
                            ? 1
                            : plait_dist_duplicates(ends[TARGET].dist);
     const int terms =
@@ -311,11 +311,11 @@ static bool add_phase(piece_stage *found, move_phase wanted, bool alone)
                          kept,
                          {end_of(plan, kept, SOURCE), end_of(plan, kept, TARGET)}};
     const bool grids = dist_is_grid(self.ends[SOURCE].dist) && dist_is_grid(self.ends[TARGET].dist);
-    found->one_each = grids && alone;
+    found->one_piece_per_peer = grids && alone;
     describe_phase(&self, &bound_move_at(plan, wanted.phase.move)->move);
     plait_stage_add_phase(found, &kept->phase, heaviest_load(&self), grids);
     kept->phase.chunk_width = chunk_width(&self);
-    if (found->one_each)
+    if (found->one_piece_per_peer)
         allow_direct(&self);
     return find_pieces(&self, SOURCE) && find_pieces(&self, TARGET);
 }

@@ -112,7 +112,7 @@ static bool add_phase(piece_stage *found, const tensor_list *given, int move)
                                        STREAMED_TARGET / size_of(ends[TARGET]->type)};
     plait_stage_add_phase(found, search.phase,
                           max64(largest[SOURCE].entries, largest[TARGET].entries), true);
-    if (found->one_each)
+    if (found->one_piece_per_peer)
         allow_direct(&search, ends[TARGET], largest);
     for (search.side = SOURCE; search.side <= TARGET; search.side++) {
         search.own = plait_tensor_box_of(ends[search.side], found->plan->given.rank);
@@ -125,7 +125,7 @@ static bool add_phase(piece_stage *found, const tensor_list *given, int move)
 static bool find_pieces(piece_stage *found, const void *arguments)
 {
     const tensor_list *const given = arguments;
-    found->one_each = given->count == 1;
+    found->one_piece_per_peer = given->count == 1;
     for (int move = 0; move < given->count; move++)
         if (!add_phase(found, given, move))
             return false;
