@@ -85,8 +85,8 @@ static bool keeps_its_promise(void *state)
 {
     const pair *const p = state;
     const plait_mesh *const old = p->dst.mesh;
-    plait_mesh *const mesh = plait_mesh_sketch(mesh_size(old), 0, plait_mesh_rows(old),
-                                               plait_mesh_cols(old), old->order, p->members);
+    plait_mesh *const mesh = plait_mesh_offline(mesh_size(old), 0, plait_mesh_rows(old),
+                                                plait_mesh_cols(old), old->order, p->members);
     plait_relabelling again;
     bench_must(plait_relabel(p->src, plait_dist_on(p->dst, mesh), PLAIT_DOUBLE, NULL, &again));
     plait_mesh_free(mesh);
@@ -101,8 +101,8 @@ static void race(size_t kind, int side)
     if (!bench_wanted(which))
         return;
     pair p = {.members = bench_allocate((size_t)(side * side) * sizeof(int))};
-    kinds[kind].make(plait_mesh_sketch(side * side, 0, side, side, PLAIT_ROW_MAJOR, NULL),
-                     plait_mesh_sketch(side * side, 0, side, side, PLAIT_COL_MAJOR, NULL), &p);
+    kinds[kind].make(plait_mesh_offline(side * side, 0, side, side, PLAIT_ROW_MAJOR, NULL),
+                     plait_mesh_offline(side * side, 0, side, side, PLAIT_COL_MAJOR, NULL), &p);
     bench_contestant alone = {.name = "relabel",
                               .role = BENCH_PLAIT,
                               .state = &p,

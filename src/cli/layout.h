@@ -27,7 +27,7 @@ static inline bool is_tensor(const layout *self)
 
 /* Reads one layout, or a source and a target, which may leave out what it has in common with the
  * source. `in_job`, the call is collective over MPI_COMM_WORLD and fails alike on all ranks;
- * otherwise the meshes are sketches. `read` starts zeroed. After a failure, spec.slip says where,
+ * otherwise the meshes are offline. `read` starts zeroed. After a failure, spec.slip says where,
  * if one of the texts is at fault. */
 plait_status read_layouts(int count, char *const *texts, bool in_job, layout *read);
 void free_layout(layout *self);

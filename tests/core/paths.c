@@ -108,7 +108,9 @@ static void the_worked_example(MPI_Comm comm)
     char text[400] = "";
     expect_ok(plait_plan_copy(a, b, &plan));
     plait_plan_describe(plan, text, sizeof text);
-    expect_that(strstr(text, "exchange: sends 16 bytes in 1 messages to 1 peers, receives 16 bytes from 1, keeps 16"), "%s", text);
+    expect_that(strstr(text, "exchange: sends 16 bytes in 1 messages to 1 peers, receives 16 bytes "
+                             "from 1, keeps 16"),
+                "%s", text);
     plait_plan_free(plan);
     FREE_ARRAYS(&a, &b);
     plait_mesh_free(mesh);

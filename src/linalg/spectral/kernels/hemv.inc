@@ -43,7 +43,7 @@ static inline VECTOR NAME(mask)(int64_t first)
     return AT(steps + PLAIT_PADDING - first);
 }
 
-INLINED void NAME(real_rows)(NAME(group) *g, int64_t i, bool updating, bool on_diagonal)
+INLINED void NAME(real_rows)(NAME(group) * g, int64_t i, bool updating, bool on_diagonal)
 {
     const VECTOR x = AT(g->x + i);
     const VECTOR v = updating ? AT(g->v + i) : x, w = updating ? AT(g->w + i) : x;
@@ -63,7 +63,7 @@ INLINED void NAME(real_rows)(NAME(group) *g, int64_t i, bool updating, bool on_d
     AT(g->y + i) = y;
 }
 
-INLINED void NAME(real_group)(NAME(group) *g, int64_t order, bool updating)
+INLINED void NAME(real_group)(NAME(group) * g, int64_t order, bool updating)
 {
     UNROLLED for (int j = 0; j < PLAIT_COLUMN_GROUP; j++)
     {
@@ -144,7 +144,8 @@ static void NAME(complex_hemv)(const plait_column_groups *a, const void *x, void
         const int64_t g = a->backward ? a->count - 1 - turn : turn;
         for (int j = 0; j < PLAIT_COLUMN_GROUP; j += 2) {
             const REAL *pair = (const REAL *)a->data + 2 * (g * PLAIT_COLUMN_GROUP + j) * a->ld;
-            NAME(complex_pair)(pair, 2 * a->ld, 2 * a->order, 2 * (a->first + g * a->period + j), x, y);
+            NAME(complex_pair)
+            (pair, 2 * a->ld, 2 * a->order, 2 * (a->first + g * a->period + j), x, y);
         }
     }
 }
