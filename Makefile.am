@@ -30,7 +30,7 @@ TESTS =
 LARGE_TESTS =
 EXAMPLES =
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md
 
 include src/core.am
 include src/copy/copy.am

@@ -10,6 +10,11 @@ shift
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
+# A copy that the stand-in handed back would time ScaLAPACK against itself.
+case $1 in
+*/copies | */shapes) export PLAIT_HAND_BACK="${PLAIT_HAND_BACK:-0}" ;;
+esac
+
 ranks=${RANKS:-2}
 if [ "$setting" = threads ]; then
     export OMP_NUM_THREADS="$ranks" OMPI_MCA_hwloc_base_binding_policy=none
