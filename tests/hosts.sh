@@ -38,6 +38,7 @@ check "ranks are dealt to hosts in order" \
     is_laid_out 3,1,2 'host1:3 host1:3 host1:3 host2:1 host3:2 host3:2'
 check "a link has the rate that is asked for" has_rate
 
+# Plans that only send are left out: over TCP their sends complete, so no rank has cause to fail.
 while read -r sizes programs; do
     for program in $programs; do
         run=trials
@@ -45,7 +46,8 @@ while read -r sizes programs; do
         check "$program on hosts of $sizes ranks" "$run" "$sizes" "$program"
     done
 done <<'LIST'
-1,1 tests/core/moves tests/core/threads tests/core/order tests/map/moves:moves_match
+1,1 tests/core/moves tests/core/threads tests/map/moves:moves_match
+1,1 tests/core/order:opposite_orders tests/core/order:a_plan_against tests/core/order:rebinding
 1,1 examples/conjugate_gradients
 3,1 tests/core/moves tests/core/plans tests/io/round_trips examples/cholesky
 1,3,2 tests/core/moves tests/map/moves examples/stencil_halo

@@ -274,7 +274,7 @@ static void read_kind(scanner *in, layout_spec *spec)
 
 static bool is_seen(const byte *seen, int rank)
 {
-    return seen[rank / CHAR_BIT] >> (unsigned)(rank % CHAR_BIT) & 1U;
+    return (unsigned)seen[rank / CHAR_BIT] >> (unsigned)(rank % CHAR_BIT) & 1U;
 }
 
 /* The ranks that were left out are the lowest that are not among the `count` before. Returns how

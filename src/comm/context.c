@@ -13,7 +13,8 @@ const plait_options plait_default_options = {.scratch_limit = 32L * MIB,
 
 /* These change only under the process's lock, or in MPI_Finalize. */
 static context *registry; /* the contexts that still have MPI handles */
-static context *aborted;  /* never freed, since MPI may still use their buffers */
+/* Never freed, since MPI may still use their buffers. Volatile, as only leak checkers read it. */
+static context *volatile aborted;
 static int context_key = MPI_KEYVAL_INVALID;
 static int key_users; /* the attributes, the calls that may set one, and MPI_Finalize */
 static bool finalize_is_watched, finalizing;
