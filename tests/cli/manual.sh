@@ -27,7 +27,7 @@ mentions() {
 names_exist() {
     ! grep -ohE '\bplait_[a-z0-9_]+\*?' "$srcdir"/README*.md "$srcdir"/docs/*.md 2>/dev/null |
         grep -v '_\*\?$' | tr -d '*' | sort -u |
-        grep -vxFf <(grep -rohE '\bplait_[a-z0-9_]+' "$srcdir"/{include,src})
+        grep -vxFf <(grep -rohE '\bplait_[a-z0-9_]+' "$srcdir"/{include,src,bindings})
 }
 
 links_lead_somewhere() {

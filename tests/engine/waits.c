@@ -105,6 +105,7 @@ static void run_rank(void)
     simulated_rank *const self = &job.ranks[job.current];
     const plait_plan *const plan = &self->plan->plan;
     execution at = {&self->context, .tag = TAG_RUN, .plan_tag = TAG_RUN, .buffer = unused_buffer};
+    job.advanced = true; /* by starting, even if its first wait blocks */
     /* A rank may be in its second run while others are still in their first. */
     for (int64_t i = 0; i < 2 * plan->stages.count; i++) {
         stage *const next = stage_at(plan, i % plan->stages.count);

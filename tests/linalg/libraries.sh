@@ -18,12 +18,12 @@ acts_out() {
 
 # preloading LIBRARY STEP...
 preloading() {
-    launch -n 1 env -u OMP_NUM_THREADS LD_PRELOAD="$1" tests/linalg/which_blas "${@:2}"
+    launch -n 1 env -u OMP_NUM_THREADS LD_PRELOAD="$1 ${LD_PRELOAD-}" tests/linalg/which_blas "${@:2}"
 }
 
 # passes_on_reference PROGRAM PATTERN: with a third of its cases.
 passes_on_reference() {
-    SOAK=${SOAK:-0.3} LD_PRELOAD="${reference[*]}" "tests/linalg/$1" "$2"
+    SOAK=${SOAK:-0.3} LD_PRELOAD="${reference[*]} ${LD_PRELOAD-}" "tests/linalg/$1" "$2"
 }
 
 passes_over_wide_integers() {

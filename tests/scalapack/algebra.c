@@ -130,7 +130,7 @@ static void compare_one_call(MPI_Comm comm, int context, test_call got, uint64_t
 static void results_match(MPI_Comm comm)
 {
     const char *soak = getenv("SOAK");
-    const int rounds = (size_of(comm) <= 2 ? 8 : 1) * (soak ? 10 : 1);
+    const double rounds = (size_of(comm) <= 2 ? 8 : 1) * (soak ? strtod(soak, NULL) : 1);
     uint64_t seed = (uint64_t)size_of(comm);
     for (int round = 0; round < rounds; round++)
         for (const routine_entry *r = routines; r < routines + routine_count; r++) {

@@ -164,7 +164,9 @@ static void what_was_freed_is_an_error(MPI_Comm comm)
     scene s = open_scene(comm);
     plait_boxes *brief = NULL;
     expect_ok(plait_boxes_slabs(s.mesh, 3, cube, 0, &brief));
-    const plait_tensor wrap = plait_tensor_wrap(brief, PLAIT_DOUBLE, s.a.data, s.a.strides);
+    double own[12 * 10 * 8]; /* a plan does not keep what is wrapped */
+    const plait_tensor wrap = plait_tensor_wrap(brief, PLAIT_DOUBLE, own, (int64_t[]){80, 8, 1});
+    visit(wrap, true);
     plait_plan *plan = NULL;
     expect_ok(plait_plan_tensor_copy(wrap, s.b, &plan));
     plait_boxes_free(brief);
