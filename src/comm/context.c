@@ -54,6 +54,15 @@ static void disown_in_child(void)
     }
 }
 
+static void keep_if_aborted(context *self)
+{
+    if (!self->waiter.aborted)
+        return;
+    self->users++; /* so that it is listed only once */
+    self->next = aborted;
+    aborted = self;
+}
+
 static void destroy(context *self)
 {
     plait_process_lock();
@@ -62,10 +71,7 @@ static void destroy(context *self)
         place = &(*place)->next;
     if (*place)
         *place = self->next;
-    if (self->waiter.aborted) {
-        self->next = aborted;
-        aborted = self;
-    }
+    keep_if_aborted(self);
     plait_process_unlock();
 
     if (self->waiter.aborted) {
@@ -125,9 +131,12 @@ static int on_finalize(MPI_Comm comm, int key, void *attribute, void *unused)
     MPI_Comm_get_attr(MPI_COMM_WORLD, context_key, &of_world, &found);
     if (found)
         MPI_Comm_delete_attr(MPI_COMM_WORLD, context_key);
-    for (; registry; registry = registry->next) {
-        free_handles(registry);
-        registry->profile = NULL;
+    while (registry) {
+        context *const self = registry;
+        registry = self->next;
+        free_handles(self);
+        self->profile = NULL;
+        keep_if_aborted(self);
     }
     key_users = 1; /* the attributes that are left no longer need it */
     release_key();
