@@ -44,6 +44,7 @@ static void run_in_opposite_orders(MPI_Comm comm, int64_t first_size, int64_t se
                                       : in_blocks(mesh, n, n, 4),
                                1 + i);
     }
+    MPI_Barrier(comm); /* or the abort could reach a rank that is still planning */
     const int first = rank_in(comm) % 2;
     expect_wrong_order(plait_run(both[first].plan));
     expect_wrong_order(plait_run(both[!first].plan));
@@ -98,6 +99,7 @@ static void a_collective_against_messages_fails(MPI_Comm comm)
     planned both[] = {
         plan_between(cyclic, plait_multiscalar(mesh, PLAIT_ALL, PLAIT_ALL, 40, 40), 1),
         plan_between(cyclic, in_blocks(mesh, 40, 40, 4), 2)};
+    MPI_Barrier(comm);
     expect_wrong_order(plait_run(both[rank_in(comm) == 2].plan));
     close_pair(both);
     plait_mesh_free(mesh);
