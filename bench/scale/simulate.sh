@@ -47,6 +47,6 @@ seq -f "node%g:$each" "$nodes" >hosts
 PLAIT_SHARED_MEMORY=0 exec smpirun -np "$ranks" -platform cluster.xml -hostfile hosts \
     --log=root.thres:error --cfg=smpi/simulate-computation:no --cfg=smpi/coll-selector:ompi \
     --cfg=smpi/allgatherv:default \
-    --cfg=smpi/barrier:ompi_recursivedoubling \
+    --cfg=smpi/barrier:ompi_recursivedoubling --cfg=smpi/iprobe:0 \
     --cfg=smpi/bw-factor:0:1 --cfg=smpi/lat-factor:0:1 --cfg=network/crosstraffic:0 \
     --cfg=smpi/os:0:3e-7:0 --cfg=smpi/ois:0:3e-7:0 --cfg=smpi/or:0:3e-7:0 ./cluster "$@"
