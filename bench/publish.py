@@ -34,7 +34,7 @@ def section(goals: list[Goal], cases: list[Case]) -> str:
 
 def headline(cases: list[Case]) -> str:
     rows = [
-        [place, each.goal.work, each.goal.against, f"{each.mean:.1f}x", f"{each.worst:.1f}x"]
+        [place, each.goal.work, each.goal.against, f"{each.mean:.2f}x", f"{each.worst:.2f}x"]
         for place, goals in (("One host", ONE_HOST), ("Two hosts", TWO_HOSTS))
         for each in outcomes((goal for goal in goals if goal.headline), cases)
     ]
