@@ -10,7 +10,7 @@ from pathlib import Path
 
 from chart import chart
 from goals import ONE_HOST, SECTIONS, TWO_HOSTS, Goal, outcomes
-from rows import Case, read_cases
+from rows import Case, read_cases, report_wrong_results
 
 SOURCE = Path(__file__).resolve().parent.parent
 TABLE = re.compile(r"(<!-- figures: ([a-z-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -45,8 +45,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="+", help="files written with --rows")
     cases = read_cases(parser.parse_args().rows)
-    if any(case.figures["wrong"] for case in cases):
-        parser.error("the rows have a wrong result")
+    if not report_wrong_results(cases):
+        parser.error("the rows have a wrong result of plait's")
     tables = {name: section(goals, cases) for name, goals in SECTIONS.items()}
     tables["headline"] = headline(cases)
     for page in (SOURCE / "README.md", SOURCE / "docs/performance.md"):

@@ -41,7 +41,21 @@ def read_cases(paths: Iterable[str]) -> list[Case]:
                 case.figures[metric][contestant] = float(value)
                 if metric == "seconds":
                     case.figures["wrong"].pop(contestant, None)
+                elif metric == "wrong":
+                    case.figures["seconds"].pop(contestant, None)
     return list(cases.values())
+
+
+def report_wrong_results(cases: Iterable[Case]) -> bool:
+    """Names each. Returns whether all are of peers, which then have no part in a ratio."""
+    only_peers = True
+    for case in cases:
+        for contestant in case.figures["wrong"]:
+            is_peer = case.roles[contestant] == "peer"
+            only_peers &= is_peer
+            title = "Left out, for its wrong result" if is_peer else "WRONG RESULT"
+            print(f"{title}: {contestant} in {case.setting}, {case.table}/{case.name}")
+    return only_peers
 
 
 def geometric_mean(values: Collection[float]) -> float:

@@ -19,7 +19,7 @@ typedef struct bench_option {
 void bench_need_thread_level(int level);
 /* Starts MPI and reads the command line; --help describes it. */
 void bench_begin(int argc, char **argv, const bench_option *options, int option_count);
-/* Ends MPI. Returns the exit status, which is not 0 if any result was wrong. */
+/* Ends MPI. Returns the exit status, which is not 0 if a result was wrong, save a peer's. */
 int bench_end(void);
 
 int bench_rank(void);
@@ -38,7 +38,7 @@ bool bench_wanted(bench_case which);
 
 typedef enum {
     BENCH_PLAIT,
-    BENCH_PEER, /* plait is compared with the fastest of these */
+    BENCH_PEER, /* plait is compared with the fastest of these that is right */
     BENCH_LIMIT /* what the hardware allows, such as a memcpy */
 } bench_role;
 

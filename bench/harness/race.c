@@ -135,7 +135,7 @@ static void report(bench_case which, const lane *l, double peer, double limit)
     const bench_contestant *c = l->contestant;
     if (!l->right) {
         session_record(which, c->name, c->role, "wrong", 1);
-        printf("  %-16s WRONG RESULT\n", c->name);
+        printf("  %-16s WRONG RESULT%s\n", c->name, c->role == BENCH_PEER ? ", left out" : "");
         return;
     }
     session_record(which, c->name, c->role, "seconds", c->seconds);
@@ -169,7 +169,7 @@ void bench_race(bench_case which, bench_contestant *contestants, int count)
         bench_contestant *contestant = lanes[i].contestant;
         if (lanes[i].right)
             contestant->seconds = median(lanes[i].times, lanes[i].turns);
-        else
+        else if (contestant->role != BENCH_PEER)
             session_mark_wrong();
         if (contestant->tear_down)
             contestant->tear_down(contestant->state);
