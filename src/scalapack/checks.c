@@ -108,7 +108,7 @@ static void report(const char *routine_name, int context, int info, const char *
     __typeof__(PB_Cabort) *give_up = ORIGINAL_FUNCTION(PB_Cabort);
 
     /* MKL's own PB_Cwarn prints nothing, so only the program's is trusted with the message. */
-    const provenance handler = warn ? plait_provenance_of((any_function *)warn) : IN_SCALAPACK;
+    const provenance handler = warn ? plait_provenance_of((plait_function *)warn) : IN_SCALAPACK;
     if (handler != IN_PROGRAM)
         (void)fprintf(stderr, "plait: %s: %s\n", name, reason);
     const bool can_pass_integers = plait_original() && !plait_original()->has_64_bit_integers;

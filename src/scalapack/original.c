@@ -1,11 +1,8 @@
 /* Follows the loader's own order: first the objects that all can see, then the caller's. */
 #include "original.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 
 /* It is in every ScaLAPACK and is not replaced, so it tells where the originals are. */
@@ -16,23 +13,10 @@ static original known[MOST_ORIGINALS];
 static int known_count;
 static _Thread_local const original *current;
 
-static any_function *as_function(void *address)
-{
-    any_function *function = NULL;
-    memcpy(&function, &address, sizeof function);
-    return function;
-}
-
 static Dl_info object_at(const void *address)
 {
     Dl_info object;
     return address && dladdr(address, &object) ? object : (Dl_info){0};
-}
-
-/* The handle keeps the object loaded. */
-static void *open_loaded(const char *file)
-{
-    return file && *file ? dlopen(file, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 }
 
 static void *look_up(void *scope, const char *name)
@@ -41,18 +25,18 @@ static void *look_up(void *scope, const char *name)
     return address || !scope ? address : dlsym(scope, name);
 }
 
-static any_function *function_in(void *scope, const char *name, any_function *linked)
+static plait_function *function_in(void *scope, const char *name, plait_function *linked)
 {
-    return linked ? linked : as_function(look_up(scope, name));
+    return linked ? linked : plait_as_function(look_up(scope, name));
 }
 
-static any_function *gridinfo_in(void *scope)
+static plait_function *gridinfo_in(void *scope)
 {
-    return function_in(scope, "Cblacs_gridinfo", (any_function *)Cblacs_gridinfo);
+    return function_in(scope, "Cblacs_gridinfo", (plait_function *)Cblacs_gridinfo);
 }
 
 /* Asked about no grid, the BLACS write -1, and so show how wide their integers are. */
-static bool writes_64_bits(any_function *gridinfo)
+static bool writes_64_bits(plait_function *gridinfo)
 {
     typedef void wide_gridinfo(intptr_t, int64_t *, int64_t *, int64_t *, int64_t *);
     int64_t answers[4] = {0};
@@ -63,9 +47,9 @@ static bool writes_64_bits(any_function *gridinfo)
 /* The lock is held. Takes over the handle. */
 static const original *original_in(void *scope)
 {
-    any_function *gridinfo = gridinfo_in(scope);
+    plait_function *gridinfo = gridinfo_in(scope);
     int i = 0;
-    while (i < known_count && (any_function *)known[i].gridinfo != gridinfo)
+    while (i < known_count && (plait_function *)known[i].gridinfo != gridinfo)
         i++;
     if (!gridinfo || i == MOST_ORIGINALS || i < known_count) {
         if (scope)
@@ -75,45 +59,26 @@ static const original *original_in(void *scope)
     known[known_count++] =
         (original){.number = i,
                    .scope = scope,
-                   .library = open_loaded(object_at(look_up(scope, landmark)).dli_fname),
+                   .library = plait_open_loaded(object_at(look_up(scope, landmark)).dli_fname),
                    .has_64_bit_integers = writes_64_bits(gridinfo),
                    .is_mkl = look_up(scope, "PDLASET") != NULL, /* no other has that spelling */
                    .gridinfo = (__typeof__(Cblacs_gridinfo) *)gridinfo,
                    .get = (__typeof__(blacs_get_) *)function_in(scope, "blacs_get_",
-                                                                (any_function *)blacs_get_)};
+                                                                (plait_function *)blacs_get_)};
     return &known[i];
 }
 
-typedef struct object_search {
-    int to_skip;
-    char file[4096];
-} object_search;
-
-static int note_file(struct dl_phdr_info *object, size_t size, void *context)
-{
-    (void)size;
-    object_search *search = context;
-    if (search->to_skip-- > 0)
-        return 0;
-    (void)snprintf(search->file, sizeof search->file, "%s", object->dlpi_name);
-    return 1;
-}
-
 /* An object that sees both the BLACS and a ScaLAPACK, which must be `wanted` unless that is NULL.
- * Each is opened after the walk, which holds a lock of the loader's. */
+ */
 static void *any_scope_with(const void *wanted)
 {
-    for (int index = 1;; index++) {
-        object_search search = {.to_skip = index};
-        if (!dl_iterate_phdr(note_file, &search))
-            return NULL;
-        void *scope = open_loaded(search.file);
-        const void *found = scope && gridinfo_in(scope) ? look_up(scope, landmark) : NULL;
+    plait_object_walk walk = {0};
+    for (void *scope; (scope = plait_open_next_object(&walk)); dlclose(scope)) {
+        const void *found = gridinfo_in(scope) ? look_up(scope, landmark) : NULL;
         if (found && (!wanted || found == wanted))
             return scope;
-        if (scope)
-            dlclose(scope);
     }
+    return NULL;
 }
 
 /* The caller may not see the BLACS: MKL's ScaLAPACK leaves their choice to whoever loads it, and a
@@ -122,7 +87,7 @@ static const original *original_of(const void *caller)
 {
     if (gridinfo_in(NULL))
         return original_in(NULL);
-    void *scope = open_loaded(object_at(caller).dli_fname);
+    void *scope = plait_open_loaded(object_at(caller).dli_fname);
     const void *callers_scalapack = look_up(scope, landmark);
     const original *found = original_in(scope);
     if (!found && current && !callers_scalapack)
@@ -157,22 +122,23 @@ const original *plait_original(void)
     return current;
 }
 
-any_function *plait_original_routine(const char *name)
+plait_function *plait_original_routine(const char *name)
 {
     /* The next in the loader's order may be another library that stands in for ScaLAPACK. */
     void *address = current->scope ? NULL : dlsym(RTLD_NEXT, name);
     if (!address && current->library)
         address = dlsym(current->library, name);
-    return object_at(address).dli_fbase == object_at(landmark).dli_fbase ? NULL
-                                                                         : as_function(address);
+    return object_at(address).dli_fbase == object_at(landmark).dli_fbase
+               ? NULL
+               : plait_as_function(address);
 }
 
-any_function *plait_original_function(const char *name, any_function *linked)
+plait_function *plait_original_function(const char *name, plait_function *linked)
 {
     return function_in(current ? current->scope : NULL, name, linked);
 }
 
-provenance plait_provenance_of(any_function *function)
+provenance plait_provenance_of(plait_function *function)
 {
     void *address = NULL;
     memcpy(&address, &function, sizeof address);

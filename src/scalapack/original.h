@@ -5,13 +5,12 @@
 #ifndef PLAIT_SCALAPACK_ORIGINAL_H
 #define PLAIT_SCALAPACK_ORIGINAL_H
 
+#include "base/loaded_objects.h"
 #include "blacs.h"
 
 #include <stdbool.h>
 
 enum { MOST_ORIGINALS = 4 };
-
-typedef void any_function(void);
 
 typedef struct original {
     int number; /* less than MOST_ORIGINALS */
@@ -27,16 +26,16 @@ bool plait_find_original(const void *caller);
 const original *plait_original(void);
 
 /* What the program would have called without the stand-in, or NULL. */
-any_function *plait_original_routine(const char *name);
+plait_function *plait_original_routine(const char *name);
 
 /* A function that the stand-in does not replace, or NULL. `linked` is the linker's choice. */
-any_function *plait_original_function(const char *name, any_function *linked);
+plait_function *plait_original_function(const char *name, plait_function *linked);
 #define ORIGINAL_FUNCTION(name)                                                                    \
-    ((__typeof__(name) *)plait_original_function(#name, (any_function *)(name)))
+    ((__typeof__(name) *)plait_original_function(#name, (plait_function *)(name)))
 
 /* Whether the function is known to be ScaLAPACK's own, or known to be the program's. */
 typedef enum { IN_SCALAPACK, IN_PROGRAM, IN_EITHER } provenance;
-provenance plait_provenance_of(any_function *function);
+provenance plait_provenance_of(plait_function *function);
 
 /* Weak references load without a definition, yet make a program export a static BLACS. */
 #pragma weak Cblacs_gridinfo

@@ -4,9 +4,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#ifdef __ELF__
-#include <link.h>
-#endif
 
 #ifndef BLAS_FILES
 #define BLAS_FILES
@@ -25,18 +22,11 @@ static void *programs_own, *configured[FILE_COUNT];
 /* The program's BLAS has 64-bit integers, so the configured LAPACK must not reach it by name. */
 static bool global_blas_is_wide;
 
-static plait_function *as_function(void *address)
-{
-    plait_function *function = NULL;
-    memcpy(&function, &address, sizeof function);
-    return function;
-}
-
 /* Asks for the largest of n entries, where n is 1 in 32 bits, and not positive in 64. */
 static bool has_32_bit_integers(void *handle)
 {
     typedef int index_of_largest(const void *n, const double *x, const void *step);
-    index_of_largest *idamax = (index_of_largest *)as_function(dlsym(handle, "idamax_"));
+    index_of_largest *idamax = (index_of_largest *)plait_as_function(dlsym(handle, "idamax_"));
     const bool little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
     _Alignas(int64_t) const int32_t n[2] = {little_endian ? 1 : 0, little_endian ? -1 : 1};
     _Alignas(int64_t) const int32_t step[2] = {1, 0};
@@ -53,34 +43,12 @@ static int merit_of(void *handle)
     return 1 + (dlsym(handle, "dpotrf_") ? 1 : 0) + (dlsym(handle, "pdgemm_") ? 2 : 0);
 }
 
-#ifdef __ELF__
-
-typedef struct object_search {
-    int to_skip;
-    char name[4096];
-} object_search;
-
-static int copy_name(struct dl_phdr_info *object, size_t size, void *context)
-{
-    (void)size;
-    object_search *search = context;
-    if (search->to_skip-- > 0)
-        return 0;
-    snprintf(search->name, sizeof search->name, "%s", object->dlpi_name);
-    return 1;
-}
-
-/* Python and other hosts of plug-ins load libraries out of each other's sight. The names are
- * fetched one by one, because dlopen inside dl_iterate_phdr can deadlock with another thread's. */
 static void *best_private_blas(void)
 {
     void *best = NULL;
     int best_merit = 0;
-    for (int index = 1;; index++) {
-        object_search search = {.to_skip = index};
-        if (!dl_iterate_phdr(copy_name, &search))
-            return best;
-        void *handle = dlopen(search.name, RTLD_LAZY | RTLD_NOLOAD);
+    plait_object_walk walk = {0};
+    for (void *handle; (handle = plait_open_next_object(&walk));) {
         const int merit = merit_of(handle);
         void *unwanted = merit > best_merit ? best : handle;
         if (merit > best_merit) {
@@ -90,16 +58,8 @@ static void *best_private_blas(void)
         if (unwanted)
             dlclose(unwanted);
     }
+    return best;
 }
-
-#else
-
-static void *best_private_blas(void)
-{
-    return NULL;
-}
-
-#endif
 
 static void *find_programs_own(void)
 {
@@ -163,15 +123,14 @@ plait_function *plait_blas_routine(const char *name)
         fprintf(stderr, "plait: the BLAS and LAPACK in use have no routine %s\n", name);
         abort();
     }
-    return as_function(address);
+    return plait_as_function(address);
 }
 
 plait_function *plait_blas_extension(const char *name)
 {
     Dl_info holder;
     void *gemm = address_of("dgemm_");
-    void *handle =
-        gemm && dladdr(gemm, &holder) ? dlopen(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *handle = gemm && dladdr(gemm, &holder) ? plait_open_loaded(holder.dli_fname) : NULL;
     /* The loader does not know the program itself by its name. */
-    return as_function(dlsym(handle ? handle : RTLD_DEFAULT, name));
+    return plait_as_function(dlsym(handle ? handle : RTLD_DEFAULT, name));
 }

@@ -15,10 +15,10 @@
 #ifndef PLAIT_LINALG_LIBRARY_H
 #define PLAIT_LINALG_LIBRARY_H
 
+#include "base/loaded_objects.h"
+
 #include <plait.h>
 #include <stdatomic.h>
-
-typedef void plait_function(void);
 
 /* Fails, with advice, if there is no BLAS or no LAPACK. Every job begins with this. */
 plait_status plait_blas_open(void);

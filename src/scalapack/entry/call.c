@@ -89,9 +89,9 @@ void plait_return_real(const call *c, parameter p, int64_t index, double value)
 /* The routine whose original this thread is in. Originals call themselves by their other names. */
 static _Thread_local const routine *handed_back;
 
-any_function *plait_original_of(symbol *called)
+plait_function *plait_original_of(symbol *called)
 {
-    any_function **found = &called->originals[plait_original()->number];
+    plait_function **found = &called->originals[plait_original()->number];
     if (!*found)
         *found = plait_original_routine(called->link_name);
     return *found;
@@ -106,7 +106,7 @@ bool plait_has_original(const call *c)
 #define EIGHT_FROM(a) (a)[0], (a)[1], (a)[2], (a)[3], (a)[4], (a)[5], (a)[6], (a)[7]
 
 /* Every argument takes one word, and a function never sees those past its own. */
-void plait_call_original(any_function *function, int count, void *const *arguments)
+void plait_call_original(plait_function *function, int count, void *const *arguments)
 {
     typedef void widest(EIGHT_TYPES, EIGHT_TYPES, EIGHT_TYPES, EIGHT_TYPES, EIGHT_TYPES);
     void *all[MOST_ARGUMENTS];
@@ -118,7 +118,7 @@ void plait_call_original(any_function *function, int count, void *const *argumen
 
 static void hand_back(const call *c, const char *reason)
 {
-    any_function *function = plait_original_of(c->symbol);
+    plait_function *function = plait_original_of(c->symbol);
     if (!function) {
         plait_accept_status(c->symbol->name, -1,
                             plait_fail(PLAIT_ERR_ARGUMENT,

@@ -45,7 +45,7 @@ typedef struct symbol {
     const routine *routine;
     plait_type type;
     bool by_value; /* its integers are, as in the C interface */
-    any_function *originals[MOST_ORIGINALS];
+    plait_function *originals[MOST_ORIGINALS];
     struct account *account;
 } symbol;
 
@@ -62,8 +62,8 @@ void plait_enter(symbol *called, int count, void **arguments, const void *caller
 /* Whether there is an original to hand the call to: a static link leaves none. */
 bool plait_has_original(const call *c);
 /* Calls a routine with Fortran's lengths of the letters after the arguments. */
-void plait_call_original(any_function *function, int count, void *const *arguments);
-any_function *plait_original_of(symbol *called);
+void plait_call_original(plait_function *function, int count, void *const *arguments);
+plait_function *plait_original_of(symbol *called);
 
 static inline bool has_parameter(const call *c, parameter p)
 {
