@@ -1,11 +1,18 @@
-/* Memory for lists that are not arrays. */
+/* How much one rank may hold, and memory for lists that are not arrays. */
 #ifndef PLAIT_SPECTRAL_MEMORY_H
 #define PLAIT_SPECTRAL_MEMORY_H
 
 #include "linalg/job/job.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
+
+/* The largest block of a square matrix that may go to one rank: it has the entries of a share. */
+static inline int64_t plait_order_of_share(plait_dist dist)
+{
+    return (int64_t)((double)dist.rows / sqrt(plait_mesh_size(dist.mesh)));
+}
 
 /* Collective. Zeroed memory for free(), or NULL on all ranks if the job has failed. */
 static inline void *plait_allocate_lists(plait_job *job, int64_t count, size_t size)

@@ -4,6 +4,7 @@
 
 #include "linalg/factor/factor.h"
 #include "linalg/local/library.h"
+#include "linalg/spectral/memory.h"
 
 enum { LEAF = 128 };
 
@@ -98,7 +99,8 @@ static void transform(const transformation *t, plait_array whole_a, plait_array 
 
 void plait_standardise(plait_job *job, plait_pencil pencil, plait_array a, plait_array l)
 {
-    const int64_t n = a.dist.rows, leaf = plait_job_width(job, LEAF, n);
+    const int64_t n = a.dist.rows;
+    const int64_t leaf = plait_job_width(job, LEAF, plait_order_of_share(a.dist));
     /* Some BLAS kernels read a little past a matrix, so a leaf has a column to spare. */
     const plait_dist on_one_rank = plait_multiscalar(a.dist.mesh, 0, 0, leaf, leaf + 1);
     const int64_t room =

@@ -1,5 +1,6 @@
 /* What a step of the tridiagonal reduction waits for changes as the matrix shrinks: first for
  * memory, then for the cache, and between machines at last for the network alone. */
+#include "linalg/spectral/memory.h"
 #include "linalg/spectral/reduce/steps.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ enum { REAL_CORNER = 512, COMPLEX_CORNER = 256 };
 /* The orders of what is left of the matrix, from which on it is treated differently. */
 typedef struct phases {
     int64_t cached; /* updated at every step, which gains nothing for complex types */
-    int64_t corner; /* left to one rank */
+    int64_t corner; /* left to one rank, and no larger than its share */
 } phases;
 
 static int64_t cache_for_each_rank(const plait_mesh *mesh)
@@ -26,8 +27,9 @@ static int64_t cache_for_each_rank(const plait_mesh *mesh)
 }
 
 /* If the user has set the width of a panel, each late phase is a few of those. */
-static phases choose_phases(plait_job *job, plait_mesh *mesh)
+static phases choose_phases(plait_job *job, plait_dist dist)
 {
+    plait_mesh *mesh = dist.mesh;
     int64_t least[] = {cache_for_each_rank(mesh), plait_mesh_machine_ranks(mesh)};
     plait_job_combine(job, PLAIT_MIN, plait_list_on(mesh, PLAIT_INT64, 2, least));
     const int64_t ranks = plait_mesh_size(mesh), width = job->tuning.width;
@@ -41,6 +43,7 @@ static phases choose_phases(plait_job *job, plait_mesh *mesh)
         p.cached = 0;
     if (ranks == 1 || plait_chosen(job->tuning.share_panels, least[1] >= ranks))
         p.corner = 0;
+    p.corner = plait_least(p.corner, plait_order_of_share(dist));
     return p;
 }
 
@@ -74,10 +77,9 @@ static void reduce_corner(plait_job *job, plait_condensed *t, int64_t k, int64_t
 
 void plait_tridiagonalise(plait_job *job, plait_condensed *condensed)
 {
-    const phases p = choose_phases(job, condensed->matrix.dist.mesh);
-    const int64_t shared = plait_greatest(0, condensed->matrix.dist.rows - p.corner);
-    if (shared > 0)
-        plait_reduce_columns(job, condensed, shared, p.cached);
+    const phases p = choose_phases(job, condensed->matrix.dist);
+    const int64_t shared = condensed->matrix.dist.rows - p.corner;
+    plait_reduce_columns(job, condensed, shared, p.cached);
     if (p.corner > 0)
         reduce_corner(job, condensed, shared, p.cached);
 }
