@@ -40,6 +40,14 @@ typedef struct window {
     int pause;                   /* so many more blocks pass before a window is tried again */
 } window;
 
+/* Where the next additions to one column of the window go. While it is open, the `used` of their
+ * journal is out of date. */
+typedef struct cursor {
+    byte *next, *limit; /* both NULL if it is closed; any small block fits at the limit */
+    int64_t col;
+    entry_key key; /* of the column's first entry in the window */
+} cursor;
+
 typedef struct pending_get {
     factors by;
     plait_tile block;
@@ -58,6 +66,7 @@ struct plait_assembly {
     bool takes_entries; /* small blocks from this rank become keys and values */
     unsigned row_bits;  /* of a key */
     window latest;      /* where the latest small block began */
+    cursor cursor;
     /* A cell's holders are its first holder plus each of these steps. */
     int duplicates, *duplicate_steps;
     int nearest_duplicate; /* the step to the one that this rank asks */
@@ -81,6 +90,15 @@ plait_status plait_block_update(plait_assembly *self, plait_op op, const plait_i
 /* Adds or sets the entries up to the next piece, and returns how many bytes they took. */
 int64_t plait_entries_apply(const plait_assembly *self, plait_op op, const byte *from,
                             int64_t bytes);
+
+static inline void close_cursor(plait_assembly *self)
+{
+    if (!self->cursor.next)
+        return;
+    journal *const open = &self->additions[self->latest.holder];
+    open->used = self->cursor.next - open->room.data;
+    self->cursor.next = self->cursor.limit = NULL;
+}
 
 static inline journal *journals_for(const plait_assembly *self, plait_op op)
 {

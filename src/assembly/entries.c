@@ -14,7 +14,8 @@ enum {
     SMALL_AREA_OF_RANGES = 64, /* ranges make cheaper pieces than lists */
     PAUSE = 16,                /* blocks after a scattered one are taken to be scattered too */
     GROUP = 4,                 /* entries that are applied together */
-    FETCH_AHEAD = 32           /* how many entries before its turn a sum is fetched */
+    FETCH_AHEAD = 32,          /* how many entries before its turn a sum is fetched */
+    FOLLOWED_ADVANCE = 64      /* if the keys rise by less meanwhile, the hardware does that */
 };
 
 /* ---- Writing ---- */
@@ -82,9 +83,9 @@ ALWAYS_INLINE bool write_column(const window *within, const plait_indices *rows,
 }
 
 /* A block within the window needs only one journal, and no search. This gives up on any other. */
-ALWAYS_INLINE bool write_within(const plait_assembly *self, small_block block, const int64_t width,
-                                const int64_t size)
+ALWAYS_INLINE bool write_within(const plait_assembly *self, small_block block, const int64_t size)
 {
+    const int64_t width = block.cols->count;
     const window *const within = &self->latest;
     journal *const to = &block.journals[within->holder];
     const int64_t column_bytes = block.rows->count * entry_bytes(size);
@@ -105,13 +106,12 @@ ALWAYS_INLINE bool write_within(const plait_assembly *self, small_block block, c
     return true;
 }
 
-ALWAYS_INLINE bool write_together(const plait_assembly *self, small_block block,
-                                  const int64_t width)
+ALWAYS_INLINE bool write_together(const plait_assembly *self, small_block block)
 {
     const int64_t size = self->how.size;
-    return size == 8   ? write_within(self, block, width, 8)
-           : size == 4 ? write_within(self, block, width, 4)
-                       : write_within(self, block, width, 16);
+    return size == 8   ? write_within(self, block, 8)
+           : size == 4 ? write_within(self, block, 4)
+                       : write_within(self, block, 16);
 }
 
 /* The indices of one side of a block that are not skipped: where each is in the block, and what it
@@ -182,6 +182,17 @@ static bool write_apart(const plait_assembly *self, small_block block)
     return false;
 }
 
+/* At a column of the window, if its journal has room for any small block. */
+static void open_cursor(plait_assembly *self, int64_t col)
+{
+    const window *const within = &self->latest;
+    const journal *const to = &self->additions[within->holder];
+    const int64_t limit = to->room.bytes - SMALL_AREA * entry_bytes(self->how.size);
+    if (to->used < limit)
+        self->cursor = (cursor){to->room.data + to->used, to->room.data + limit, col,
+                                within->key + key_of(self, COL, col - (int64_t)within->first[COL])};
+}
+
 /* Writes all of a block's entries, or else none. */
 static bool write_entries(plait_assembly *self, small_block block)
 {
@@ -193,8 +204,11 @@ static bool write_entries(plait_assembly *self, small_block block)
     const uint64_t row = (uint64_t)index_at(block.rows, 0) - latest->first[ROW];
     const uint64_t col = (uint64_t)index_at(block.cols, 0) - latest->first[COL];
     if (((row < latest->count[ROW] && col < latest->count[COL]) || move_window(self, &block)) &&
-        write_together(self, block, block.cols->count))
+        write_together(self, block)) {
+        if (block.cols->count == 1)
+            open_cursor(self, index_at(block.cols, 0));
         return true;
+    }
     *latest = (window){.pause = PAUSE};
     return write_apart(self, block);
 }
@@ -238,6 +252,12 @@ __attribute__((noinline)) static plait_status
 update_any(plait_assembly *self, plait_op op, const plait_indices *rows, const plait_indices *cols,
            plait_scalar alpha, const void *values, int64_t ld)
 {
+    if ((op != PLAIT_SUM && op != PLAIT_REPLACE) || !rows || !cols)
+        return plait_fail(PLAIT_ERR_ARGUMENT, "plait_assembly_update: %s",
+                          rows && cols ? "op must be PLAIT_SUM or PLAIT_REPLACE"
+                                       : "rows or cols is NULL");
+    if (self)
+        close_cursor(self);
     const int64_t most = rows->listed || cols->listed ? SMALL_AREA : SMALL_AREA_OF_RANGES;
     if (is_small(self, rows, cols, values, ld) && rows->count * cols->count <= most) {
         const small_block block = {rows, cols, values, ld, journals_for(self, op)};
@@ -247,21 +267,68 @@ update_any(plait_assembly *self, plait_op op, const plait_indices *rows, const p
     return plait_block_update(self, op, rows, cols, alpha, values, ld);
 }
 
-/* A few entries of a vector take less time than a call does, so they are tried here. */
+/* ---- At the cursor ---- */
+
+/* Whether alpha is exactly 1. Comparing its bits takes a third of the instructions. */
+ALWAYS_INLINE bool is_one(plait_scalar alpha)
+{
+    const plait_scalar one = 1;
+    uint64_t bits[2][2];
+    memcpy(bits[0], &alpha, sizeof alpha);
+    memcpy(bits[1], &one, sizeof one);
+    return bits[0][0] == bits[1][0] && bits[0][1] == bits[1][1];
+}
+
+ALWAYS_INLINE bool is_plain_list(const plait_indices *indices)
+{
+    return indices->listed && indices->first == 0 && indices->list;
+}
+
+/* Only an assembly that takes entries opens its cursor, and no wrong index lies in a window. */
+ALWAYS_INLINE bool suits_cursor(const plait_assembly *self, const plait_indices *rows,
+                                const plait_indices *cols, int64_t ld)
+{
+    return (uintptr_t)self->cursor.next < (uintptr_t)self->cursor.limit && cols->count == 1 &&
+           (is_plain_list(cols) ? *cols->list == self->cursor.col
+                                : !cols->listed && cols->first == self->cursor.col) &&
+           is_plain_list(rows) && (uint64_t)rows->count - 1 < SMALL_AREA && ld >= rows->count &&
+           ld <= INT32_MAX;
+}
+
+ALWAYS_INLINE bool add_at_cursor(plait_assembly *self, const plait_indices *rows,
+                                 const byte *values, const int64_t size)
+{
+    byte *to = self->cursor.next;
+    prefetch(beyond(to, BYTES_AHEAD), 1);
+    const int64_t *const indices = rows->list;
+    const uint64_t first = self->latest.first[ROW];
+    const uint64_t height = self->latest.count[ROW];
+    for (int64_t i = 0, count = rows->count; i < count; i++, to += entry_bytes(size)) {
+        const uint64_t row = (uint64_t)indices[i] - first;
+        if (__builtin_expect(row >= height, false))
+            return false;
+        write_entry(to, self->cursor.key + (entry_key)row, values + i * size, size);
+    }
+    self->cursor.next = to;
+    return true;
+}
+
+/* Adding a few listed entries to a vector takes less time than all else that a call does. So that
+ * is tried first, with as few instructions as may be. */
 plait_status plait_assembly_update(plait_assembly *assembly, plait_op op, const plait_indices *rows,
                                    const plait_indices *cols, plait_scalar alpha, const void *block,
                                    int64_t ld)
 {
-    if ((op != PLAIT_SUM && op != PLAIT_REPLACE) || !rows || !cols)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "%s: %s", __func__,
-                          rows && cols ? "op must be PLAIT_SUM or PLAIT_REPLACE"
-                                       : "rows or cols is NULL");
-    if (cols->count == 1 && alpha == 1 && is_small(assembly, rows, cols, block, ld) &&
-        (rows->listed || rows->count <= SMALL_AREA_OF_RANGES) &&
-        write_together(assembly, (small_block){rows, cols, block, ld, journals_for(assembly, op)},
-                       1))
+    if (__builtin_expect(!(op == PLAIT_SUM && assembly && rows && cols && block && is_one(alpha) &&
+                           suits_cursor(assembly, rows, cols, ld)),
+                         false))
+        return update_any(assembly, op, rows, cols, alpha, block, ld);
+    const int64_t size = assembly->how.size;
+    if (__builtin_expect(size == 8, true) ? add_at_cursor(assembly, rows, block, 8)
+        : size == 4                       ? add_at_cursor(assembly, rows, block, 4)
+                                          : add_at_cursor(assembly, rows, block, 16))
         return PLAIT_OK;
-    return update_any(assembly, op, rows, cols, alpha, block, ld);
+    return update_any(assembly, PLAIT_SUM, rows, cols, 1, block, ld);
 }
 
 /* ---- Applying ---- */
@@ -326,8 +393,12 @@ ALWAYS_INLINE int64_t apply_entries(const plait_op op, const byte *from, int64_t
             const byte *const entry = from + done + i * step;
             ends |= key_at(entry) == A_PIECE_FOLLOWS;
             offsets[i] = offset_of(&share, key_at(entry));
-            prefetch(beyond(share.data, offset_of(&share, key_at(entry + FETCH_AHEAD * step))), 1);
         }
+        const byte *const later = from + done + FETCH_AHEAD * step;
+        if (key_at(later) - key_at(from + done) > FOLLOWED_ADVANCE)
+#pragma GCC unroll 4
+            for (int i = 0; i < GROUP; i++)
+                prefetch(beyond(share.data, offset_of(&share, key_at(later + i * step))), 1);
         if (ends)
             break;
 #pragma GCC unroll 4
@@ -340,15 +411,17 @@ ALWAYS_INLINE int64_t apply_entries(const plait_op op, const byte *from, int64_t
     return done;
 }
 
-ALWAYS_INLINE int64_t apply_by_type(const plait_assembly *self, const plait_op op, const byte *from,
-                                    int64_t bytes)
+/* In a vector, a key is just a row. */
+ALWAYS_INLINE int64_t apply_by_type(const plait_assembly *self, const plait_op op,
+                                    const bool in_vector, const byte *from, int64_t bytes)
 {
     const plait_array *const a = &self->array;
     const uint64_t size = (uint64_t)self->how.size;
     const uint64_t key_step = (uint64_t)a->row_stride * size;
-    const locator share = {a->data, key_step,
-                           (uint64_t)a->col_stride * size - (key_step << self->row_bits),
-                           self->row_bits};
+    const locator share = {
+        a->data, key_step,
+        in_vector ? 0 : (uint64_t)a->col_stride * size - (key_step << self->row_bits),
+        self->row_bits};
     switch (a->type) {
     case PLAIT_FLOAT:
         return apply_entries(op, from, bytes, share, PLAIT_FLOAT, 1, 4);
@@ -368,6 +441,8 @@ ALWAYS_INLINE int64_t apply_by_type(const plait_assembly *self, const plait_op o
 int64_t plait_entries_apply(const plait_assembly *self, plait_op op, const byte *from,
                             int64_t bytes)
 {
-    return op == PLAIT_SUM ? apply_by_type(self, PLAIT_SUM, from, bytes)
-                           : apply_by_type(self, PLAIT_REPLACE, from, bytes);
+    if (op == PLAIT_REPLACE)
+        return apply_by_type(self, PLAIT_REPLACE, false, from, bytes);
+    return self->array.dist.cols == 1 ? apply_by_type(self, PLAIT_SUM, true, from, bytes)
+                                      : apply_by_type(self, PLAIT_SUM, false, from, bytes);
 }

@@ -166,6 +166,7 @@ plait_status plait_assembly_carry_out(plait_assembly *self, const char *call)
     TRY(plait_blame(plait_context_check(self->participants.context), call));
     if (self->participants.me == PLAIT_NONE)
         return PLAIT_OK;
+    close_cursor(self);
     vote pending = {.flags = self->pending_gets->used > 0 ? HAS_REQUESTS : 0};
     for (const journal *each = self->additions; each < self->requests; each++)
         pending.flags |= each->used == 0 ? 0 : each < self->sets ? HAS_ADDITIONS : HAS_SETS;

@@ -1,5 +1,6 @@
 /* Opening and closing an assembly. */
 #include "assembly/assembly.h"
+#include "copy/plan/engine.h"
 
 #include <stdlib.h>
 
@@ -84,6 +85,16 @@ static bool allocate_lists(plait_assembly *self, const group *participants)
     return list_holders(self);
 }
 
+/* The journal that most additions go to, or NULL. Fresh pages for it would take a third of the time
+ * of a nearly local assembly, so it borrows the engine's spare buffer. */
+static journal *own_additions(const plait_assembly *self)
+{
+    const plait_mesh *const mesh = self->array.dist.mesh;
+    return self->additions && mesh->members.me != PLAIT_NONE
+               ? &self->additions[vector_number(mesh, mesh->here)]
+               : NULL;
+}
+
 static plait_status create(const plait_array *a, plait_mesh *guests, const group *participants,
                            plait_assembly **created)
 {
@@ -133,6 +144,8 @@ static plait_status open_assembly(const char *call, const plait_array *a, plait_
     }
     self->writable = votes.flags == 0;
     self->takes_entries = prepare_keys(self) && self->writable && participants.me != PLAIT_NONE;
+    if (own_additions(self))
+        own_additions(self)->room = plait_spare_buffer_take(participants.context, 0);
     *assembly = self;
     return PLAIT_OK;
 }
@@ -164,6 +177,11 @@ void plait_assembly_discard(plait_assembly *assembly)
 {
     if (!assembly)
         return;
+    journal *const own = own_additions(assembly);
+    if (own && own->room.bytes >= MAPPED_FROM) {
+        plait_extent_shorten(&own->room, LARGEST_SPARE_BUFFER);
+        plait_spare_buffer_return(assembly->array.dist.mesh->context, &own->room);
+    }
     for (int i = 0; assembly->additions && i < journal_count(assembly); i++)
         plait_extent_release(&assembly->additions[i].room);
     plait_pool_free(&assembly->memory);

@@ -47,6 +47,12 @@ bool plait_extent_grow(extent *part, int64_t bytes)
     return true;
 }
 
+void plait_extent_shorten(extent *part, int64_t bytes)
+{
+    if (part->bytes > bytes && munmap(part->data + bytes, (size_t)(part->bytes - bytes)) == 0)
+        part->bytes = bytes;
+}
+
 void plait_extent_release(extent *part)
 {
     if (part->bytes < MAPPED_FROM)

@@ -18,6 +18,8 @@ extent plait_extent_private(int64_t bytes);
 /* Makes private memory, or an empty extent, larger. It keeps its contents, but may move. Returns
  * false, with the extent as it was, on failure. */
 bool plait_extent_grow(extent *part, int64_t bytes);
+/* Keeps at most `bytes`, which is a multiple of MAPPED_FROM. */
+void plait_extent_shorten(extent *part, int64_t bytes);
 /* Frees private memory, and leaves the extent empty. */
 void plait_extent_release(extent *part);
 

@@ -41,7 +41,7 @@ enum {
     LONG_LINE = 64 * KIB,
     /* A started plan's rounds give each rank a message of about this size. */
     STARTED_MESSAGE = 512 * KIB,
-    /* A started plan's buffer of up to this size is kept for the next plan. */
+    /* A buffer of up to this size is kept for the next started plan or assembly. */
     LARGEST_SPARE_BUFFER = 16 * MIB,
     /* A neighbour's MPI reads a message of this size straight from the sender's buffer. */
     MPI_READS_IN_PLACE_FROM = 16 * KIB

@@ -305,15 +305,25 @@ static void a_band_of_small_blocks(MPI_Comm comm)
     expect_ok(plait_mesh_create(comm, 0, 1, PLAIT_COL_MAJOR, &mesh));
     expect_ok(
         plait_array_create(plait_block_cyclic(mesh, LENGTH, 1, 1000, 1, 1, 0), PLAIT_DOUBLE, &a));
-    expect_ok(plait_assembly_open(a, &assembly));
-    int refused = 0;
-    for (int64_t i = 0; i < LENGTH; i++)
-        refused += plait_assembly_add(assembly, plait_list(2, (int64_t[]){i, i + 1}), at(0), 1,
-                                      (double[]){(double)i, 0.5}, 2) != PLAIT_OK;
-    expect_equal(refused, 1);
-    expect_ok(plait_assembly_close(assembly));
-    for (int64_t i = 0; i < LENGTH; i += i < 3000 || i > LENGTH - 100 ? 1 : 97)
-        expect_entry(a, i, 0, size_of(comm) * ((i < LENGTH - 1) * (double)i + (i > 0) * 0.5));
+    /* The second assembly writes into the memory that the first has left. */
+    for (int turn = 1; turn <= 2; turn++) {
+        expect_ok(plait_assembly_open(a, &assembly));
+        int refused = 0;
+        for (int64_t i = 0; i < LENGTH; i++) {
+            const int64_t ld = i == 500 ? 1 : i == 600 ? INT64_MAX : 2;
+            const plait_indices rows = plait_list(2, (int64_t[]){i, i + 1});
+            const double block[] = {(double)i, 0.5};
+            if (ld != 2 || i == 700)
+                expect_equal(plait_assembly_add(assembly, rows, at(i == 700), 1, block, ld),
+                             PLAIT_ERR_ARGUMENT);
+            refused += plait_assembly_add(assembly, rows, at(0), 1, block, 2) != PLAIT_OK;
+        }
+        expect_equal(refused, 1);
+        expect_ok(plait_assembly_close(assembly));
+        for (int64_t i = 0; i < LENGTH; i += i < 3000 || i > LENGTH - 100 ? 1 : 97)
+            expect_entry(a, i, 0,
+                         turn * size_of(comm) * ((i < LENGTH - 1) * (double)i + (i > 0) * 0.5));
+    }
     plait_array_free(&a);
     plait_mesh_free(mesh);
 }

@@ -4,7 +4,8 @@
 #include <complex.h>
 #include <stdlib.h>
 
-enum { CALLS = 6, LONG_SIDE = 2500 };
+/* An array of BAND_ROWS gets many calls with a few rows each, as from finite elements. */
+enum { FEW_CALLS = 6, MANY_CALLS = 300, LONG_SIDE = 2500, BAND_ROWS = 60 };
 
 typedef double complex number;
 
@@ -74,6 +75,31 @@ static int64_t index_at(plait_indices indices, int64_t i)
     return indices.first + (indices.listed ? indices.list[i] : i);
 }
 
+static int calls_for(const plait_array *a)
+{
+    return a->dist.rows == BAND_ROWS ? MANY_CALLS : FEW_CALLS;
+}
+
+/* Most elements are plain additions to the first rows of the last column. */
+static void make_element(uint64_t *seed, const plait_array *a, call *made)
+{
+    const bool plain = random_between(seed, 0, 9) > 0;
+    const int64_t count = random_between(seed, 1, 5);
+    made->lists[0] = allocate(count, sizeof(int64_t));
+    made->lists[1] = allocate(1, sizeof(int64_t));
+    for (int64_t i = 0; i < count; i++)
+        made->lists[0][i] = random_between(seed, 0, 199) == 0
+                                ? PLAIT_SKIP
+                                : random_between(seed, 0, plain ? 1 : BAND_ROWS - 2);
+    *made->lists[1] = random_between(seed, 0, 19) ? a->dist.cols - 1 : 0;
+    made->along[0] = plait_list(count, made->lists[0]);
+    made->along[0].first = random_between(seed, 0, 49) == 0;
+    made->along[1] = random_between(seed, 0, 1) ? plait_list(1, made->lists[1])
+                                                : plait_range(*made->lists[1], 1);
+    made->what = plain ? ADD : made->what;
+    made->alpha = random_between(seed, 0, 9) ? 1 : made->alpha;
+}
+
 static call draw_call(uint64_t seed, const plait_array *a)
 {
     static const action actions[] = {ADD, ADD, ADD, ADD, SET, GET, GET};
@@ -81,7 +107,9 @@ static call draw_call(uint64_t seed, const plait_array *a)
     const bool skips = random_between(&seed, 0, 2) == 0;
     made.alpha = random_between(&seed, 0, 1) ? 1 : small_number(&seed, a->type);
     made.beta = random_between(&seed, 0, 1) ? 0 : small_number(&seed, a->type);
-    for (int k = 0; k < 2; k++) {
+    if (a->dist.rows == BAND_ROWS)
+        make_element(&seed, a, &made);
+    for (int k = 0; k < 2 && a->dist.rows != BAND_ROWS; k++) {
         const int64_t length = k ? a->dist.cols : a->dist.rows;
         const int64_t first = random_between(&seed, 0, length / 2);
         const int64_t count = random_between(&seed, length > 0, length - first);
@@ -136,13 +164,13 @@ static void imitate(const call *self, const plait_array *a, number *model)
 
 static uint64_t seed_of(uint64_t seed, int rank, int index)
 {
-    return seed + (uint64_t)(rank * CALLS + index) * 7919;
+    return seed + (uint64_t)(rank * MANY_CALLS + index) * 7919;
 }
 
 static void expect_gets(const call *calls, uint64_t seed, int rank, const plait_array *a,
                         number *model)
 {
-    for (int i = 0; i < CALLS; i++) {
+    for (int i = 0; i < calls_for(a); i++) {
         const call wanted = draw_call(seed_of(seed, rank, i), a);
         if (wanted.what == GET)
             imitate(&wanted, a, model);
@@ -157,8 +185,9 @@ static void expect_gets(const call *calls, uint64_t seed, int rank, const plait_
 static void one_flush(MPI_Comm comm, plait_assembly *assembly, uint64_t seed, const plait_array *a,
                       number *model)
 {
-    call calls[CALLS];
-    for (int i = 0; i < CALLS; i++) {
+    call calls[MANY_CALLS];
+    const int count = calls_for(a);
+    for (int i = 0; i < count; i++) {
         const call c = calls[i] = draw_call(seed_of(seed, rank_in(comm), i), a);
         expect_ok(c.what == GET ? plait_assembly_get(assembly, c.along[0], c.along[1], c.alpha,
                                                      c.beta, c.block, c.ld)
@@ -167,14 +196,14 @@ static void one_flush(MPI_Comm comm, plait_assembly *assembly, uint64_t seed, co
     }
     expect_ok(plait_assembly_flush(assembly));
     for (action what = ADD; what <= SET; what++)
-        for (int i = 0; i < size_of(comm) * CALLS; i++) {
-            const call theirs = draw_call(seed_of(seed, i / CALLS, i % CALLS), a);
+        for (int i = 0; i < size_of(comm) * count; i++) {
+            const call theirs = draw_call(seed_of(seed, i / count, i % count), a);
             if (theirs.what == what)
                 imitate(&theirs, a, model);
             free_call(&theirs);
         }
     expect_gets(calls, seed, rank_in(comm), a, model);
-    for (int i = 0; i < CALLS; i++)
+    for (int i = 0; i < count; i++)
         free_call(&calls[i]);
 }
 
@@ -198,8 +227,9 @@ static void expect_model(const sample *arrays, const number *model)
 
 static void one_case(MPI_Comm comm, plait_mesh *everyone, uint64_t seed)
 {
-    static const int64_t shapes[][2] = {{13, 9},  {45, 22}, {7, 31},        {40, 1},       {1, 17},
-                                        {20, 20}, {0, 4},   {LONG_SIDE, 2}, {1, LONG_SIDE}};
+    static const int64_t shapes[][2] = {
+        {13, 9}, {45, 22},       {7, 31},        {40, 1},        {1, 17},       {20, 20},
+        {0, 4},  {LONG_SIDE, 2}, {1, LONG_SIDE}, {BAND_ROWS, 1}, {BAND_ROWS, 2}};
     static const plait_type types[] = {PLAIT_DOUBLE,        PLAIT_DOUBLE,         PLAIT_FLOAT,
                                        PLAIT_COMPLEX_FLOAT, PLAIT_COMPLEX_DOUBLE, PLAIT_INT32,
                                        PLAIT_INT64};

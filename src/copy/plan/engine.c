@@ -41,7 +41,7 @@ plait_status plait_engine_reserve(context *owner, int64_t bytes)
     return PLAIT_OK;
 }
 
-extent plait_started_buffer_take(const context *owner, int64_t bytes)
+extent plait_spare_buffer_take(const context *owner, int64_t bytes)
 {
     engine *const self = owner->engine;
     if (!self || !self->spare.data || self->spare.bytes < bytes)
@@ -51,7 +51,7 @@ extent plait_started_buffer_take(const context *owner, int64_t bytes)
     return spare;
 }
 
-void plait_started_buffer_return(const context *owner, extent *buffer)
+void plait_spare_buffer_return(const context *owner, extent *buffer)
 {
     engine *const self = owner ? owner->engine : NULL;
     if (self && buffer->bytes > self->spare.bytes && buffer->bytes <= LARGEST_SPARE_BUFFER) {

@@ -8,7 +8,7 @@
 typedef struct engine {
     const kernel_set *kernels;
     extent space;
-    extent spare;                    /* the started buffer of a plan that has been freed */
+    extent spare;                    /* a buffer of a plan or assembly that has been freed */
     plait_plan *cache[CACHED_PLANS]; /* the latest last */
     int cached_plans;
     int64_t cached_bytes;
@@ -20,9 +20,10 @@ typedef struct engine {
 plait_status plait_engine_reserve(context *owner, int64_t bytes);
 
 /* Algorithms with look-ahead make and free a started plan in every step, and fresh pages would cost
- * them more than the overlap gains. So the engine keeps one buffer for the next plan. */
-extent plait_started_buffer_take(const context *owner, int64_t bytes);
-void plait_started_buffer_return(const context *owner, extent *buffer);
+ * them more than the overlap gains. So the engine keeps one buffer for the next plan, or assembly.
+ */
+extent plait_spare_buffer_take(const context *owner, int64_t bytes);
+void plait_spare_buffer_return(const context *owner, extent *buffer);
 
 /* Removes a plan from the cache and returns it; NULL if there is none with this kind and key. */
 plait_plan *plait_cache_take(const context *owner, const plan_kind *kind, const plan_key *key);

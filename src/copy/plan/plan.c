@@ -89,7 +89,7 @@ static plait_status allocate(plait_plan *self)
     /* Only addresses are reserved here. A plan that is never started never touches them. */
     if (self->startable) {
         self->started_buffer =
-            plait_started_buffer_take(self->context, plait_stage_started_buffer(self->startable));
+            plait_spare_buffer_take(self->context, plait_stage_started_buffer(self->startable));
         if (!self->started_buffer.data)
             return plait_no_memory("the plan's buffers");
     }
@@ -221,7 +221,7 @@ void plait_plan_free(plait_plan *plan)
         plan->kind->unbind(plan, which);
     if (plan->kind->release)
         plan->kind->release(plan);
-    plait_started_buffer_return(owner, &plan->started_buffer);
+    plait_spare_buffer_return(owner, &plan->started_buffer);
     plait_pool_free(&plan->memory);
     if (owner)
         plait_context_release(owner);
