@@ -8,7 +8,7 @@ AM_SILENT_RULES([yes])
 
 AC_SUBST([CONFIGURE_DEPENDENCIES], ['$(top_srcdir)/include/plait/version.h'])
 
-dnl For libtool: current:revision:age. docs/installing.md says when each goes up.
+dnl For libtool: current:revision:age. CONTRIBUTING.md says when each goes up.
 AC_SUBST([LIBRARY_VERSION], [1:0:0])
 
 PLAIT_CHOOSE_COMPILER

@@ -49,10 +49,11 @@ static inline move_plan *scale_plan(const scale_case *which, int rank, bool exch
 {
     const plait_move move = {plait_array_blank(which->src, PLAIT_DOUBLE),
                              plait_array_blank(which->dst, PLAIT_DOUBLE), 1, 0, which->op};
-    conditions given = {plait_get_options(NULL), rank, .ranks = plait_mesh_size(which->dst.mesh)};
-    given.options.exchange_only = exchange_only;
+    plan_conditions conditions = {plait_get_options(NULL), rank,
+                                  .ranks = plait_mesh_size(which->dst.mesh)};
+    conditions.options.exchange_only = exchange_only;
     move_plan *plan = NULL;
-    (void)plait_moves_plan_offline(1, &move, &given, &plan);
+    (void)plait_moves_plan_offline(1, &move, &conditions, &plan);
     return plan;
 }
 

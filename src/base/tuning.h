@@ -1,6 +1,7 @@
 /*
  * The constants that decide speed, and never results. Each group names the benchmark that set it.
- * Sizes are in bytes unless a name says otherwise.
+ * Sizes are in bytes unless a name says otherwise. The lengths of arrays on the stack, and what
+ * belongs to one instruction set, stand where they are used.
  */
 #ifndef PLAIT_TUNING_H
 #define PLAIT_TUNING_H
@@ -17,8 +18,17 @@ enum {
     /* Up to so many ranks, a message to each costs less than the steps of recursive doubling. */
     FEW_PARTICIPANTS = 6,
     /* Where latency is low, a longer message costs more to copy twice than the agreement does. */
-    ATTACHMENT_WITH_RDMA = 8 * KIB
+    ATTACHMENT_WITH_RDMA = 8 * KIB,
+    /* So many control messages may be under way to a neighbour; no call needs more to go on. */
+    CHANNEL_DEPTH = 8
 };
+
+/* In seconds. Looking for another plan's message costs a probe for each living plan. So a rank
+ * first waits longer than most moves take, and then twice as long each time, up to a limit. */
+#define FIRST_SUSPICION 0.02
+#define LONGEST_SUSPICION 1.0
+/* In seconds: how long a send may still take after its receiver has moved on. */
+#define SEND_GRACE 2.0
 
 /* ---- The network: bench/copies and bench/overlap between hosts ---- */
 
@@ -27,6 +37,8 @@ enum {
     EAGER_MESSAGE = 62 * KIB,
     /* A round trip takes 2 to 5 us with RDMA, and 10 us or more through the kernel. */
     RDMA_ROUND_TRIP_NANOSECONDS = 7000,
+    /* The best of so many is taken, since the first may have to open the connection. */
+    ROUND_TRIPS = 5,
     /* In nanoseconds. The progress thread answers a handshake soon after a start, and always comes
      * back before a socket's buffer has drained at 10 Gbit/s. */
     LEAST_PROGRESS_PAUSE = 100000,
@@ -215,13 +227,20 @@ enum {
     BUFFER_CHECKED_FROM = 64 * MIB,
     /* Below this size, a trip through the shared buffers costs less than reaching into an array. */
     SHARED_FROM = 32 * KIB,
-    /* Allocations that are too small for a huge page share a segment of at most this size. */
+    /* Allocations that are too small for a huge page share an arena of at most this size. */
     LARGEST_SHARED_BLOCK = MIB,
-    SHARED_SEGMENT = 8 * MIB,
-    /* Between moves, so many of the neighbours' segments stay mapped: 16 arrays on 256 ranks. */
+    SHARED_ARENA = 8 * MIB,
+    /* Between moves, so many of the neighbours' arenas stay mapped: 16 arrays on 256 ranks. */
     KEPT_MAPPINGS = 4096,
     /* They may take one part in so many of what `ulimit -v` allows. */
     KEPT_ADDRESS_SHARE = 8
+};
+
+/* ---- Files: bench/io ---- */
+
+enum {
+    /* Large enough for a disk, and small enough to stay in the cache from the copy to the write. */
+    SLAB_BYTES = MIB
 };
 
 #endif

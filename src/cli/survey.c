@@ -46,7 +46,7 @@ typedef struct surveyor {
     survey *made;
     plait_move move;
     plait_tensor_move tensors; /* in its place, if the layouts are tensors */
-    conditions given;
+    plan_conditions conditions;
     int *participants;
     int64_t work;
     progress progress;
@@ -59,7 +59,7 @@ static bool reduces(const surveyor *self)
     return self->move.op != PLAIT_REPLACE && plait_dist_duplicates(&self->move.src.dist) > 1;
 }
 
-static plait_status plan_matrices(const surveyor *self, conditions wanted, plait_plan **plan)
+static plait_status plan_matrices(const surveyor *self, plan_conditions wanted, plait_plan **plan)
 {
     const plait_move copy = plait_move_copy(self->move.src, self->move.dst);
     /* As in the library, with each rank's storage column-major before the views. */
@@ -72,7 +72,7 @@ static plait_status plan_for(surveyor *self, int rank, bool direct_copy, plait_p
                              plait_plan_info *info)
 {
     const layout *const layouts = self->asked->layouts;
-    conditions wanted = self->given;
+    plan_conditions wanted = self->conditions;
     wanted.rank = rank;
     wanted.options.exchange_only = direct_copy;
     TRY(is_tensor(layouts)
@@ -83,7 +83,7 @@ static plait_status plan_for(surveyor *self, int rank, bool direct_copy, plait_p
     return plait_plan_get_info(*plan, info);
 }
 
-static void note_route(survey *made, const plait_plan *any, conditions given)
+static void note_route(survey *made, const plait_plan *any, plan_conditions conditions)
 {
     made->route = made->route_on_one_node = &plait_route_exchange;
     if (any->kind != &plait_move_kind)
@@ -91,9 +91,9 @@ static void note_route(survey *made, const plait_plan *any, conditions given)
     const move_plan *const plan = (const move_plan *)any;
     made->route = plan->route;
     made->ends_in_collective = plan->collective != NO_COLLECTIVE;
-    given.one_node = true;
+    conditions.one_node = true;
     made->route_on_one_node =
-        plait_route_of(&bound_move_at(plan, 0)->move, &given, &(route_scope){0});
+        plait_route_of(&bound_move_at(plan, 0)->move, &conditions, &(route_scope){0});
 }
 
 static void add_transfers(const plait_plan *plan, rank_figures *own, heat_map *heat)
@@ -129,7 +129,7 @@ static plait_status survey_rank(surveyor *self, int rank, tallies *sums)
     for (int64_t s = 0; s < plan->stages.count; s++)
         self->made->most_rounds = max64(self->made->most_rounds, stage_at(plan, s)->rounds);
     if (!self->made->route)
-        note_route(self->made, plan, self->given);
+        note_route(self->made, plan, self->conditions);
     const bool is_direct_copy =
         !reduces(self) && self->made->route != &plait_route_exchange_allgather;
     plait_plan_free(plan);
@@ -299,7 +299,7 @@ plait_status survey_move(const request *asked, survey *made)
         if (layouts[SOURCE].mesh->numbers[rank] != PLAIT_NONE ||
             layouts[TARGET].mesh->numbers[rank] != PLAIT_NONE)
             self.participants[made->ranks++] = rank;
-    self.given = (conditions){.options = plait_default_options, .ranks = made->ranks};
+    self.conditions = (plan_conditions){.options = plait_default_options, .ranks = made->ranks};
 
 #ifdef __GLIBC__ /* handing each plan's pages back to the system would double the time */
     mallopt(M_TRIM_THRESHOLD, 256 * MIB);

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUND_TRIPS = 5 };
-
 bool plait_network_open(network *self, int ranks)
 {
     const int64_t bytes = 2 * min64(ranks, FEW_PARTICIPANTS) * EAGER_MESSAGE;

@@ -2,7 +2,7 @@
 #ifndef PLAIT_NETWORK_H
 #define PLAIT_NETWORK_H
 
-#include "comm/progress.h"
+#include "comm/wait/progress.h"
 
 struct context;
 

@@ -8,8 +8,8 @@
 static bool allocate_binding(move_plan *self, binding *made)
 {
     pool *const memory = &self->plan.memory;
-    made->given =
-        plait_pool_take(memory, self->plan.given.lasting ? self->count : 0, sizeof(plait_move));
+    made->given = plait_pool_take(memory, self->plan.conditions.persistent ? self->count : 0,
+                                  sizeof(plait_move));
     made->moves = made->given ? plait_pool_take(memory, self->count, sizeof(bound_move)) : NULL;
     return made->moves != NULL;
 }
@@ -22,9 +22,9 @@ static plait_status make(plait_plan *plan, const void *arguments)
     bool made = allocate_binding(self, self->bindings);
     for (int i = 0; made && i < given->count; i++) {
         const bool transposed =
-            plan->given.choice.storage_order != 0 && given->moves[i].dst.row_major_;
+            plan->conditions.choice.storage_order != 0 && given->moves[i].dst.row_major_;
         made = plait_bound_move_init(&self->bindings->moves[i], &given->moves[i], transposed,
-                                     plan->given.rank, &plan->memory);
+                                     plan->conditions.rank, &plan->memory);
     }
     return made && plait_plan_route(self) ? PLAIT_OK : plait_no_memory("the plan");
 }
@@ -56,7 +56,7 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
     }
     TRY(plait_binding_set(bound, self->count, moves));
     plan->bound_bytes[which] = bound->snapshots.bytes;
-    bound->holds_given = plan->given.lasting;
+    bound->holds_given = plan->conditions.persistent;
     for (int i = 0; bound->holds_given && i < self->count; i++) {
         bound->given[i] = moves[i];
         plait_array_retain(&moves[i].src);

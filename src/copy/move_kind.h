@@ -21,11 +21,12 @@ void plait_factors_list(signature *fields, plait_scalar alpha, plait_scalar beta
 
 /* A plan that can only describe itself, for any rank of any job, without MPI. */
 static inline plait_status plait_moves_plan_offline(int count, const plait_move *moves,
-                                                    const conditions *given, move_plan **made)
+                                                    const plan_conditions *conditions,
+                                                    move_plan **made)
 {
     plait_plan *plan = NULL;
     const plait_status status =
-        plait_plan_make(NULL, &plait_move_kind, &(move_list){count, moves}, given, &plan);
+        plait_plan_make(NULL, &plait_move_kind, &(move_list){count, moves}, conditions, &plan);
     *made = (move_plan *)plan;
     return status;
 }

@@ -16,7 +16,7 @@ static const plait_message *list_of(const sparse_exchange *all, numbering end)
 
 static bool add_messages(piece_stage *found, const sparse_exchange *all, piece made, numbering end)
 {
-    const int rank = found->plan->given.rank;
+    const int rank = found->plan->conditions.rank;
     for (int i = 0; i < (end == SOURCE ? all->out_count : all->in_count); i++) {
         const plait_message each = list_of(all, end)[i];
         if (each.bytes == 0 || (each.rank == rank && (end == SOURCE || all->keeps_own)))
@@ -45,11 +45,11 @@ static bool find_pieces(piece_stage *found, const void *arguments)
     int64_t loads[2] = {0, 0};
     int64_t arriving = 0;
     for (int i = 0; i < all->out_count; i++)
-        loads[SENT] =
-            capped_sum(loads[SENT], all->out[i].rank == plan->given.rank ? 0 : all->out[i].bytes);
+        loads[SENT] = capped_sum(loads[SENT],
+                                 all->out[i].rank == plan->conditions.rank ? 0 : all->out[i].bytes);
     for (int i = 0; i < all->in_count; i++) {
-        loads[RECEIVED] =
-            capped_sum(loads[RECEIVED], all->in[i].rank == plan->given.rank ? 0 : all->in[i].bytes);
+        loads[RECEIVED] = capped_sum(
+            loads[RECEIVED], all->in[i].rank == plan->conditions.rank ? 0 : all->in[i].bytes);
         arriving = capped_sum(arriving, all->in[i].bytes);
     }
     *only = (phase){.types = {PLAIT_BYTE, PLAIT_BYTE}, .streams = arriving >= STREAMED_TARGET};

@@ -1,7 +1,6 @@
 #include "io/window.h"
 
-/* Large enough for a disk, and small enough to stay in the cache from the copy to the write. */
-enum { SLAB_BYTES = 1 * MIB };
+#include "base/tuning.h"
 
 static void find_slab(window *w)
 {

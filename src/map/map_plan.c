@@ -71,7 +71,7 @@ static int64_t entries_in(const map_arguments *given, int64_t slots)
 
 static bool add_peers(piece_stage *found, const map_arguments *given, piece made, numbering end)
 {
-    const int rank = found->plan->given.rank;
+    const int rank = found->plan->conditions.rank;
     const side *const ends = &given->pattern->sides[side_at(given, end)];
     for (int i = 0; i < ends->peer_count; i++) {
         const peer_list *const each = &ends->peers[i];

@@ -25,8 +25,8 @@ static int64_t gap(uint64_t *dice, int64_t unit, bool dense)
     return dense ? 0 : unit * roll(dice, 0, 1) * roll(dice, 1, roll(dice, 1, 20));
 }
 
-/* Returns the number of segments, and sets the steps between lines. */
-static int invent_segments(uint64_t *dice, segment *segments, lines *job)
+/* Returns the number of hvectors, and sets the steps between lines. */
+static int invent_hvectors(uint64_t *dice, hvector *hvectors, lines *job)
 {
     const int64_t unit = (const int64_t[]){1, 4, 8, 16}[roll(dice, 0, 3)];
     const int64_t longest = (const int64_t[]){unit, 4 * unit, 300, 3000}[roll(dice, 0, 3)];
@@ -36,38 +36,38 @@ static int invent_segments(uint64_t *dice, segment *segments, lines *job)
     int64_t to = 0;
     for (int i = 0; i < count; i++) {
         const int64_t bytes = round_up(roll(dice, 1, longest), unit);
-        segments[i] = (segment){from,
+        hvectors[i] = (hvector){from,
                                 to,
                                 bytes,
                                 roll(dice, 1, longest > 100 ? 3 : 40),
                                 bytes + gap(dice, unit, false),
                                 bytes + gap(dice, unit, dense)};
-        from += segments[i].count * segments[i].from_step;
-        to += segments[i].count * segments[i].to_step;
+        from += hvectors[i].count * hvectors[i].from_step;
+        to += hvectors[i].count * hvectors[i].to_step;
     }
     *job = (lines){source + roll(dice, 0, 63), target + roll(dice, 0, 63), roll(dice, 1, 4),
                    from + gap(dice, unit, false), to + gap(dice, unit, false)};
     return count;
 }
 
-static void copies_exactly_the_segments(void **state)
+static void copies_exactly_the_hvectors(void **state)
 {
     const kernel_set *const kernels = *state;
     uint64_t dice = 1;
     scramble(&dice);
     for (int round = 0; round < 2 * CASES; round++) {
-        segment segments[5];
+        hvector hvectors[5];
         lines job;
-        const int count = invent_segments(&dice, segments, &job);
+        const int count = invent_hvectors(&dice, hvectors, &job);
         wipe();
         for (int64_t line = 0; line < job.count; line++)
-            for (const segment *part = segments; part < segments + count; part++)
+            for (const hvector *part = hvectors; part < hvectors + count; part++)
                 for (int64_t i = 0; i < part->count; i++)
                     memcpy(expected + (job.to - target) + line * job.to_step + part->to +
                                i * part->to_step,
                            job.from + line * job.from_step + part->from + i * part->from_step,
                            (size_t)part->bytes);
-        (round % 2 ? kernels->stream : kernels->copy)(&job, segments, count);
+        (round % 2 ? kernels->stream : kernels->copy)(&job, hvectors, count);
         assert_int_equal(memcmp(target, expected, ROOM), 0);
     }
 }
@@ -196,7 +196,7 @@ int main(void)
         tested = plait_kernels_select(level);
         kernel_set kernels = *tested;
         const struct CMUnitTest moving[] = {
-            cmocka_unit_test_prestate(copies_exactly_the_segments, &kernels),
+            cmocka_unit_test_prestate(copies_exactly_the_hvectors, &kernels),
             cmocka_unit_test_prestate(splices_fragments_in_order, &kernels),
             cmocka_unit_test_prestate(splices_transposed_fragments, &kernels),
             cmocka_unit_test_prestate(transposes_any_rectangle, &kernels)};

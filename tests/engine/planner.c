@@ -25,7 +25,7 @@ typedef struct scene {
     int64_t length[2];
     layout sides[2];
     plait_op op;
-    conditions terms;
+    plan_conditions terms;
 } scene;
 
 static bool holds(const scene *self, numbering side, int rank, int64_t row, int64_t col)
@@ -71,9 +71,9 @@ static layout invent_layout(uint64_t *dice, const int sizes[2], int64_t block)
     return made;
 }
 
-static conditions terms_for(int ranks)
+static plan_conditions terms_for(int ranks)
 {
-    return (conditions){.options = plait_default_options, .ranks = ranks};
+    return (plan_conditions){.options = plait_default_options, .ranks = ranks};
 }
 
 static plait_array array_of(plait_mesh *mesh, const scene *self, numbering side)
@@ -103,7 +103,7 @@ static move_plan *plan_of(plait_mesh *mesh, const scene *self, int rank)
         plait_move_reduce(array_of(mesh, self, SOURCE), self->op, array_of(mesh, self, TARGET));
     assert_int_equal(plait_moves_check(1, &move), PLAIT_OK);
     move_plan *plan = NULL;
-    conditions given = self->terms;
+    plan_conditions given = self->terms;
     given.rank = rank;
     assert_int_equal(plait_moves_plan_offline(1, &move, &given, &plan), PLAIT_OK);
     return plan;

@@ -149,17 +149,17 @@ static void spoil(plait_plan *plan)
         for (direction way = SENT; way <= RECEIVED; way++)
             for (int i = 0; i < pairs->transfer_count[way]; i++)
                 pairs->transfers[way][i].neighbour =
-                    neighbour_under(&plan->given, pairs->transfers[way][i].peer);
+                    neighbour_under(&plan->conditions, pairs->transfers[way][i].peer);
         assert_true(plait_stage_allocate(pairs, pairs->segment_bytes, &plan->memory));
     }
 }
 
-static void set_up_rank(int rank, const plait_move *move, conditions given, bool spoiled)
+static void set_up_rank(int rank, const plait_move *move, plan_conditions given, bool spoiled)
 {
     simulated_rank *const self = &job.ranks[rank];
     given.rank = rank;
     assert_int_equal(plait_moves_plan_offline(1, move, &given, &self->plan), PLAIT_OK);
-    assert_false(self->plan->plan.given.choice.unshared);
+    assert_false(self->plan->plan.conditions.choice.unshared);
     if (spoiled)
         spoil(&self->plan->plan);
     for (direction way = SENT; way <= RECEIVED; way++)
@@ -191,10 +191,10 @@ static bool completes(plait_dist from, plait_dist to, uint64_t *dice, int node_s
     job.ranks = calloc((size_t)job.size, sizeof *job.ranks);
     job.localities = calloc((size_t)job.size, sizeof *job.localities);
     job.traffic[SENT] = job.traffic[RECEIVED] = 0;
-    const conditions given = {.options = {scratch, INT32_MAX, .exchange_only = true},
-                              .ranks = job.size,
-                              .localities = job.localities,
-                              .shared_bytes = round_up(scratch / 8, 4 * KIB)};
+    const plan_conditions given = {.options = {scratch, INT32_MAX, .exchange_only = true},
+                                   .ranks = job.size,
+                                   .localities = job.localities,
+                                   .shared_bytes = round_up(scratch / 8, 4 * KIB)};
     form_nodes(dice, node_size, given.shared_bytes);
     for (int rank = 0; rank < job.size; rank++)
         set_up_rank(rank, &move, given, spoiled);

@@ -98,25 +98,25 @@ static void freed_arrays_do_not_stay_mapped(MPI_Comm comm)
     plait_mesh_free(second);
 }
 
-/* Rank 1 reaches into more of rank 0's segments than it may keep, or than the log of releases has
+/* Rank 1 reaches into more of rank 0's arenas than it may keep, or than the log of releases has
  * room for. */
 static void what_is_reached_lasts_for_the_stage(MPI_Comm comm)
 {
-    enum { SEGMENTS = KEPT_MAPPINGS + 1, KEPT = 2 * LOGGED_RELEASES };
+    enum { ARENAS = KEPT_MAPPINGS + 1, KEPT = 2 * LOGGED_RELEASES };
     plait_mesh *mesh = new_mesh(comm, 1, 2);
     node *const here = &mesh->context->node;
     const bool owning = rank_in(comm) == 0;
-    extent *memory = allocate(SEGMENTS, sizeof *memory);
-    shared_address *addresses = allocate(SEGMENTS, sizeof *addresses);
-    byte **reached = allocate(SEGMENTS, sizeof *reached);
+    extent *memory = allocate(ARENAS, sizeof *memory);
+    shared_address *addresses = allocate(ARENAS, sizeof *addresses);
+    byte **reached = allocate(ARENAS, sizeof *reached);
     here->heap.placement = PAGES_BY_FIRST_TOUCH; /* so that untouched pages cost nothing */
-    for (int i = 0; owning && i < SEGMENTS; i++) {
+    for (int i = 0; owning && i < ARENAS; i++) {
         memory[i] = plait_node_allocate(here, 2 * MIB);
         memory[i].data[5] = (byte)i;
         addresses[i] = (shared_address){memory[i].offset, memory[i].bytes, 5};
     }
-    MPI_Bcast(addresses, SEGMENTS * sizeof *addresses, MPI_BYTE, 0, comm);
-    for (int count = SEGMENTS; !owning && count >= KEPT; count = count > KEPT ? KEPT : 0) {
+    MPI_Bcast(addresses, ARENAS * sizeof *addresses, MPI_BYTE, 0, comm);
+    for (int count = ARENAS; !owning && count >= KEPT; count = count > KEPT ? KEPT : 0) {
         for (int i = 0; i < count; i++)
             reached[i] = plait_node_reach(here, 0, addresses[i]);
         for (int i = 0; i < count; i++)
@@ -125,7 +125,7 @@ static void what_is_reached_lasts_for_the_stage(MPI_Comm comm)
         expect_equal(here->mappings, count == KEPT ? KEPT : 0);
     }
     MPI_Barrier(comm);
-    for (int i = 0; owning && i < SEGMENTS; i++)
+    for (int i = 0; owning && i < ARENAS; i++)
         plait_node_free(here, &memory[i]);
     MPI_Barrier(comm);
     for (int i = 0; i < 2; i++)

@@ -74,7 +74,7 @@ typedef struct audit {
     int64_t written, held;
 } audit;
 
-static void audit_stage(audit *sums, const stage *each, int rank, const conditions *given)
+static void audit_stage(audit *sums, const stage *each, int rank, const plan_conditions *given)
 {
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < each->transfer_count[way]; i++) {
@@ -103,7 +103,7 @@ static void audit_stage(audit *sums, const stage *each, int rank, const conditio
     }
 }
 
-static void audit_rank(audit *sums, const move_list *all, const conditions *given)
+static void audit_rank(audit *sums, const move_list *all, const plan_conditions *given)
 {
     move_plan *plan = NULL;
     require(plait_moves_plan_offline(all->count, all->moves, given, &plan) == PLAIT_OK);
@@ -123,11 +123,11 @@ static void audit_rank(audit *sums, const move_list *all, const conditions *give
 
 static void check_plans(input *bytes, int count, const plait_move *moves)
 {
-    conditions given = {.options = plait_default_options, .ranks = MOST_RANKS};
+    plan_conditions given = {.options = plait_default_options, .ranks = MOST_RANKS};
     given.options.scratch_limit = 64L * KIB << take_choice(bytes, 4) * 3;
     given.options.exchange_only = take_choice(bytes, 8) == 7;
     given.one_node = take_choice(bytes, 2);
-    given.lasting = take_choice(bytes, 2);
+    given.persistent = take_choice(bytes, 2);
     given.choice.storage_order = (uint64_t)take_choice(bytes, 2);
     audit sums = {{0, 0}, 0, 0};
     for (; given.rank < MOST_RANKS; given.rank++)

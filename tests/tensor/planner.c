@@ -61,7 +61,7 @@ static plait_status plan_on(planner_job job, plait_mesh *mesh, plait_boxes *boxe
     const tensor_list call = job.which >= GHOSTS_OF_BRICKS
                                  ? (tensor_list){1, .fields = &move.src, .ghosts = &ghosts}
                                  : (tensor_list){1, .moves = &move};
-    const conditions wanted = {plait_default_options, job.rank, .ranks = mesh_size(mesh)};
+    const plan_conditions wanted = {plait_default_options, job.rank, .ranks = mesh_size(mesh)};
     plait_plan *plan = NULL;
     const double planning = seconds_now();
     TRY(plait_tensors_plan_offline(call, &wanted, &plan));

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { CHANNEL_DEPTH = 8, PAGE = 4 * KIB, NO_LOAN = -1 };
+enum { PAGE = 4 * KIB, NO_LOAN = -1 };
 
 _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "a lock would not be shared between processes");
 

@@ -12,7 +12,7 @@
 #ifndef PLAIT_CHANNEL_H
 #define PLAIT_CHANNEL_H
 
-#include "comm/wait.h"
+#include "comm/wait/wait.h"
 
 enum { CONTROL_BYTES = 112, SHARED_BUFFERS = 3 };
 

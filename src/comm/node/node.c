@@ -1,7 +1,7 @@
 /*
- * Mapping a neighbour's segment costs a page fault for each page, so mappings are kept for later
+ * Mapping a neighbour's arena costs a page fault for each page, so mappings are kept for later
  * moves. They hold no memory of their own, but they do use up the process's addresses and its count
- * of mappings. So they go when their segment does, and when there are too many.
+ * of mappings. So they go when their arena does, and when there are too many.
  */
 #include "comm/node/node.h"
 
@@ -92,7 +92,7 @@ static void unmap_released(node *self, int who)
         unmap_range(self, other, mappings_before(other, offset), mappings_before(other, offset + 1),
                     self->epoch);
     }
-    /* The ring has gone round, so any of the segments may be gone. */
+    /* The ring has gone round, so any of the arenas may be gone. */
     if (log->count - first >= LOGGED_RELEASES)
         unmap_range(self, other, 0, other->count, self->epoch);
 }
@@ -139,7 +139,7 @@ void plait_node_release_reached(node *self)
 
 /* ---- Reaching ---- */
 
-static mapping *map_segment(node *self, int who, shared_address where)
+static mapping *map_arena(node *self, int who, shared_address where)
 {
     neighbour *const other = &self->neighbours[who];
     unmap_released(self, who);
@@ -167,7 +167,7 @@ byte *plait_node_reach(node *self, int who, shared_address where)
     const neighbour *const other = &self->neighbours[who];
     const int index = mappings_before(other, where.offset);
     const bool known = index < other->count && other->mappings[index].mapped.offset == where.offset;
-    mapping *const found = known ? &other->mappings[index] : map_segment(self, who, where);
+    mapping *const found = known ? &other->mappings[index] : map_arena(self, who, where);
     if (!found)
         return NULL;
     found->epoch = self->epoch;

@@ -16,7 +16,7 @@ typedef struct node {
     shared_heap heap;
     channels channels;
     int64_t epoch;                  /* counts the calls of plait_node_release_reached */
-    int64_t mappings, mapped_bytes; /* of the neighbours' segments */
+    int64_t mappings, mapped_bytes; /* of the neighbours' arenas */
     int64_t most_mapped_bytes;      /* that stay mapped between stages */
     int64_t next_review;            /* the stage after which the buffers may move to huge pages */
 } node;

@@ -12,16 +12,16 @@
 
 enum { MOST_BLOCKS = 64 };
 
-typedef struct segment {
+typedef struct arena {
     extent mapped;
     int64_t block_bytes;
     uint64_t used, unused; /* a bit for each block; one that cannot be zeroed again is in neither */
     bool awaits_touch;     /* the program's threads may still be placing its pages */
-} segment;
+} arena;
 
 /* ---- Forks ---- */
 
-/* This list and the lists of segments change only under the process's lock. */
+/* This list and the lists of arenas change only under the process's lock. */
 static shared_heap *heaps;
 
 /* Shared mappings stay shared in a child, where writing to an array or freeing it would change the
@@ -30,7 +30,7 @@ static void detach_child(void)
 {
     for (shared_heap *heap = heaps; heap; heap = heap->next) {
         for (int i = 0; heap->file.address.descriptor >= 0 && i < heap->count; i++)
-            plait_file_make_private(&heap->file, heap->segments[i].mapped);
+            plait_file_make_private(&heap->file, heap->arenas[i].mapped);
         plait_file_close(&heap->file);
     }
 }
@@ -61,19 +61,19 @@ void plait_heap_close(shared_heap *self)
         place = &(*place)->next;
     *place = self->next;
     plait_process_unlock();
-    free(self->segments);
+    free(self->arenas);
     plait_file_close(&self->file);
 }
 
-/* ---- Segments ---- */
+/* ---- Arenas ---- */
 
-/* How many segments start at or before `data`. */
-static int segments_up_to(const shared_heap *self, const void *data)
+/* How many arenas start at or before `data`. */
+static int arenas_up_to(const shared_heap *self, const void *data)
 {
     int low = 0;
     for (int high = self->count; low < high;) {
         const int middle = low + (high - low) / 2;
-        if ((uintptr_t)self->segments[middle].mapped.data <= (uintptr_t)data)
+        if ((uintptr_t)self->arenas[middle].mapped.data <= (uintptr_t)data)
             low = middle + 1;
         else
             high = middle;
@@ -81,23 +81,23 @@ static int segments_up_to(const shared_heap *self, const void *data)
     return low;
 }
 
-static segment *add_segment(shared_heap *self, int64_t block_bytes, int64_t blocks)
+static arena *add_arena(shared_heap *self, int64_t block_bytes, int64_t blocks)
 {
-    segment *added = NULL;
+    arena *added = NULL;
     plait_process_lock();
-    segment *const all = with_room_for_one(self->segments, self->count, &self->room, sizeof *all);
-    self->segments = all ? all : self->segments;
+    arena *const all = with_room_for_one(self->arenas, self->count, &self->room, sizeof *all);
+    self->arenas = all ? all : self->arenas;
     const extent mapped = all ? plait_file_grow(&self->file, blocks * block_bytes) : (extent){0};
     if (mapped.data) {
-        added = insert_at(all, &self->count, segments_up_to(self, mapped.data), sizeof *all);
-        *added = (segment){mapped, block_bytes,
-                           .unused = UINT64_MAX >> (unsigned)(MOST_BLOCKS - blocks)};
+        added = insert_at(all, &self->count, arenas_up_to(self, mapped.data), sizeof *all);
+        *added =
+            (arena){mapped, block_bytes, .unused = UINT64_MAX >> (unsigned)(MOST_BLOCKS - blocks)};
     }
     plait_process_unlock();
     return added;
 }
 
-static void remove_segment(shared_heap *self, segment *gone)
+static void remove_arena(shared_heap *self, arena *gone)
 {
     extent mapped = gone->mapped;
     if (plait_file_discard(&self->file, mapped)) {
@@ -106,24 +106,24 @@ static void remove_segment(shared_heap *self, segment *gone)
         self->log->count = count + 1;
     }
     plait_process_lock();
-    memmove(gone, gone + 1, (size_t)(self->segments + --self->count - gone) * sizeof *gone);
+    memmove(gone, gone + 1, (size_t)(self->arenas + --self->count - gone) * sizeof *gone);
     plait_process_unlock();
     plait_file_unmap(&mapped);
 }
 
 /* Blocks are powers of two. That wastes only addresses, since each takes just the pages it needs.
  */
-static segment *segment_for(shared_heap *self, int64_t bytes)
+static arena *arena_for(shared_heap *self, int64_t bytes)
 {
     if (bytes > LARGEST_SHARED_BLOCK)
-        return add_segment(self, bytes, 1);
+        return add_arena(self, bytes, 1);
     int64_t block_bytes = sysconf(_SC_PAGESIZE);
     while (block_bytes < bytes)
         block_bytes *= 2;
     for (int i = 0; i < self->count; i++)
-        if (self->segments[i].unused && self->segments[i].block_bytes == block_bytes)
-            return &self->segments[i];
-    return add_segment(self, block_bytes, clamp64(SHARED_SEGMENT / block_bytes, 1, MOST_BLOCKS));
+        if (self->arenas[i].unused && self->arenas[i].block_bytes == block_bytes)
+            return &self->arenas[i];
+    return add_arena(self, block_bytes, clamp64(SHARED_ARENA / block_bytes, 1, MOST_BLOCKS));
 }
 
 /* ---- Allocations ---- */
@@ -140,7 +140,7 @@ extent plait_heap_allocate(shared_heap *self, int64_t bytes)
 {
     const int64_t size = round_up(bytes, sysconf(_SC_PAGESIZE));
     const bool by_touch = self->placement == PAGES_BY_FIRST_TOUCH && size > LARGEST_SHARED_BLOCK;
-    segment *const within = by_touch && self->file.must_reserve ? NULL : segment_for(self, size);
+    arena *const within = by_touch && self->file.must_reserve ? NULL : arena_for(self, size);
     if (!within)
         return (extent){0};
     const unsigned block = (unsigned)__builtin_ctzll(within->unused);
@@ -155,28 +155,28 @@ extent plait_heap_allocate(shared_heap *self, int64_t bytes)
     return (extent){0};
 }
 
-static uint64_t block_at(const segment *within, int64_t start)
+static uint64_t block_at(const arena *within, int64_t start)
 {
     return start < within->block_bytes ? 1 : UINT64_C(1) << (unsigned)(start / within->block_bytes);
 }
 
 void plait_heap_free(shared_heap *self, extent memory)
 {
-    segment *const within = &self->segments[segments_up_to(self, memory.data) - 1];
+    arena *const within = &self->arenas[arenas_up_to(self, memory.data) - 1];
     const uint64_t block = block_at(within, memory.data - within->mapped.data);
     within->used &= ~block;
     if (!within->used)
-        remove_segment(self, within);
+        remove_arena(self, within);
     else if (plait_file_discard(&self->file, memory))
         within->unused |= block;
 }
 
 shared_address plait_heap_find(const shared_heap *self, const void *data)
 {
-    const int count = segments_up_to(self, data);
+    const int count = arenas_up_to(self, data);
     if (count == 0)
         return (shared_address){0};
-    segment *const within = &self->segments[count - 1];
+    arena *const within = &self->arenas[count - 1];
     const uintptr_t start = (uintptr_t)data - (uintptr_t)within->mapped.data;
     if (start >= (uintptr_t)within->mapped.bytes ||
         !(within->used & block_at(within, (int64_t)start)))

@@ -1,6 +1,6 @@
 /*
- * The allocator for a rank's shared file. The file is mapped in segments, here and by neighbours.
- * A large allocation is a segment of its own. Small ones are blocks of a segment that they share,
+ * The allocator for a rank's shared file. The file is mapped in arenas, here and by neighbours.
+ * A large allocation is an arena of its own. Small ones are blocks of an arena that they share,
  * since a process may have only so many mappings.
  */
 #ifndef PLAIT_SHARED_HEAP_H
@@ -11,13 +11,13 @@
 
 /* Where some data lies in a rank's file. */
 typedef struct shared_address {
-    int64_t offset, bytes; /* of the segment; no bytes if the data is not in shared memory */
-    int64_t start;         /* of the data, within the segment */
+    int64_t offset, bytes; /* of the arena; no bytes if the data is not in shared memory */
+    int64_t start;         /* of the data, within the arena */
 } shared_address;
 
 enum { LOGGED_RELEASES = 60 };
 
-/* The latest segments that are gone, for neighbours to read, who then unmap them too. */
+/* The latest arenas that are gone, for neighbours to read, who then unmap them too. */
 typedef struct release_log {
     _Atomic int64_t count;
     _Atomic int64_t offsets[LOGGED_RELEASES]; /* a ring */
@@ -26,8 +26,8 @@ typedef struct release_log {
 typedef struct shared_heap {
     shared_file file;
     page_placement placement;
-    release_log *log;         /* in shared memory */
-    struct segment *segments; /* by increasing address */
+    release_log *log;     /* in shared memory */
+    struct arena *arenas; /* by increasing address */
     int count, room;
     struct shared_heap *next; /* of all that are open in the process */
 } shared_heap;

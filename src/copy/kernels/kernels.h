@@ -8,10 +8,11 @@
 #include "base/settings.h"
 #include "base/types.h"
 
-/* `count` stretches of `bytes` bytes, at offsets into a line of the source and of the target. */
-typedef struct segment {
+/* As in MPI: `count` stretches of `bytes` bytes, a step apart. It starts at offsets into a line of
+ * the source and of the target. */
+typedef struct hvector {
     int64_t from, to, bytes, count, from_step, to_step;
-} segment;
+} hvector;
 
 /* `count` pairs of lines, such as the columns of two matrices. Steps are in bytes. */
 typedef struct lines {
@@ -75,7 +76,7 @@ typedef struct final_write {
 typedef void interleaver(const lines *job, const fragment *fragments, int count,
                          const final_write *how);
 
-typedef void copier(const lines *job, const segment *segments, int count);
+typedef void copier(const lines *job, const hvector *hvectors, int count);
 
 enum { SHUFFLE_BYTES = 16, MOST_SHUFFLE_LOADS = 4, MOST_SHUFFLE_STEPS = 128, UNSHUFFLED = 0x80 };
 
@@ -95,7 +96,7 @@ typedef struct shuffle_table {
 
 typedef struct kernel_set {
     const char *name;
-    /* Applies all segments to each pair of lines. */
+    /* Applies all hvectors to each pair of lines. */
     copier *copy;
     /* The same, writing long stretches past the caches. */
     copier *stream;

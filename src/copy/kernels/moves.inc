@@ -104,7 +104,7 @@ ALWAYS_INLINE void stream_on(write_buffer *self, const byte *from, byte *to, int
 }
 
 /* With a constant `bytes`, each stretch is one load and one store. */
-ALWAYS_INLINE void move_fixed(const byte *from, byte *to, const segment *part, int64_t count,
+ALWAYS_INLINE void move_fixed(const byte *from, byte *to, const hvector *part, int64_t count,
                               size_t bytes)
 {
     const int64_t from_step = part->from_step;
@@ -114,7 +114,7 @@ ALWAYS_INLINE void move_fixed(const byte *from, byte *to, const segment *part, i
         memmove(to + i * to_step, from + i * from_step, bytes);
 }
 
-/* The permutation for the latest shape of segment, which the next one is likely to have too. */
+/* The permutation for the latest shape of hvector, which the next one is likely to have too. */
 typedef struct permutation_cache {
     int64_t bytes, from_step, to_step;
     int64_t at_once; /* stretches in a permutation; 0 if it does not pay */
@@ -124,7 +124,7 @@ typedef struct permutation_cache {
 } permutation_cache;
 
 #ifdef PERMUTED_FROM
-static void set_up_permutation_cache(permutation_cache *self, const segment *part)
+static void set_up_permutation_cache(permutation_cache *self, const hvector *part)
 {
     const int64_t widest = max64(part->from_step, part->to_step);
     const bool in_words = part->bytes % WORD + part->from_step % WORD + part->to_step % WORD == 0;
@@ -145,7 +145,7 @@ static void set_up_permutation_cache(permutation_cache *self, const segment *par
 }
 
 /* Moves what fills whole permutations, and returns how many stretches that was. */
-ALWAYS_INLINE int64_t permute_most(const byte *from, byte *to, const segment *part,
+ALWAYS_INLINE int64_t permute_most(const byte *from, byte *to, const hvector *part,
                                    permutation_cache *last)
 {
     if (part->count < WORDS)
@@ -163,7 +163,7 @@ ALWAYS_INLINE int64_t permute_most(const byte *from, byte *to, const segment *pa
 #endif
 
 /* Many short stretches, as small blocks make them: interleaving and its inverse. */
-static void move_strided(const byte *from, byte *to, const segment *part, permutation_cache *last)
+static void move_strided(const byte *from, byte *to, const hvector *part, permutation_cache *last)
 {
     int64_t left = part->count;
 #ifdef PERMUTED_FROM
@@ -198,7 +198,7 @@ static void move_strided(const byte *from, byte *to, const segment *part, permut
 
 /* How much to prefetch for each stretch. Modest gaps count, as they are about to go to a peer. The
  * last stretch may reach into one more cache line. */
-ALWAYS_INLINE int64_t prefetch_span(const segment *part, const segment *end)
+ALWAYS_INLINE int64_t prefetch_span(const hvector *part, const hvector *end)
 {
     const int64_t spacing = part->count > 1  ? part->from_step
                             : part + 1 < end ? part[1].from - part->from
@@ -206,32 +206,32 @@ ALWAYS_INLINE int64_t prefetch_span(const segment *part, const segment *end)
     return part->bytes > PREFETCH_BELOW ? 0 : min64(4 * part->bytes, spacing);
 }
 
-/* Whether the segments write long stretches of the target, if only together. */
-static bool fills_target(const lines *job, const segment *segments, int count)
+/* Whether the hvectors write long stretches of the target, if only together. */
+static bool fills_target(const lines *job, const hvector *hvectors, int count)
 {
-    int64_t end = segments->to;
-    for (const segment *part = segments; part < segments + count; part++) {
+    int64_t end = hvectors->to;
+    for (const hvector *part = hvectors; part < hvectors + count; part++) {
         if (part->to != end || (part->count > 1 && part->to_step != part->bytes))
             return false;
         end += part->bytes * part->count;
     }
-    return end - segments->to >= STREAMED_STRETCH || end - segments->to == job->to_step;
+    return end - hvectors->to >= STREAMED_STRETCH || end - hvectors->to == job->to_step;
 }
 
-ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int count,
+ALWAYS_INLINE void move_lines(const lines *job, const hvector *hvectors, int count,
                               write_buffer *stream)
 {
     permutation_cache last = {0};
     const lines all = *job;
     int64_t line_bytes = 0;
     for (int i = 0; i < count; i++)
-        line_bytes += segments[i].bytes * segments[i].count;
+        line_bytes += hvectors[i].bytes * hvectors[i].count;
     const int64_t lines_ahead = 1 + PREFETCH_DISTANCE / max64(line_bytes, 256);
     const int64_t from_ahead = all.count > 1 ? lines_ahead * all.from_step : PREFETCH_DISTANCE;
     const int64_t to_ahead = all.count > 1 ? lines_ahead * all.to_step : PREFETCH_DISTANCE;
-    const bool dense = stream && fills_target(job, segments, count);
+    const bool dense = stream && fills_target(job, hvectors, count);
     for (int64_t line = 0; line < all.count; line++)
-        for (const segment *part = segments; part < segments + count; part++) {
+        for (const hvector *part = hvectors; part < hvectors + count; part++) {
             const byte *from = all.from + line * all.from_step + part->from;
             byte *to = all.to + line * all.to_step + part->to;
             const int64_t bytes = part->bytes;
@@ -248,7 +248,7 @@ ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int cou
                 move_strided(from, to, part, &last);
                 continue;
             }
-            const int64_t span = prefetch_span(part, segments + count);
+            const int64_t span = prefetch_span(part, hvectors + count);
             for (int64_t i = part->count; i > 0;
                  i--, from += part->from_step, to += part->to_step) {
                 prefetch(beyond(from, from_ahead), span);
@@ -263,15 +263,15 @@ ALWAYS_INLINE void move_lines(const lines *job, const segment *segments, int cou
         }
 }
 
-static void copy(const lines *job, const segment *segments, int count)
+static void copy(const lines *job, const hvector *hvectors, int count)
 {
-    move_lines(job, segments, count, NULL);
+    move_lines(job, hvectors, count, NULL);
 }
 
-static void stream(const lines *job, const segment *segments, int count)
+static void stream(const lines *job, const hvector *hvectors, int count)
 {
     write_buffer shared = {0};
-    move_lines(job, segments, count, &shared);
+    move_lines(job, hvectors, count, &shared);
     close_write_buffer(&shared);
 }
 

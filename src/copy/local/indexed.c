@@ -184,7 +184,7 @@ static void move(const mover *self, extents size, side from, side to)
     const index_list *const only = !from.list ? to.list : !to.list ? from.list : NULL;
     if (!from.list && !to.list && replaces && !collects) {
         const lines job = planes_of(size, &from, &to);
-        const segment columns = {0, 0, size.bytes, size.count, from.step, to.step};
+        const hvector columns = {0, 0, size.bytes, size.count, from.step, to.step};
         (self->stream ? self->work->kernels->stream : self->work->kernels->copy)(&job, &columns, 1);
     } else if (only && only->form == STRIDED) {
         move_strided(self, size, (side[]){from, to}, from.list ? SOURCE : TARGET);

@@ -1,10 +1,10 @@
 /*
- * Plain copies. The runs of each axis are turned into a short list of byte segments, which a
+ * Plain copies. The runs of each axis are turned into a short list of hvectors, which a
  * kernel applies to every line, so the work of reading the runs is shared by all lines.
  */
 #include "copy/local/patch.h"
 
-enum { LINE_SEGMENTS = 128, ACROSS_SEGMENTS = 32, MOST_VECTORS = 16 };
+enum { LINE_HVECTORS = 128, ACROSS_HVECTORS = 32, MOST_VECTORS = 16 };
 
 byte *plait_patch_submatrix(const patch *self, const region *where)
 {
@@ -30,20 +30,20 @@ byte *plait_patch_contiguous(const patch *self, const region *where, int inner)
                                                          : NULL;
 }
 
-/* Turns one axis of a patch into segments, a bounded number at a time. */
+/* Turns one axis of a patch into hvectors, a bounded number at a time. */
 typedef struct walker {
     const run_list *shared;
     numbering by[2]; /* of the source's region and the target's, as are the next two */
     int64_t origin[2], stride[2];
-    int64_t unit; /* what one index adds to a segment's `bytes` */
+    int64_t unit; /* what one index adds to an hvector's `bytes` */
     run_cursor place;
     int64_t left;
-    segment *out;
+    hvector *out;
     int count, room;
 } walker;
 
 static inline walker walk_axis(const patch *self, int axis, const region *from, const region *to,
-                               int64_t unit, segment *out, int room)
+                               int64_t unit, hvector *out, int room)
 {
     return (walker){self->shared[axis],
                     {from->by[axis], to->by[axis]},
@@ -73,7 +73,7 @@ static inline void add(walker *self, int64_t length, int64_t count, const int64_
         count = 1;
     }
     if (count == 1 && self->count > 0) {
-        segment *const last = &self->out[self->count - 1];
+        hvector *const last = &self->out[self->count - 1];
         if (last->count == 1 &&
             (at[0] - last->from) * self->unit == last->bytes * self->stride[0] &&
             (at[1] - last->to) * self->unit == last->bytes * self->stride[1]) {
@@ -81,7 +81,7 @@ static inline void add(walker *self, int64_t length, int64_t count, const int64_
             return;
         }
     }
-    self->out[self->count++] = (segment){at[0],
+    self->out[self->count++] = (hvector){at[0],
                                          at[1],
                                          length * self->unit,
                                          count,
@@ -90,7 +90,7 @@ static inline void add(walker *self, int64_t length, int64_t count, const int64_
 }
 
 /* At the start of a period, adds each of its stretches across many periods, if that makes fewer
- * segments. Unless there is only one, they must stay in the first cache until all are done. */
+ * hvectors. Unless there is only one, they must stay in the first cache until all are done. */
 static bool add_periods(walker *self)
 {
     const run_list *const shared = self->shared;
@@ -148,15 +148,15 @@ static bool is_one_stretch(const walker *along)
 
 /* Makes each stretch of a line into a strided vector across `height` lines. Returns how many
  * vectors that gave, or 0 if the stretches are too long or too many. */
-static int list_vectors(const walker *along, const lines *job, int64_t height, segment *vectors)
+static int list_vectors(const walker *along, const lines *job, int64_t height, hvector *vectors)
 {
     const int64_t longest = is_one_stretch(along) ? CACHE_LINE : LARGEST_NUMBER;
     int count = 0;
-    for (const segment *part = along->out; part < along->out + along->count; part++) {
+    for (const hvector *part = along->out; part < along->out + along->count; part++) {
         if (part->bytes > longest || count + part->count > min64(MOST_VECTORS, height))
             return 0;
         for (int64_t i = 0; i < part->count; i++)
-            vectors[count++] = (segment){part->from + i * part->from_step,
+            vectors[count++] = (hvector){part->from + i * part->from_step,
                                          part->to + i * part->to_step,
                                          part->bytes,
                                          height,
@@ -171,7 +171,7 @@ static int list_vectors(const walker *along, const lines *job, int64_t height, s
 static void copy_lines(copier *kernel, const walker *along, lines job)
 {
     const int64_t step = max64(1, max64(job.from_step, job.to_step));
-    segment vectors[MOST_VECTORS];
+    hvector vectors[MOST_VECTORS];
     while (job.count > 0) {
         const int64_t height = is_one_stretch(along)
                                    ? job.count
@@ -190,16 +190,16 @@ static void copy_lines(copier *kernel, const walker *along, lines job)
     }
 }
 
-/* `across` is a segment of lines: its `bytes` counts lines. */
-static void copy_groups(copier *kernel, const segment *across, const walker *along, lines job)
+/* `across` is an hvector of lines: its `bytes` counts lines. */
+static void copy_groups(copier *kernel, const hvector *across, const walker *along, lines job)
 {
     job.from += across->from;
     job.to += across->to;
-    const segment *const first = along->out;
+    const hvector *const first = along->out;
     const int64_t group_bytes = across->bytes * max64(job.from_step, job.to_step);
     if (is_one_stretch(along) && first->bytes == job.from_step && first->bytes == job.to_step) {
         /* Whole lines that touch on both sides are one stretch. */
-        const segment joined = {first->from,   first->to,         first->bytes * across->bytes,
+        const hvector joined = {first->from,   first->to,         first->bytes * across->bytes,
                                 across->count, across->from_step, across->to_step};
         kernel(&(lines){job.from, job.to, 1, 0, 0}, &joined, 1);
     } else if (across->bytes == 1 ||
@@ -220,12 +220,12 @@ static void copy_groups(copier *kernel, const segment *across, const walker *alo
 void plait_patch_copy(copier *kernel, const patch *self, int inner, const region *from,
                       const region *to)
 {
-    segment of_line[LINE_SEGMENTS];
-    segment of_lines[ACROSS_SEGMENTS];
+    hvector of_line[LINE_HVECTORS];
+    hvector of_lines[ACROSS_HVECTORS];
     const lines job = {from->data, to->data, 0, from->stride[!inner], to->stride[!inner]};
-    walker along = walk_axis(self, inner, from, to, size_of(to->type), of_line, LINE_SEGMENTS);
+    walker along = walk_axis(self, inner, from, to, size_of(to->type), of_line, LINE_HVECTORS);
     while (walk_on(&along)) {
-        walker across = walk_axis(self, !inner, from, to, 1, of_lines, ACROSS_SEGMENTS);
+        walker across = walk_axis(self, !inner, from, to, 1, of_lines, ACROSS_HVECTORS);
         while (walk_on(&across))
             for (int i = 0; i < across.count; i++)
                 copy_groups(kernel, &of_lines[i], &along, job);

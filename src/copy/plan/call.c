@@ -18,13 +18,13 @@ typedef struct listing {
 } listing;
 
 /* A user's plan keeps the options that it was made with, so they are no part of its key. */
-static void list_key(signature *fields, const plan_call *call, bool lasting, plan_key *key)
+static void list_key(signature *fields, const plan_call *call, bool persistent, plan_key *key)
 {
     const context *const owner = call->participants->context;
     call->kind->list_layouts(fields, call->arguments);
     *key = (plan_key){fields->hash, fields->words, fields->count};
     plait_options_list(fields, &owner->options);
-    if (lasting)
+    if (persistent)
         return;
     signature_add_local(fields, (int64_t)call->storage_order);
     signature_add_local(fields, plait_threads_allowed(owner->cores));
@@ -48,16 +48,16 @@ static void list_call(signature *fields, const void *call)
 }
 
 /* The caller frees made->many. */
-static plait_status record(const plan_call *call, bool lasting, listing *made)
+static plait_status record(const plan_call *call, bool persistent, listing *made)
 {
     signature fields = {.words = made->few, .room = FEW_WORDS};
-    list_key(&fields, call, lasting, &made->key);
+    list_key(&fields, call, persistent, &made->key);
     if (made->key.count > FEW_WORDS) {
         made->many = malloc((size_t)made->key.count * sizeof *made->many);
         if (!made->many)
             return plait_no_memory("the plan");
         fields = (signature){.words = made->many, .room = made->key.count};
-        list_key(&fields, call, lasting, &made->key);
+        list_key(&fields, call, persistent, &made->key);
     }
     list_factors(&fields, call);
     signature all = {.hash = fields.hash};
@@ -69,12 +69,13 @@ static plait_status record(const plan_call *call, bool lasting, listing *made)
 
 /* ---- Planning ---- */
 
-static plait_status make_plan(const plan_call *call, bool lasting, const plan_key *key,
+static plait_status make_plan(const plan_call *call, bool persistent, const plan_key *key,
                               plan_choice choice, plait_plan **plan)
 {
-    conditions given = plait_conditions_of(call->participants, lasting);
-    given.choice = choice;
-    TRY(plait_plan_make(call->participants->context, call->kind, call->arguments, &given, plan));
+    plan_conditions conditions = plait_conditions_of(call->participants, persistent);
+    conditions.choice = choice;
+    TRY(plait_plan_make(call->participants->context, call->kind, call->arguments, &conditions,
+                        plan));
     int64_t *const words = plait_pool_take(&(*plan)->memory, key->count, sizeof *words);
     if (!words) {
         plait_plan_free(*plan);
@@ -88,7 +89,7 @@ static plait_status make_plan(const plan_call *call, bool lasting, const plan_ke
 
 static vote vote_for(const plait_plan *plan)
 {
-    const plan_choice *const own = &plan->given.choice;
+    const plan_choice *const own = &plan->conditions.choice;
     const bool lacks_comm = plan->kind->lacks_comm && plan->kind->lacks_comm(plan);
     return (vote){.largest = plait_tags_first_free(&plan->context->waiter),
                   .rounds = own->rounds,
@@ -98,7 +99,7 @@ static vote vote_for(const plait_plan *plan)
 
 /* Collective. Sets *plan whether or not it fails. A plan that was made again for a common choice
  * takes the place of the first in the cache, so the next such call agrees only once. */
-static plait_status agree_on_plan(const plan_call *call, bool lasting, attachments *data,
+static plait_status agree_on_plan(const plan_call *call, bool persistent, attachments *data,
                                   plait_plan **plan, vote *votes)
 {
     const group *const participants = call->participants;
@@ -106,17 +107,18 @@ static plait_status agree_on_plan(const plan_call *call, bool lasting, attachmen
     own.many = NULL;
     own.key = (plan_key){0, own.few, 0};
     own.hash = 0;
-    plait_status status = call->verdict == PLAIT_OK ? record(call, lasting, &own) : call->verdict;
-    if (status == PLAIT_OK && !lasting && !call->once)
+    plait_status status =
+        call->verdict == PLAIT_OK ? record(call, persistent, &own) : call->verdict;
+    if (status == PLAIT_OK && !persistent && !call->once)
         *plan = plait_cache_take(participants->context, call->kind, &own.key);
     for (plan_choice choice = {.storage_order = call->storage_order};;) {
         if (data)
             *data = (attachments){0};
         if (status == PLAIT_OK && !*plan)
-            status = make_plan(call, lasting, &own.key, choice, plan);
+            status = make_plan(call, persistent, &own.key, choice, plan);
         if (status == PLAIT_OK)
             status = call->kind->bind(*plan, call->arguments, 0);
-        if (status == PLAIT_OK && !lasting)
+        if (status == PLAIT_OK && !persistent)
             status = plait_plan_begin(*plan, participants, data);
         *votes = status == PLAIT_OK && *plan ? vote_for(*plan) : (vote){0};
         status = plait_agree_with_data(

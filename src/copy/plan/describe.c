@@ -8,7 +8,7 @@ traffic plait_transfer_traffic(const plait_plan *plan, const stage *of, directio
 {
     const transfer *const each = &of->transfers[way][index];
     const int64_t limit =
-        each->neighbour == NOT_A_NEIGHBOUR ? plan->given.options.message_limit : INT64_MAX;
+        each->neighbour == NOT_A_NEIGHBOUR ? plan->conditions.options.message_limit : INT64_MAX;
     if (of->counted && each->largest <= limit)
         return (traffic){each->total, each->busy_rounds};
     traffic sum = {0, 0};

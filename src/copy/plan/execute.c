@@ -136,13 +136,17 @@ static plait_status start_plan(plait_plan *self, execution *at)
     return PLAIT_OK;
 }
 
+static void leave_progress_thread(plait_plan *self)
+{
+    if (self->has_progress_thread)
+        plait_progress_end(&self->context->network.progress);
+    self->has_progress_thread = false;
+}
+
 static plait_status advance_plan(plait_plan *self, execution *at, bool block)
 {
-    /* A rank that waits makes progress itself, and would only compete with the thread. */
-    if (block && self->has_progress_thread) {
-        plait_progress_end(&at->context->network.progress);
-        self->has_progress_thread = false;
-    }
+    if (block) /* a rank that waits makes progress itself, and would only compete with the thread */
+        leave_progress_thread(self);
     use_started_buffer(self, at);
     TRY(complete_range_check(self, block));
     if (self->range_check != MPI_REQUEST_NULL)
@@ -153,9 +157,7 @@ static plait_status advance_plan(plait_plan *self, execution *at, bool block)
     if (!done)
         return PLAIT_OK;
     self->started = false;
-    if (self->has_progress_thread)
-        plait_progress_end(&at->context->network.progress);
-    self->has_progress_thread = false;
+    leave_progress_thread(self);
     TRY(plait_range_check(self->extremes));
     finish(self, at->work);
     return PLAIT_OK;

@@ -36,7 +36,7 @@ static int by_order(const void *left, const void *right)
 static bool is_thin(const piece_stage *first, const piece *self)
 {
     const int64_t rounds = self->phase->rounds;
-    return self->peer != first->plan->given.rank &&
+    return self->peer != first->plan->conditions.rank &&
            (bytes_of(self) / rounds < first->round_bytes / MOST_EVEN_TRANSFERS ||
             piece_entries(self) < rounds);
 }
@@ -48,7 +48,7 @@ static void set_aside(thin_pieces *self, direction way, piece_list *found)
     int64_t kept = 0;
     for (int64_t i = 0; i < found->count; i++) {
         piece *const each = all[i];
-        each->order = each->peer ^ self->first->plan->given.rank;
+        each->order = each->peer ^ self->first->plan->conditions.rank;
         if (!is_thin(self->first, each)) {
             all[i] = all[kept];
             all[kept++] = each;

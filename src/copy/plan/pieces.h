@@ -113,7 +113,7 @@ const run_list *plait_plan_runs(plait_plan *plan, int64_t length, int64_t in_sou
  */
 piece_stage *plait_plan_add_pieces(plait_plan *plan, piece_finder *find, const void *data,
                                    bool pairwise);
-/* Gives a lasting plan its stage to start. It does all of the plan's work in one exchange. */
+/* Gives a persistent plan its stage to start. It does all of the plan's work in one exchange. */
 bool plait_plan_make_startable(plait_plan *plan, piece_finder *find, const void *data);
 
 /* ---- Within the engine ---- */

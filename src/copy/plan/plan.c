@@ -1,30 +1,31 @@
 /* Making a plan, handing it to the user, and freeing it. */
 #include "copy/plan/engine.h"
 
-conditions plait_conditions_of(const group *participants, bool lasting)
+plan_conditions plait_conditions_of(const group *participants, bool persistent)
 {
     const context *const owner = participants->context;
-    return (conditions){.options = owner->options,
-                        .rank = owner->rank,
-                        .ranks = participants->size,
-                        .one_node = participants->one_node,
-                        .localities = owner->localities,
-                        .shared_bytes = owner->shared_bytes,
-                        .segment_bytes = owner->network.segment_bytes,
-                        .threads = plait_threads_allowed(owner->cores),
-                        .lasting = lasting,
-                        .attaches = !lasting && participants->size <= FEW_PARTICIPANTS};
+    return (plan_conditions){.options = owner->options,
+                             .rank = owner->rank,
+                             .ranks = participants->size,
+                             .one_node = participants->one_node,
+                             .localities = owner->localities,
+                             .shared_bytes = owner->shared_bytes,
+                             .segment_bytes = owner->network.segment_bytes,
+                             .threads = plait_threads_allowed(owner->cores),
+                             .persistent = persistent,
+                             .attaches = !persistent && participants->size <= FEW_PARTICIPANTS};
 }
 
-int64_t plait_round_bytes(const conditions *given)
+int64_t plait_round_bytes(const plan_conditions *conditions)
 {
     const int64_t least =
-        given->segment_bytes == EAGER_MESSAGE ? LEAST_EAGER_ROUND : LEAST_RDMA_ROUND;
+        conditions->segment_bytes == EAGER_MESSAGE ? LEAST_EAGER_ROUND : LEAST_RDMA_ROUND;
     const int64_t wanted =
-        given->one_node ? NODE_ROUND
-                        : clamp64((int64_t)given->ranks * LEAST_MESSAGE, least, LARGEST_ROUND);
-    const int64_t allowed = min64(wanted, given->options.scratch_limit / ROUND_SHARE);
-    return given->shared_bytes > 0 ? min64(allowed, given->shared_bytes / 3) : allowed;
+        conditions->one_node
+            ? NODE_ROUND
+            : clamp64((int64_t)conditions->ranks * LEAST_MESSAGE, least, LARGEST_ROUND);
+    const int64_t allowed = min64(wanted, conditions->options.scratch_limit / ROUND_SHARE);
+    return conditions->shared_bytes > 0 ? min64(allowed, conditions->shared_bytes / 3) : allowed;
 }
 
 bool plait_plan_add_stage(plait_plan *self, stage *added)
@@ -48,20 +49,22 @@ static stage *any_stage(const plait_plan *self, int64_t index)
 /* Returns the bytes that it packs, unpacks and keeps, or -1 without memory. */
 static int64_t allocate_stage(plait_plan *self, stage *each)
 {
-    const conditions *const given = &self->given;
+    const plan_conditions *const conditions = &self->conditions;
     const locality *const all = self->context ? self->context->localities : NULL;
     int64_t bytes = each->bytes_kept;
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < each->transfer_count[way]; i++) {
             transfer *const with = &each->transfers[way][i];
-            with->neighbour = each->mpi_only ? NOT_A_NEIGHBOUR : neighbour_under(given, with->peer);
+            with->neighbour =
+                each->mpi_only ? NOT_A_NEIGHBOUR : neighbour_under(conditions, with->peer);
             if (!each->collective.kind)
                 with->comm_rank = with->peer;
-            self->spans_machines |= all && all[with->peer].machine != all[given->rank].machine;
+            self->spans_machines |= all && all[with->peer].machine != all[conditions->rank].machine;
             bytes = capped_sum(bytes, with->total);
         }
-    const int64_t limit = given->options.message_limit;
-    const int64_t longest = given->segment_bytes > 0 ? min64(limit, given->segment_bytes) : limit;
+    const int64_t limit = conditions->options.message_limit;
+    const int64_t longest =
+        conditions->segment_bytes > 0 ? min64(limit, conditions->segment_bytes) : limit;
     return plait_stage_allocate(each, longest, &self->memory) ? bytes : -1;
 }
 
@@ -77,10 +80,10 @@ static plait_status allocate(plait_plan *self)
         if (i < self->stages.count)
             self->buffer_bytes = max64(self->buffer_bytes, plait_stage_buffer(each));
     }
-    const int64_t tile_room = self->given.options.scratch_limit / TILE_SHARE;
+    const int64_t tile_room = self->conditions.options.scratch_limit / TILE_SHARE;
     self->threads = most_bytes < THREADED_FROM
                         ? 1
-                        : (int)clamp64(tile_room / LEAST_THREAD_TILE, 1, self->given.threads);
+                        : (int)clamp64(tile_room / LEAST_THREAD_TILE, 1, self->conditions.threads);
     self->tile_bytes = min64(LARGEST_TILE, tile_room / self->threads / CACHE_LINE * CACHE_LINE);
     self->temporary_bytes = round_up(self->temporary_bytes, CACHE_LINE);
     if (!self->context)
@@ -101,7 +104,7 @@ static plait_status allocate(plait_plan *self)
 static bool fits_shared_buffers(const plait_plan *self)
 {
     for (int64_t i = 0; i < self->stages.count; i++)
-        if (stage_at(self, i)->shared_bytes > self->given.shared_bytes)
+        if (stage_at(self, i)->shared_bytes > self->conditions.shared_bytes)
             return false;
     return true;
 }
@@ -120,21 +123,21 @@ static plait_plan *new_plan(const plan_kind *kind)
 }
 
 plait_status plait_plan_make(context *owner, const plan_kind *kind, const void *arguments,
-                             const conditions *given, plait_plan **made)
+                             const plan_conditions *conditions, plait_plan **made)
 {
     *made = NULL;
-    for (bool unshared = given->choice.unshared; !*made; unshared = true) {
+    for (bool unshared = conditions->choice.unshared; !*made; unshared = true) {
         plait_plan *const self = new_plan(kind);
         if (!self)
             return plait_no_memory("the plan");
         self->context = owner;
-        self->given = *given;
-        self->given.threads = (int)max64(1, given->threads);
+        self->conditions = *conditions;
+        self->conditions.threads = (int)max64(1, conditions->threads);
         if (unshared) {
-            self->given.choice.unshared = true;
-            self->given.one_node = false;
-            self->given.localities = NULL;
-            self->given.shared_bytes = 0;
+            self->conditions.choice.unshared = true;
+            self->conditions.one_node = false;
+            self->conditions.localities = NULL;
+            self->conditions.shared_bytes = 0;
         }
         plait_status status = kind->make(self, arguments);
         if (status == PLAIT_OK)

@@ -21,7 +21,7 @@ typedef struct plan_choice {
 } plan_choice;
 
 /* What planning depends on besides the call's arguments. */
-typedef struct conditions {
+typedef struct plan_conditions {
     plait_options options;
     int rank, ranks;            /* the planner's, and how many take part */
     bool one_node;              /* they all share memory */
@@ -29,15 +29,16 @@ typedef struct conditions {
     int64_t shared_bytes;       /* of a shared buffer */
     int64_t segment_bytes;      /* the longest message that suits the network; 0 for any */
     int threads;                /* 0 stands for 1 */
-    bool lasting;               /* the user gets the plan, and may start or rebind it */
+    bool persistent;            /* the user gets the plan, and may start or rebind it */
     bool attaches;              /* short messages can travel with the agreement */
     plan_choice choice;
-} conditions;
+} plan_conditions;
 
-static inline int neighbour_under(const conditions *given, int peer)
+static inline int neighbour_under(const plan_conditions *conditions, int peer)
 {
-    const locality *const all = given->localities;
-    return all && all[peer].node == all[given->rank].node ? all[peer].neighbour : NOT_A_NEIGHBOUR;
+    const locality *const all = conditions->localities;
+    return all && all[peer].node == all[conditions->rank].node ? all[peer].neighbour
+                                                               : NOT_A_NEIGHBOUR;
 }
 
 struct piece;
@@ -85,10 +86,10 @@ struct plait_plan {
     const plan_kind *kind;
     context *context; /* NULL if it is only planned */
     pool memory;      /* holds the plan itself too */
-    conditions given;
+    plan_conditions conditions;
     const char *route;
     list stages;      /* of stage pointers, for a blocking run */
-    stage *startable; /* may be one of those; NULL unless the plan is lasting */
+    stage *startable; /* may be one of those; NULL unless the plan is persistent */
     int64_t temporary_bytes;
     bool checks_range;      /* it narrows integers, so each execution first looks at their values */
     int bound;              /* which binding is in use */
@@ -121,15 +122,15 @@ static inline stage *stage_at(const plait_plan *self, int64_t index)
 }
 
 /* The conditions of a call among these ranks, before any choice. */
-conditions plait_conditions_of(const group *participants, bool lasting);
+plan_conditions plait_conditions_of(const group *participants, bool persistent);
 /* About how much a rank should send, or receive, in a round. Three times that fits a shared buffer.
  */
-int64_t plait_round_bytes(const conditions *given);
+int64_t plait_round_bytes(const plan_conditions *conditions);
 
 /* Local. Plans, and allocates all that running takes. Without `owner`, the plan can only describe
  * itself, so one process can plan for any rank of any job. *made is NULL on failure. */
 plait_status plait_plan_make(context *owner, const plan_kind *kind, const void *arguments,
-                             const conditions *given, plait_plan **made);
+                             const plan_conditions *conditions, plait_plan **made);
 /* For a kind's `make`. Returns false if `added` is NULL, or without memory. */
 bool plait_plan_add_stage(plait_plan *self, stage *added);
 

@@ -129,7 +129,7 @@ static bool make_transfers(piece_stage *self, direction way, piece_list all, con
             end++;
         const piece_list of_peer = {all.pieces + first, end - first};
         const transfer made = schedule_transfer(of_peer, rounds);
-        if (made.peer == self->plan->given.rank) {
+        if (made.peer == self->plan->conditions.rank) {
             self->stage.bytes_kept = made.total;
             continue;
         }
@@ -153,7 +153,7 @@ piece_stage *plait_piece_stage_new(plait_plan *plan)
     if (made) {
         made->stage.ops = &plait_piece_ops;
         made->plan = plan;
-        made->round_bytes = plait_round_bytes(&plan->given);
+        made->round_bytes = plait_round_bytes(&plan->conditions);
         made->section_count = 1;
     }
     return made;
@@ -182,7 +182,8 @@ bool plait_schedule(piece_stage *self, const piece_list found[2], const int64_t 
     for (int64_t i = 0; i < self->deliveries.count; i++)
         self->most_sources =
             (int)max64(self->most_sources, self->deliveries.pieces[i]->contributions);
-    self->sources = plait_pool_take(memory, (int64_t)self->most_sources * self->plan->given.threads,
-                                    sizeof *self->sources);
+    self->sources =
+        plait_pool_take(memory, (int64_t)self->most_sources * self->plan->conditions.threads,
+                        sizeof *self->sources);
     return self->sources != NULL;
 }

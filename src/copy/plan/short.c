@@ -33,7 +33,7 @@ static void move_piece(const workspace *work, const piece *of, numbering side, c
         const lines job = {side == SOURCE ? start : with->data, side == SOURCE ? with->data : start,
                            1, 0, 0};
         if (how->stream)
-            work->kernels->stream(&job, &(segment){.bytes = with->bytes, .count = 1}, 1);
+            work->kernels->stream(&job, &(hvector){.bytes = with->bytes, .count = 1}, 1);
         else
             memcpy(job.to, job.from, (size_t)with->bytes);
         return;

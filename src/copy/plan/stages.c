@@ -33,8 +33,8 @@ void plait_stage_add_phase(piece_stage *self, phase *added, int64_t load, bool e
 
 int64_t plait_voted_load(plait_plan *plan, const int64_t loads[2], int64_t size)
 {
-    const int64_t per_round = max64(1, plait_round_bytes(&plan->given) / size);
-    int64_t *const rounds = &plan->given.choice.rounds;
+    const int64_t per_round = max64(1, plait_round_bytes(&plan->conditions) / size);
+    int64_t *const rounds = &plan->conditions.choice.rounds;
     *rounds = max64(max64(1, *rounds), ceil_div(max64(loads[SENT], loads[RECEIVED]), per_round));
     return capped_product(*rounds, per_round);
 }
@@ -100,16 +100,16 @@ piece_stage *plait_plan_add_pieces(plait_plan *plan, piece_finder *find, const v
     piece_stage *const made = plait_piece_stage_new(plan);
     if (!plait_plan_add_stage(plan, (stage *)made))
         return NULL;
-    made->pipelined = plan->given.one_node;
-    return find(made, data) && schedule_found(made, pairwise && !plan->given.one_node) ? made
-                                                                                       : NULL;
+    made->pipelined = plan->conditions.one_node;
+    return find(made, data) && schedule_found(made, pairwise && !plan->conditions.one_node) ? made
+                                                                                            : NULL;
 }
 
 /* A second stage would need the ranks to come back, so a started plan is always one. It has a
  * buffer for everything, so its rounds are as large as suits the messages to all ranks. */
 bool plait_plan_make_startable(plait_plan *plan, piece_finder *find, const void *data)
 {
-    if (!plan->given.lasting)
+    if (!plan->conditions.persistent)
         return true;
     stage *const first = stage_at(plan, 0);
     if (plan->stages.count == 1 && first->rounds == 1 && !first->collective.kind) {
@@ -119,7 +119,7 @@ bool plait_plan_make_startable(plait_plan *plan, piece_finder *find, const void 
     piece_stage *const made = plait_piece_stage_new(plan);
     if (!made)
         return false;
-    made->round_bytes = (int64_t)plan->given.ranks * STARTED_MESSAGE;
+    made->round_bytes = (int64_t)plan->conditions.ranks * STARTED_MESSAGE;
     plan->startable = &made->stage;
     return find(made, data) && schedule_found(made, false);
 }

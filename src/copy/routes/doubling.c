@@ -81,7 +81,8 @@ static bool add_steps(move_plan *plan)
         return true;
     const plait_dist *const src = &bound->move.src.dist;
     const coords scope = plait_cell_holders(src, bound->held[SOURCE].cells->cell);
-    const int me = scope_index(src->mesh, scope, mesh_coords_of(src->mesh, plan->plan.given.rank));
+    const int me =
+        scope_index(src->mesh, scope, mesh_coords_of(src->mesh, plan->plan.conditions.rank));
     const contributors self = {plan, scope, me};
     const int count = scope_size(src->mesh, scope);
     const int leaves = 1 << tree_height(count);
@@ -114,7 +115,7 @@ static bool applies(const route_query *query, route_scope *scope)
     const plait_move *const move = query->move;
     return move->op != PLAIT_REPLACE && is_small_reduction(query) &&
            plait_dist_duplicates(&move->src.dist) > FEW_CONTRIBUTORS &&
-           dist_is_grid(&move->src.dist) && !fits_the_agreement(move, query->given);
+           dist_is_grid(&move->src.dist) && !fits_the_agreement(move, query->conditions);
 }
 
 const route plait_route_doubling = {"doubling", "the sums are small, and the ranks many",

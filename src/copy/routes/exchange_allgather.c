@@ -19,9 +19,9 @@ static bool applies(const route_query *query, route_scope *scope)
 {
     const plait_move *const move = query->move;
     const plait_dist *const dst = &move->dst.dist;
-    if (move->op != PLAIT_REPLACE || query->given->one_node || move->beta != 0 ||
+    if (move->op != PLAIT_REPLACE || query->conditions->one_node || move->beta != 0 ||
         !dist_is_grid(dst) || plait_dist_duplicates(dst) == 1 ||
-        fits_the_agreement(move, query->given))
+        fits_the_agreement(move, query->conditions))
         return false;
     const int64_t share = plait_dist_largest_share(&move->src.dist);
     const int64_t sent = capped_product(ceil_div(share, plait_dist_duplicates(&move->src.dist)),

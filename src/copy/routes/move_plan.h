@@ -32,7 +32,7 @@ typedef struct bound_move {
 typedef struct binding {
     bound_move *moves;
     extent snapshots;
-    plait_move *given; /* the user's own moves, which a lasting plan keeps alive */
+    plait_move *given; /* the user's own moves, which a persistent plan keeps alive */
     bool holds_given;
 } binding;
 

@@ -256,7 +256,7 @@ static void describe_phase(const search *self, const plait_move *move)
     common->band = band_of(&move->dst);
     /* Each thread has as much of the cache as a rank would. */
     common->streams =
-        has_large_target(self, STREAMED_TARGET * (int64_t)self->found->plan->given.threads);
+        has_large_target(self, STREAMED_TARGET * (int64_t)self->found->plan->conditions.threads);
     for (numbering side = SOURCE; side <= TARGET; side++) {
         const end *const each = &self->ends[side];
         if (each->role == SLABS)
@@ -307,7 +307,7 @@ static bool add_phase(piece_stage *found, move_phase wanted, bool alone)
         return false;
     *kept = wanted;
     const search self = {found,
-                         plan->plan.given.rank,
+                         plan->plan.conditions.rank,
                          kept,
                          {end_of(plan, kept, SOURCE), end_of(plan, kept, TARGET)}};
     const bool grids = dist_is_grid(self.ends[SOURCE].dist) && dist_is_grid(self.ends[TARGET].dist);
@@ -323,7 +323,7 @@ static bool add_phase(piece_stage *found, move_phase wanted, bool alone)
 move_phase plait_whole_phase(const move_plan *self, int index)
 {
     const plait_move *const move = &bound_move_at(self, index)->move;
-    const bool by_storage_order = self->plan.given.choice.storage_order != 0;
+    const bool by_storage_order = self->plan.conditions.choice.storage_order != 0;
     return (move_phase){
         .phase = {.move = index, .transposing = by_storage_order && move->src.row_major_},
         .stores = {IN_SOURCE, IN_TARGET},

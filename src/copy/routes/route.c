@@ -75,15 +75,16 @@ static bool applies(const route *self, const route_query *query, route_scope *sc
     return self->applies && self->applies(query, scope);
 }
 
-const route *plait_route_of(const plait_move *move, const conditions *given, route_scope *scope)
+const route *plait_route_of(const plait_move *move, const plan_conditions *conditions,
+                            route_scope *scope)
 {
     if (move->dst.dist.rows == 0 || move->dst.dist.cols == 0)
         return &plait_route_local;
-    if (given->options.exchange_only)
+    if (conditions->options.exchange_only)
         return &plait_route_exchange;
     route_query query;
     query.move = move;
-    query.given = given;
+    query.conditions = conditions;
     find_relations(&query);
     const route *const *next = plait_routes;
     while (!applies(*next, &query, scope))
@@ -95,16 +96,17 @@ const route *plait_route_of(const plait_move *move, const conditions *given, rou
  * pairwise exchange instead. */
 static collective_kind collective_for(const move_plan *self)
 {
-    const conditions *const given = &self->plan.given;
+    const plan_conditions *const conditions = &self->plan.conditions;
     const collective_kind kind = self->route->collective;
     const plait_move *const move = &bound_move_at(self, 0)->move;
     const plait_dist *const dst = &move->dst.dist;
-    const int64_t round_bytes = plait_round_bytes(given);
+    const int64_t round_bytes = plait_round_bytes(conditions);
     const int64_t size = max64(size_of(move->dst.type), LARGEST_NUMBER);
     const int64_t longest =
         min64(3 * round_bytes, capped_product(capped_product(dst->rows, dst->cols), size));
-    if (!kind || given->one_node || given->ranks <= 2 || given->options.message_limit < longest ||
-        size > LARGEST_TILED_ELEMENT || fits_the_agreement(move, given))
+    if (!kind || conditions->one_node || conditions->ranks <= 2 ||
+        conditions->options.message_limit < longest || size > LARGEST_TILED_ELEMENT ||
+        fits_the_agreement(move, conditions))
         return NO_COLLECTIVE;
     const plait_array *const whole = kind == GATHER ? &move->dst : &move->src;
     const int members = scope_size(dst->mesh, scope_through((coords){{0, 0}}, self->scope.varying));
@@ -116,7 +118,7 @@ static collective_kind collective_for(const move_plan *self)
 static void use_collective(move_plan *self)
 {
     const plait_mesh *const mesh = bound_move_at(self, 0)->move.dst.dist.mesh;
-    const coords here = mesh_coords_of(mesh, self->plan.given.rank);
+    const coords here = mesh_coords_of(mesh, self->plan.conditions.rank);
     const coords own_scope = scope_through(here, self->scope.varying);
     coords active = self->scope.root; /* all ranks whose scope holds a part of the target */
     for (unsigned d = 0; d < 2; d++)
@@ -140,8 +142,8 @@ static void use_collective(move_plan *self)
 bool plait_plan_route(move_plan *self)
 {
     self->route = self->count > 1 ? &plait_route_exchange
-                                  : plait_route_of(&bound_move_at(self, 0)->move, &self->plan.given,
-                                                   &self->scope);
+                                  : plait_route_of(&bound_move_at(self, 0)->move,
+                                                   &self->plan.conditions, &self->scope);
     self->plan.route = self->route->name;
     self->collective = collective_for(self);
     if (!self->route->add_stages(self))

@@ -21,7 +21,7 @@ typedef struct relation {
 /* What the routes' tests look at. */
 typedef struct route_query {
     const plait_move *move; /* its op is PLAIT_REPLACE unless its source is duplicated */
-    const conditions *given;
+    const plan_conditions *conditions;
     /* For a copy between grids of one mesh. An axis that lies in one block can be read as dealt or
      * as not, so there are up to four. */
     relation relations[4];
@@ -46,7 +46,8 @@ extern const route plait_route_local, plait_route_broadcast, plait_route_allgath
 enum { ROUTE_COUNT = 14 };
 extern const route *const plait_routes[];
 
-const route *plait_route_of(const plait_move *move, const conditions *given, route_scope *scope);
+const route *plait_route_of(const plait_move *move, const plan_conditions *conditions,
+                            route_scope *scope);
 
 /* ---- What several routes use ---- */
 
@@ -72,13 +73,13 @@ static inline int64_t largest_share_bytes(const plait_array *a, plait_type type)
 static inline bool is_small_reduction(const route_query *query)
 {
     return largest_share_bytes(&query->move->src, query->move->dst.type) <=
-           min64(SMALL_SHARE, query->given->options.scratch_limit / ROUND_SHARE);
+           min64(SMALL_SHARE, query->conditions->options.scratch_limit / ROUND_SHARE);
 }
 
 /* Whether all of a move can travel with the agreement, which no route with a second step beats. */
-static inline bool fits_the_agreement(const plait_move *move, const conditions *given)
+static inline bool fits_the_agreement(const plait_move *move, const plan_conditions *conditions)
 {
-    return given->attaches &&
+    return conditions->attaches &&
            largest_share_bytes(&move->src, move->src.type) <= ATTACHMENT_WITH_RDMA;
 }
 

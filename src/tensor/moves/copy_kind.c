@@ -65,7 +65,7 @@ typedef struct piece_search {
 static bool add_piece(int rank, const box *theirs, void *data)
 {
     const piece_search *const self = data;
-    if (self->side == SOURCE && rank == self->found->plan->given.rank)
+    if (self->side == SOURCE && rank == self->found->plan->conditions.rank)
         return true;
     const box common = box_within(*theirs, &self->own);
     box ends[2];
@@ -115,7 +115,7 @@ static bool add_phase(piece_stage *found, const tensor_list *given, int move)
     if (found->one_piece_per_peer)
         allow_direct(&search, ends[TARGET], largest);
     for (search.side = SOURCE; search.side <= TARGET; search.side++) {
-        search.own = plait_tensor_box_of(ends[search.side], found->plan->given.rank);
+        search.own = plait_tensor_box_of(ends[search.side], found->plan->conditions.rank);
         if (!plait_tensor_visit(ends[!search.side], &search.own, add_piece, &search))
             return false;
     }

@@ -103,7 +103,7 @@ static bool add_piece(int rank, const box *theirs, void *data)
     const bool reverse = self->plan->exchange.reverse;
     const role sender = reverse ? GHOSTS : OWNER;
     const direction way = self->role == sender ? SENT : RECEIVED;
-    const bool is_own = rank == self->found->plan->given.rank;
+    const bool is_own = rank == self->found->plan->conditions.rank;
     const bool is_shifted = memcmp(self->shift, (int64_t[MOST_AXES]){0}, sizeof self->shift) != 0;
     if (is_own && (way == SENT || !is_shifted))
         return true;
@@ -168,7 +168,7 @@ static bool search_field(piece_search *self, int index, const plait_tensor *fiel
     const ghost_exchange *const exchange = &self->plan->exchange;
     self->index = index;
     self->field = field;
-    self->own = plait_tensor_box_of(field, self->found->plan->given.rank);
+    self->own = plait_tensor_box_of(field, self->found->plan->conditions.rank);
     if (box_is_empty(&self->own))
         return true;
     const int zones = exchange->corners ? 1 : exchange->axes;
@@ -238,7 +238,7 @@ static bool find_pieces(piece_stage *found, const void *arguments)
     const int64_t bytes = plait_voted_load(found->plan, search.loads, 1);
     for (int64_t i = 0; i < phases.count; i++) {
         phase *const each = ((phase **)phases.items)[i];
-        const bool one_round = found->plan->given.choice.rounds == 1;
+        const bool one_round = found->plan->conditions.choice.rounds == 1;
         plait_stage_add_phase(found, each, one_round ? 0 : bytes / size_of(each->types[SOURCE]),
                               false);
     }

@@ -240,7 +240,7 @@ plait_status plait_tensor_call_rebind(tensor_call call, plait_plan *plan)
     return carry_out(&call, &participants, check_rebinding(&call, self), REBIND, &plan);
 }
 
-plait_status plait_tensors_plan_offline(tensor_list given, const conditions *wanted,
+plait_status plait_tensors_plan_offline(tensor_list given, const plan_conditions *wanted,
                                         plait_plan **made)
 {
     axis_order orders[2];

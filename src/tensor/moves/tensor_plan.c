@@ -91,7 +91,7 @@ plait_status plait_tensors_bind(tensor_plan *self, const tensor_list *given, int
         bound->tensors = plait_pool_take(&self->plan.memory, self->count, sizeof(bound_tensor));
     if (!bound->tensors)
         return plait_no_memory("the plan");
-    bound->holds = self->plan.given.lasting;
+    bound->holds = self->plan.conditions.persistent;
     for (int i = 0; i < self->count; i++) {
         bound->tensors[i] = bound_to(given, i, self->walks[i]);
         if (bound->holds)

@@ -115,7 +115,7 @@ plait_status plait_tensor_call_rebind(tensor_call call, plait_plan *plan);
 
 /* A plan of one move or field that can only describe itself, for any rank of any job, without MPI.
  * Each tensor is taken to be stored in C's order, before its views. */
-plait_status plait_tensors_plan_offline(tensor_list given, const conditions *wanted,
+plait_status plait_tensors_plan_offline(tensor_list given, const plan_conditions *wanted,
                                         plait_plan **made);
 
 /* For plan_kind.settle_order. */

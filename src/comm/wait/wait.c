@@ -1,14 +1,8 @@
-#include "comm/wait.h"
+#include "comm/wait/wait.h"
 
 #include "base/tuning.h"
 
 #include <sched.h>
-
-/* In seconds: the first wait before a rank looks for messages of another plan, which then doubles,
- * and how long a send may take after its receiver has moved on. */
-#define FIRST_SUSPICION 0.02
-#define LONGEST_SUSPICION 1.0
-#define SEND_GRACE 2.0
 
 /* ---- Tags ---- */
 

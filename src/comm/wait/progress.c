@@ -1,7 +1,7 @@
-#include "comm/progress.h"
+#include "comm/wait/progress.h"
 
 #include "base/tuning.h"
-#include "comm/wait.h"
+#include "comm/wait/wait.h"
 
 #include <signal.h>
 #include <time.h>
