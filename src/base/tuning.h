@@ -163,6 +163,9 @@ enum {
     UNPREFETCHED_WRITES = 4 * MIB,
     /* A list with more bytes than this for each entry fetches only its own entries. */
     WIDEST_SWEEP = 128,
+    /* A rising list with one in so many slots fetches them all, this far ahead. */
+    SPARSEST_SWEPT = 3,
+    SWEEP_AHEAD = 16 * KIB,
     /* So many short columns are worth streaming together. */
     FEWEST_COLLECTED = 128
 };

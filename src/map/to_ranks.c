@@ -15,6 +15,7 @@
 
 enum {
     BLOCK = 64,
+    DENSE = 4,          /* with more than one entry in so many, listing them one by one is slower */
     FEWEST_COMPARED = 3 /* finding fewer entries of a block one by one costs less than a mask */
 };
 
@@ -22,7 +23,8 @@ enum {
 typedef struct tally {
     int64_t count, runs, lowest, end;
     list_class form; /* of its list */
-    void *next;      /* where its next run or offset goes */
+    bool dense;
+    void *next; /* where its next run or offset goes */
 } tally;
 
 ALWAYS_INLINE uint64_t entries_naming(const int *block, int rank)
@@ -58,10 +60,31 @@ ALWAYS_INLINE void count_entries(tally *self, int64_t first, uint64_t mask)
     self->end = first + BLOCK - __builtin_clzll(mask);
 }
 
+/* Writes shift + i for each bit i, and up to four numbers too many. It takes four bits at a time,
+ * without a branch. */
+ALWAYS_INLINE uint32_t *write_many_bits(uint32_t *next, uint32_t shift, uint64_t mask)
+{
+    typedef uint32_t four __attribute__((vector_size(SPARE_OFFSETS * sizeof(uint32_t))));
+    static const four bits[16] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                  {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                  {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    static const size_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    four shifts = shift + (four){0};
+#pragma GCC unroll 16
+    for (int i = 0; i < BLOCK; i += 4, mask >>= 4U, shifts += 4) {
+        const four offsets = shifts + bits[mask % 16];
+        memcpy(next, &offsets, sizeof offsets);
+        next += counts[mask % 16];
+    }
+    return next;
+}
+
 ALWAYS_INLINE void list_entries(tally *self, int64_t first, uint64_t mask)
 {
     const int64_t shift = first - self->lowest;
-    if (self->form == GENERAL) {
+    if (self->form == GENERAL && self->dense && mask != 1) {
+        self->next = write_many_bits(self->next, (uint32_t)shift, mask);
+    } else if (self->form == GENERAL) {
         uint32_t *next = self->next;
         for (; mask != 0; mask &= mask - 1)
             *next++ = (uint32_t)(shift + __builtin_ctzll(mask));
@@ -162,8 +185,11 @@ static plait_status list_leaves(pattern *self, const map_spec *spec, tally *tall
             return plait_no_memory("the map");
         messages[w->peer_count] = (plait_message){rank, found.count, made};
         add_peer_list(w, rank, found.count, made);
-        tallies[rank] =
-            (tally){.lowest = found.lowest, .end = -1, .form = made->form, .next = made + 1};
+        tallies[rank] = (tally){.lowest = found.lowest,
+                                .end = -1,
+                                .form = made->form,
+                                .dense = made->count > made->span / DENSE,
+                                .next = made + 1};
     }
     pass(true, owner, spec, tallies);
     w->slots = self->leaves.count = spec->count;

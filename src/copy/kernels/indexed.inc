@@ -264,7 +264,9 @@ ALWAYS_INLINE void apply_to_lines(const operation how, const bool by_runs, const
 {
     const lines all = *job;
     const bool paired = !how.taking && which->source;
-    _Alignas(CACHE_LINE) byte collected[COLLECTED + STREAMED_RUN];
+    /* Across the end of a page, its unaligned stores would take up to twice as long. */
+    _Static_assert(COLLECTED + STREAMED_RUN <= KIB, "its alignment keeps it within a page");
+    _Alignas(KIB) byte collected[COLLECTED + STREAMED_RUN];
     write_buffer combining = {0};
     stream_writer out = {&combining, collected, 0, NULL};
     for (int64_t line = 0; line < all.count; line++) {

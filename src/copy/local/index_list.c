@@ -62,9 +62,9 @@ int64_t plait_index_list_bytes(const index_list *self)
     return (int64_t)sizeof *self + items;
 }
 
-static index_list *allocate(const index_list *head)
+static index_list *allocate(const index_list *head, size_t slack)
 {
-    index_list *const made = malloc((size_t)plait_index_list_bytes(head));
+    index_list *const made = malloc((size_t)plait_index_list_bytes(head) + slack);
     if (made)
         *made = *head;
     if (made && head->form == RUNS)
@@ -77,13 +77,13 @@ index_list *plait_index_list_rising(int64_t count, int64_t lowest, int64_t span,
     index_list head = {CONTIGUOUS, RISING, count, lowest, span, .run_count = runs};
     if (runs > 1)
         head.form = irregular_form(&head);
-    return allocate(&head);
+    return allocate(&head, SPARE_OFFSETS * sizeof(uint32_t));
 }
 
 index_list *plait_index_list_make(int64_t count, const int64_t *indices)
 {
     const index_list head = classify(count, indices);
-    index_list *const made = allocate(&head);
+    index_list *const made = allocate(&head, 0);
     if (made && head.form == GENERAL) {
         uint32_t *const offsets = (uint32_t *)(made + 1);
         for (int64_t k = 0; k < count; k++)

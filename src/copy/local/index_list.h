@@ -43,7 +43,9 @@ static inline const uint32_t *offsets_of(const index_list *self)
 /* Returns NULL without memory. Release it with free(). */
 index_list *plait_index_list_make(int64_t count, const int64_t *indices);
 /* The same for rising indices that the caller has only counted so far. If its form is RUNS or
- * GENERAL, the caller must then write the runs or offsets after it. */
+ * GENERAL, the caller must then write the runs or offsets after it. It has room for some more
+ * offsets, so that they can be written several at a time. */
+enum { SPARE_OFFSETS = 4 };
 index_list *plait_index_list_rising(int64_t count, int64_t lowest, int64_t span, int64_t runs);
 int64_t plait_index_list_bytes(const index_list *self);
 

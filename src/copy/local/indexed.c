@@ -80,6 +80,14 @@ static picks picks_of(const side *self, extents size, bool read)
          * much faster than fetching its entries as they come. */
         made.sweep_start = fraction(span, self->first, index->count) + index->block * self->step;
         made.sweep_pace = span * SWEEP_SLOTS / index->count;
+    } else if (index->order == RISING && span > UNPREFETCHED_READS &&
+               index->span <= SPARSEST_SWEPT * index->count && self->step <= RUN_HEAD &&
+               size.count > 0) {
+        /* Other lists are likely to want the slots in between, as with particles. */
+        const int64_t covered = made.indices[size.count - 1] - made.indices[0] + 1L;
+        made.sweep_start = made.indices[0] * self->step + SWEEP_AHEAD;
+        made.sweep_pace =
+            min64(covered * SWEEP_SLOTS / size.count, SPARSEST_SWEPT * SWEEP_SLOTS) * self->step;
     } else if (index->order == RISING) {
         /* The hardware follows it only while it skips no cache lines. */
         made.far_apart = span > UNPREFETCHED_READS && span >= CACHE_LINE * index->count;
