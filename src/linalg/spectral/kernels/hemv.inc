@@ -56,6 +56,8 @@ INLINED void NAME(real_rows)(NAME(group) * g, int64_t i, bool updating, bool on_
             if (on_diagonal && g->col + j > i)
                 entries *= NAME(mask)(g->col + j - i);
             AT(g->a + i + j * g->ld) = entries;
+        } else { /* only a matrix beyond the cache goes without the update */
+            __builtin_prefetch(g->a + i + j * g->ld + 512 / sizeof(REAL));
         }
         y += entries * g->x_at[j];
         g->dots[j] += entries * x;
