@@ -1,6 +1,6 @@
 /*
- * The stand-in's routines that compute, against the originals. Small and thin cases show what
- * handing back costs. With PLAIT_HAND_BACK=0 they show where plait starts to win.
+ * The stand-in's routines against the originals. The smallest cases show what the stand-in adds to
+ * a call. With PLAIT_HAND_BACK=0, the others show where plait starts to win.
  */
 #include "../harness/harness.h"
 #include "scalapack/blacs.h"
@@ -13,17 +13,22 @@
 int numroc_(const int *length, const int *block, const int *part, const int *source,
             const int *parts);
 
-enum { OPERANDS = 3, MOST_ARGUMENTS = 40 };
+enum { OPERANDS = 3, MOST_ARGUMENTS = 40, LARGEST_TINY = 16 };
 
 /* A character for each argument. Capitals are options, and digits the matrices. n and k are sizes,
  * a is 1.0, o is 0.0, and i is 1. w is a workspace with its length, and j one of integers. p is
- * IPIV, v the values, r room for another result, and f INFO. */
+ * IPIV, v the values, r room for another result, c the context, and f INFO. */
 typedef struct routine {
     const char *name, *arguments;
     int result; /* the matrix that is compared */
 } routine;
 
 static const routine routines[] = {
+    {"pdgemr2d", "nk02c", 2},
+    {"pdtrmr2d", "UNnk02c", 2},
+    {"pdgeadd", "Nnka0a2", 2},
+    {"pdtradd", "UNnka0a2", 2},
+    {"pdtran", "nka0o2", 2},
     {"pdgemm", "NNnnka01a2", 2},
     {"pdgemm", "TNnkna01a2", 2},
     {"pdsymm", "LUnka01a2", 2},
@@ -55,6 +60,7 @@ typedef struct problem {
     double *inputs[OPERANDS], *matrices[OPERANDS], *expected, *values, *expected_values;
     double *work;
     int *iwork, *pivots, *room, lwork, liwork, info;
+    void *arguments[MOST_ARGUMENTS];
 } problem;
 
 typedef struct contestant {
@@ -99,8 +105,9 @@ static void **add_arguments(problem *p, const char *letter, void **next)
 {
     static int first = 1;
     static double one = 1, zero = 0;
-    void *const singles[] = {&p->n, &p->k, &one, &zero, &first, p->pivots, p->values, &p->info};
-    static const char names[] = "nkaoipvf";
+    void *const singles[] = {
+        &p->n, &p->k, &one, &zero, &first, p->pivots, p->values, &p->descriptor[1], &p->info};
+    static const char names[] = "nkaoipvcf";
     const char *single = strchr(names, *letter);
     if (single) {
         *next++ = singles[single - names];
@@ -120,22 +127,32 @@ static void **add_arguments(problem *p, const char *letter, void **next)
     return next;
 }
 
+static void list_arguments(problem *p)
+{
+    void **next = p->arguments;
+    for (const char *letter = p->routine->arguments; *letter; letter++)
+        next = add_arguments(p, letter, next);
+    while (next < p->arguments + MOST_ARGUMENTS)
+        *next++ = (void *)1; /* the lengths of the options */
+}
+
 #define WORDS void *, void *, void *, void *, void *
 #define FIVE(a) (a)[0], (a)[1], (a)[2], (a)[3], (a)[4]
 
 static void run(void *state)
 {
     const contestant *c = state;
-    void *list[MOST_ARGUMENTS];
-    void **next = list;
-    for (const char *letter = c->problem->routine->arguments; *letter; letter++)
-        next = add_arguments(c->problem, letter, next);
-    while (next < list + MOST_ARGUMENTS)
-        *next++ = (void *)1; /* the lengths of the options */
+    void *const *list = c->problem->arguments;
     void (*function)(WORDS, WORDS, WORDS, WORDS, WORDS, WORDS, WORDS, WORDS) = NULL;
     memcpy(&function, &c->function, sizeof function);
     function(FIVE(list), FIVE(list + 5), FIVE(list + 10), FIVE(list + 15), FIVE(list + 20),
              FIVE(list + 25), FIVE(list + 30), FIVE(list + 35));
+}
+
+static void reset_and_run(void *state)
+{
+    reset(state);
+    run(state);
 }
 
 static bool is_close(const double *got, const double *want, size_t count, bool any_sign)
@@ -203,24 +220,29 @@ static void race(void *stand_in, const routine *r, int context, int block, int n
 {
     char name[64];
     char symbol[16];
+    const bool tiny = n <= LARGEST_TINY;
     const int options = (int)strspn(r->arguments + (*r->arguments == 'i'), "AILNRTUV");
     snprintf(name, sizeof name, "%s %.*s %d x %d", r->name, options,
              r->arguments + (*r->arguments == 'i'), n, k);
     snprintf(symbol, sizeof symbol, "%s_", r->name);
-    const bench_case which = {"stand-in", name, 0};
+    const bench_case which = {tiny ? "stand-in-tiny" : "stand-in", name, 0};
     if (!bench_wanted(which) || (k != n && !strchr(r->arguments, 'k')))
         return;
 
-    problem p = make_problem(r, context, block, n, k);
+    problem p = make_problem(r, context, tiny ? 2 : block, n, k);
+    list_arguments(&p);
     contestant ours = {&p, dlsym(stand_in, symbol)};
     contestant theirs = {&p, dlsym(RTLD_DEFAULT, symbol)};
     reset(&theirs);
     run(&theirs);
     memcpy(p.expected, p.matrices[r->result], entries_of(&p) * sizeof(double));
     memcpy(p.expected_values, p.values, (size_t)n * sizeof(double));
+    /* Tiny calls are timed many in a row, so those that spoil their input restore it themselves. */
+    void (*timed)(void *) =
+        tiny && (r->result != 2 || strchr(r->arguments, 'f')) ? reset_and_run : run;
     bench_contestant both[] = {
-        {"stand-in", BENCH_PLAIT, true, &ours, .reset = reset, .run = run, .check = check},
-        {"ScaLAPACK", BENCH_PEER, true, &theirs, .reset = reset, .run = run, .check = check}};
+        {"stand-in", BENCH_PLAIT, !tiny, &ours, .reset = reset, .run = timed, .check = check},
+        {"ScaLAPACK", BENCH_PEER, !tiny, &theirs, .reset = reset, .run = timed, .check = check}};
     bench_race(which, both, 2);
     free_problem(&p);
 }
@@ -229,7 +251,7 @@ int main(int argc, char **argv)
 {
     double size = 0, thin = 0, block = 32, grid_rows = 1;
     const bench_option options[] = {
-        {"size", "the order of the matrices; 0 for 30, 300 and 800", &size},
+        {"size", "the order of the matrices; 0 for several from 0 to 800", &size},
         {"thin", "the other size of products, solutions and ranges; 0 for the same", &thin},
         {"block", "the blocks' size", &block},
         {"grid-rows", "the rows of the BLACS grid", &grid_rows}};
@@ -242,8 +264,8 @@ int main(int argc, char **argv)
     int context = 0;
     Cblacs_get(-1, BLACS_DEFAULT_SYSTEM, &context);
     Cblacs_gridinit(&context, "Row", (int)grid_rows, bench_ranks() / (int)grid_rows);
-    const int sizes[] = {size > 0 ? (int)size : 30, 300, 800};
-    for (int i = 0; i < (size > 0 ? 1 : 3); i++)
+    const int sizes[] = {size > 0 ? (int)size : 0, 1, 4, 16, 30, 300, 800};
+    for (size_t i = 0; i < (size > 0 ? 1 : sizeof sizes / sizeof *sizes); i++)
         for (size_t r = 0; r < sizeof routines / sizeof *routines; r++)
             race(stand_in, &routines[r], context, (int)block, sizes[i],
                  thin > 0 && thin < sizes[i] ? (int)thin : sizes[i]);

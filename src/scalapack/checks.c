@@ -87,7 +87,7 @@ void plait_check_matrix(verdict *v, int position, char name, const matrix *a, in
                      a->descriptor_type);
     check_dimension(v, position, name, a, 0, m, empty);
     check_dimension(v, position, name, a, 1, n, empty);
-    if (v->rank_of_fault != 0)
+    if (v->rank_of_fault != 0 || (a->ld >= a->rows.length && a->ld >= least_ld))
         return;
 
     int64_t needed = empty ? 0 : plait_dimension_share(a->rows, a->grid.my_row, a->grid.rows);

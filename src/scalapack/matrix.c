@@ -65,6 +65,8 @@ int64_t plait_dimension_share(dimension d, int part, int parts)
 {
     if (d.source == REPLICATED || parts == 1)
         return d.length;
+    if (d.length <= d.first_block)
+        return part == d.source ? d.length : 0;
     /* After the first block, whole blocks are dealt from the next part on. */
     const int64_t first = clamp(d.first_block, d.length);
     const int64_t rest = d.length - first;
@@ -116,4 +118,19 @@ bool plait_matrices_coincide(const matrix *a, const matrix *b, int m, int n)
 {
     return coincide(a->rows, b->rows, m, a->grid.rows) &&
            coincide(a->cols, b->cols, n, a->grid.cols);
+}
+
+static int only_part(dimension d, int extent, int parts)
+{
+    if (parts == 1)
+        return 0;
+    d = cut_out(d, extent, parts);
+    return d.first_block == extent ? d.source : -1;
+}
+
+int plait_only_holder(const matrix *a, int m, int n)
+{
+    const int row = only_part(a->rows, m, a->grid.rows);
+    const int col = only_part(a->cols, n, a->grid.cols);
+    return row < 0 || col < 0 ? -1 : row * a->grid.cols + col;
 }

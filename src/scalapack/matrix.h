@@ -65,6 +65,9 @@ typedef struct own_window {
 
 own_window plait_own_window(const matrix *a, int m, int n);
 
+/* The place in the grid of the one rank that has all of an m x n submatrix, or -1. */
+int plait_only_holder(const matrix *a, int m, int n);
+
 /* Whether two m x n submatrices on one grid plainly have each entry on the same ranks. */
 bool plait_matrices_coincide(const matrix *a, const matrix *b, int m, int n);
 

@@ -11,12 +11,35 @@ static const char landmark[] = "pdlaset_";
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static original known[MOST_ORIGINALS];
 static int known_count;
+/* Once every object sees one BLACS, no call needs a search, or a look at its thread's storage. */
+static const original *_Atomic common;
 static _Thread_local const original *current;
 
-static Dl_info object_at(const void *address)
+typedef struct object_search {
+    uintptr_t address;
+    const char *file;
+} object_search;
+
+static int note_if_holder(struct dl_phdr_info *object, size_t size, void *context)
 {
-    Dl_info object;
-    return address && dladdr(address, &object) ? object : (Dl_info){0};
+    (void)size;
+    object_search *search = context;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            search->address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            search->file = object->dlpi_name;
+    }
+    return search->file != NULL;
+}
+
+/* The loader's own string, so one object always has the same; "" for the program, and NULL for
+ * none. dladdr would also go through the object's symbols, which takes as long as a small call. */
+static const char *object_at(const void *address)
+{
+    object_search search = {(uintptr_t)address, NULL};
+    dl_iterate_phdr(note_if_holder, &search);
+    return search.file;
 }
 
 static void *look_up(void *scope, const char *name)
@@ -59,7 +82,7 @@ static const original *original_in(void *scope)
     known[known_count++] =
         (original){.number = i,
                    .scope = scope,
-                   .library = plait_open_loaded(object_at(look_up(scope, landmark)).dli_fname),
+                   .file = object_at(look_up(scope, landmark)),
                    .has_64_bit_integers = writes_64_bits(gridinfo),
                    .is_mkl = look_up(scope, "PDLASET") != NULL, /* no other has that spelling */
                    .gridinfo = (__typeof__(Cblacs_gridinfo) *)gridinfo,
@@ -87,7 +110,7 @@ static const original *original_of(const void *caller)
 {
     if (gridinfo_in(NULL))
         return original_in(NULL);
-    void *scope = plait_open_loaded(object_at(caller).dli_fname);
+    void *scope = plait_open_loaded(object_at(caller));
     const void *callers_scalapack = look_up(scope, landmark);
     const original *found = original_in(scope);
     if (!found && current && !callers_scalapack)
@@ -97,13 +120,13 @@ static const original *original_of(const void *caller)
 
 bool plait_find_original(const void *caller)
 {
-    enum { PAGE = 4096, REMEMBERED = 256 };
+    enum { PAGE = 4096, REMEMBERED = 64 };
     static _Thread_local struct {
         uintptr_t page;
         const original *found;
     } callers[REMEMBERED];
 
-    if (current && !current->scope)
+    if (common)
         return true;
     const uintptr_t page = (uintptr_t)caller / PAGE;
     const size_t at = page % REMEMBERED;
@@ -114,37 +137,55 @@ bool plait_find_original(const void *caller)
         pthread_mutex_unlock(&lock);
     }
     current = callers[at].found;
+    if (current && !current->scope)
+        common = current;
     return current != NULL;
 }
 
 const original *plait_original(void)
 {
-    return current;
+    const original *for_all = common;
+    return for_all ? for_all : current;
+}
+
+static bool is_shared_library(const original *scalapack)
+{
+    return scalapack->file && *scalapack->file;
+}
+
+/* Opening a library takes longer than a small call, so the loader's usual search comes first. The
+ * handle is never closed, since the address is kept. */
+static void *defined_by(const original *scalapack, const char *name)
+{
+    void *address = dlsym(RTLD_DEFAULT, name);
+    if (object_at(address) == scalapack->file)
+        return address;
+    void *library = plait_open_loaded(scalapack->file);
+    return library ? dlsym(library, name) : NULL;
 }
 
 plait_function *plait_original_routine(const char *name)
 {
+    const original *in_use = plait_original();
     /* The next in the loader's order may be another library that stands in for ScaLAPACK. */
-    void *address = current->scope ? NULL : dlsym(RTLD_NEXT, name);
-    if (!address && current->library)
-        address = dlsym(current->library, name);
-    return object_at(address).dli_fbase == object_at(landmark).dli_fbase
-               ? NULL
-               : plait_as_function(address);
+    void *address = in_use->scope ? NULL : dlsym(RTLD_NEXT, name);
+    if (!address && is_shared_library(in_use))
+        address = defined_by(in_use, name);
+    return object_at(address) == object_at(landmark) ? NULL : plait_as_function(address);
 }
 
 plait_function *plait_original_function(const char *name, plait_function *linked)
 {
-    return function_in(current ? current->scope : NULL, name, linked);
+    const original *in_use = plait_original();
+    return function_in(in_use ? in_use->scope : NULL, name, linked);
 }
 
 provenance plait_provenance_of(plait_function *function)
 {
+    const original *in_use = plait_original();
     void *address = NULL;
     memcpy(&address, &function, sizeof address);
-    if (!current || !current->library)
+    if (!in_use || !is_shared_library(in_use))
         return IN_EITHER;
-    return object_at(address).dli_fbase == object_at(dlsym(current->library, landmark)).dli_fbase
-               ? IN_SCALAPACK
-               : IN_PROGRAM;
+    return object_at(address) == in_use->file ? IN_SCALAPACK : IN_PROGRAM;
 }

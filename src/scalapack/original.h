@@ -15,8 +15,8 @@ enum { MOST_ORIGINALS = 4 };
 typedef struct original {
     int number; /* less than MOST_ORIGINALS */
     bool has_64_bit_integers, is_mkl;
-    void *scope;   /* the loader's handle of an object that sees the BLACS; NULL if all do */
-    void *library; /* its handle of ScaLAPACK; NULL if that is not a shared library */
+    void *scope;      /* the loader's handle of an object that sees the BLACS; NULL if all do */
+    const char *file; /* the loader's name for ScaLAPACK's object: "" for the program, or NULL */
     __typeof__(Cblacs_gridinfo) *gridinfo;
     __typeof__(blacs_get_) *get;
 } original;

@@ -168,8 +168,8 @@ static void an_allocation_fails_on_other_ranks(MPI_Comm comm)
  * Returns false if the call has no such step. */
 static bool computes_or_reports(MPI_Comm comm, int context, bool factors, int step)
 {
-    static symbol potrf = {"pdpotrf", "pdpotrf_", &plait_ppotrf, PLAIT_DOUBLE, false, {0}, NULL};
-    static symbol syev = {"pdsyev", "pdsyev_", &plait_pheev, PLAIT_DOUBLE, false, {0}, NULL};
+    static symbol potrf = {"pdpotrf", "pdpotrf_", &plait_ppotrf, PLAIT_DOUBLE, .by_value = false};
+    static symbol syev = {"pdsyev", "pdsyev_", &plait_pheev, PLAIT_DOUBLE, .by_value = false};
     test_matrix a = square(context, 2);
     double *entries = (void *)a.data;
     int *cols = list_indices(&a, PLAIT_COLS);

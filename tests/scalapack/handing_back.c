@@ -44,7 +44,10 @@ static void small_copies_set_plait_up_only_once_they_are_many(MPI_Comm comm)
     }
     expect_that(handed_back > 10 && handed_back < 1000, "%d were handed back", handed_back);
     const int another = draw_grid(comm, ALL_RANKS, &seed);
-    expect(!copy_is_handed_back(comm, another, another, another, 3));
+    int again = 0;
+    while (again < handed_back && copy_is_handed_back(comm, another, another, another, 3))
+        again++;
+    expect_that(again < handed_back / 4, "%d more were handed back", again);
     free_grid(another);
 }
 
@@ -73,11 +76,10 @@ static void ranks_that_disagree_are_told_by_plait(MPI_Comm comm)
 static bool transposition_is_handed_back(const test_matrix *a, const test_matrix *c)
 {
     const int size = SIZE;
-    const int first = 1;
     take_original_checks();
     find_routine(STAND_IN, "p?tran_", 'd')
-        .tran(&size, &size, &(double){1}, a->data, &first, &first, a->descriptor, &(double){0},
-              c->data, &first, &first, c->descriptor);
+        .tran(&size, &size, &(double){1}, a->data, &a->rows.start, &a->cols.start, a->descriptor,
+              &(double){0}, c->data, &c->rows.start, &c->cols.start, c->descriptor);
     return take_original_checks().in_pblas > 0;
 }
 
@@ -91,6 +93,53 @@ static void a_transposition_in_place_is_made_by_plait(MPI_Comm comm)
     expect(!transposition_is_handed_back(&a, &a));
     expect(same_numbers(&a, &apart));
     free(a.data), free(apart.data);
+    free_grid(grid);
+}
+
+/* Only the one rank with entries calls, so a wait for the others would hang. The second matrix does
+ * not start in its first block. */
+static void an_addition_on_one_rank_waits_for_nobody(MPI_Comm comm)
+{
+    const int grid = make_grid(comm, 2, 2, NULL);
+    for (int later = 0; later < 2; later++) {
+        const extent e = {2 * SIZE, SIZE, SIZE, !later, 1 + later * SIZE};
+        const test_matrix a = make_matrix('d', grid, e, e, 0), apart = clone_matrix(&a);
+        fill_matrix(&a, SMALL_NUMBERS, 1);
+        fill_matrix(&apart, SMALL_NUMBERS, 1);
+        if (rank_in(comm) == 3) {
+            expect(transposition_is_handed_back(&a, &apart));
+            expect(!same_numbers(&a, &apart));
+            expect(!transposition_is_handed_back(&a, &a));
+        }
+        expect(same_numbers(&a, &apart));
+        transposition_is_handed_back(&a, &a);
+        transposition_is_handed_back(&a, &a);
+        expect(same_numbers(&a, &apart));
+        free(a.data), free(apart.data);
+    }
+    free_grid(grid);
+}
+
+/* After a routine's first call, the smallest ones take a shorter way. */
+static void small_calls_leave_the_bits_of_the_original(MPI_Comm comm)
+{
+    const int grid = make_grid(comm, 2, 1, NULL);
+    uint64_t seed = 1;
+    for (int i = 0; i < 2 * routine_count; i++) {
+        const routine_entry *r = &routines[i / 2];
+        if (takes(r, "w"))
+            continue;
+        describe_case("pz%s", r->complex_name);
+        test_call got = draw_call(r, 'z', 5, 9, &seed), want = got;
+        draw_operands(&got, grid, AT_THE_CORNER, seed);
+        draw_operands(&want, grid, AT_THE_CORNER, seed);
+        make_call(STAND_IN, &got);
+        make_call(ORIGINAL, &want);
+        expect(got.ran_on_original);
+        for (int j = 0; j < got.operand_count; j++)
+            expect(same_bits(&got.operands[j], &want.operands[j]));
+        free_operands(&got), free_operands(&want);
+    }
     free_grid(grid);
 }
 
@@ -146,6 +195,8 @@ int main(int argc, char **argv)
         TEST(a_descriptor_of_the_pblas_is_copied_by_plait, RANKS(4), default_settings),
         TEST(ranks_that_disagree_are_told_by_plait, RANKS(5), default_settings),
         TEST(a_transposition_in_place_is_made_by_plait, RANKS(6), default_settings),
+        TEST(an_addition_on_one_rank_waits_for_nobody, RANKS(4), default_settings),
+        TEST(small_calls_leave_the_bits_of_the_original, RANKS(2), default_settings),
     };
     return test_main(argc, argv, tests, COUNT(tests));
 }

@@ -2,27 +2,13 @@
 
 #include "profile.h"
 #include "scalapack/checks.h"
+#include "settings.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <pthread.h>
 
 /* ---- Arguments ---- */
-
-static void find_positions(call *c)
-{
-    int position = 1;
-    for (const parameter *p = c->symbol->routine->parameters; *p != NO_PARAMETER; p++) {
-        if ((*p == RWORK || *p == LRWORK) && !is_complex(c))
-            continue;
-        c->positions[*p] = (unsigned char)position;
-        position += *p <= C ? 4 : 1;
-    }
-}
-
-static int integer_at(const call *c, int position)
-{
-    const void *given = c->arguments[position - 1];
-    return c->symbol->by_value ? (int)(intptr_t)given : *(const int *)given;
-}
 
 static double real_at(const call *c, parameter p, int index)
 {
@@ -34,11 +20,6 @@ char plait_letter(const call *c, parameter p)
 {
     const unsigned char *given = address_of(c, p);
     return (char)(given ? toupper(*given) : 0);
-}
-
-int plait_integer(const call *c, parameter p)
-{
-    return has_parameter(c, p) ? integer_at(c, c->positions[p]) : 0;
 }
 
 int plait_smallest_size(const call *c, parameter last)
@@ -62,10 +43,8 @@ plait_scalar plait_element(const call *c, parameter p)
 
 void plait_matrix_argument(const call *c, parameter p, matrix *a)
 {
-    const int at = c->positions[p];
-    plait_read_matrix(&(argument){c->arguments[at - 1], integer_at(c, at + 1),
-                                  integer_at(c, at + 2), c->arguments[at + 2]},
-                      a);
+    const argument given = argument_of(c, p);
+    plait_read_matrix(&given, a);
 }
 
 void plait_return_integer(const call *c, parameter p, int64_t index, int64_t value)
@@ -91,6 +70,9 @@ static _Thread_local const routine *handed_back;
 
 plait_function *plait_original_of(symbol *called)
 {
+    plait_function *shortcut = atomic_load_explicit(&called->shortcut, memory_order_relaxed);
+    if (shortcut)
+        return shortcut;
     plait_function **found = &called->originals[plait_original()->number];
     if (!*found)
         *found = plait_original_routine(called->link_name);
@@ -102,18 +84,23 @@ bool plait_has_original(const call *c)
     return plait_original_of(c->symbol) != NULL;
 }
 
-#define EIGHT_TYPES void *, void *, void *, void *, void *, void *, void *, void *
-#define EIGHT_FROM(a) (a)[0], (a)[1], (a)[2], (a)[3], (a)[4], (a)[5], (a)[6], (a)[7]
+#define WORD(i) ((i) < count ? arguments[i] : (void *)1)
+#define SIX_TYPES void *, void *, void *, void *, void *, void *
+#define SIX_FROM(i)                                                                                \
+    WORD(i), WORD((i) + 1), WORD((i) + 2), WORD((i) + 3), WORD((i) + 4), WORD((i) + 5)
+#define EIGHTEEN_TYPES SIX_TYPES, SIX_TYPES, SIX_TYPES
+#define EIGHTEEN_FROM(i) SIX_FROM(i), SIX_FROM((i) + 6), SIX_FROM((i) + 12)
 
 /* Every argument takes one word, and a function never sees those past its own. */
 void plait_call_original(plait_function *function, int count, void *const *arguments)
 {
-    typedef void widest(EIGHT_TYPES, EIGHT_TYPES, EIGHT_TYPES, EIGHT_TYPES, EIGHT_TYPES);
-    void *all[MOST_ARGUMENTS];
-    for (int i = 0; i < MOST_ARGUMENTS; i++)
-        all[i] = i < count ? arguments[i] : (void *)1;
-    ((widest *)function)(EIGHT_FROM(all), EIGHT_FROM(all + 8), EIGHT_FROM(all + 16),
-                         EIGHT_FROM(all + 24), EIGHT_FROM(all + 32));
+    enum { MOST_LETTERS = 4 };
+    typedef void narrow(EIGHTEEN_TYPES);
+    typedef void wide(EIGHTEEN_TYPES, EIGHTEEN_TYPES, SIX_TYPES);
+    if (count + MOST_LETTERS <= 18)
+        ((narrow *)function)(EIGHTEEN_FROM(0));
+    else
+        ((wide *)function)(EIGHTEEN_FROM(0), EIGHTEEN_FROM(18), SIX_FROM(36));
 }
 
 static void hand_back(const call *c, const char *reason)
@@ -133,9 +120,49 @@ static void hand_back(const call *c, const char *reason)
     handed_back = outer;
 }
 
+/* ---- Entering ---- */
+
+/* Every routine has its sizes side by side. */
+static void find_positions(const call *c)
+{
+    symbol *called = c->symbol;
+    int position = 1;
+    for (const parameter *p = called->routine->parameters; *p != NO_PARAMETER; p++) {
+        if ((*p == RWORK || *p == LRWORK) && !is_complex(c))
+            continue;
+        if (*p >= M && *p <= K && called->size_count++ == 0)
+            called->first_size = (unsigned char)(position - 1);
+        called->positions[*p] = (unsigned char)position;
+        position += *p <= C ? 4 : 1;
+    }
+}
+
+static void open_shortcut(const call *c)
+{
+    const stand_in_settings *settings = plait_stand_in_settings();
+    symbol *called = c->symbol;
+    if (plait_original()->scope || !settings->hand_back || settings->profile || settings->trace)
+        return;
+    called->least_size =
+        plait_original()->has_64_bit_integers ? INT_MAX : (unsigned)called->routine->least_size(c);
+    atomic_store(&called->shortcut, plait_original_of(called));
+}
+
+static void prepare(const call *c)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (c->symbol->size_count == 0) {
+        find_positions(c);
+        open_shortcut(c);
+    }
+    atomic_store(&c->symbol->is_prepared, true);
+    pthread_mutex_unlock(&lock);
+}
+
 void plait_enter(symbol *called, int count, void **arguments, const void *caller)
 {
-    call c = {called, arguments, count, {0}};
+    call c = {called, arguments, count, called->positions};
     if (!plait_find_original(caller)) {
         plait_accept_status(called->name, -1,
                             plait_fail(PLAIT_ERR_ARGUMENT, "the program has loaded no BLACS"));
@@ -145,11 +172,15 @@ void plait_enter(symbol *called, int count, void **arguments, const void *caller
         hand_back(&c, "it called itself");
         return;
     }
-    const double start = plait_profile_clock();
-    find_positions(&c);
+    const stand_in_settings *settings = plait_stand_in_settings();
+    const bool is_watched = settings->profile || settings->trace;
+    const double start = is_watched ? plait_profile_clock() : 0;
+    if (!atomic_load_explicit(&called->is_prepared, memory_order_acquire))
+        prepare(&c);
     const char *reason =
         plait_original()->has_64_bit_integers ? "64-bit integers" : called->routine->stand_in(&c);
     if (reason)
         hand_back(&c, reason);
-    plait_profile_call(&called->account, called->name, reason, start);
+    if (is_watched)
+        plait_profile_call(&called->account, called->name, reason, start);
 }

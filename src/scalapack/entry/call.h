@@ -9,6 +9,8 @@
 #include "scalapack/matrix.h"
 #include "scalapack/original.h"
 
+#include <stdatomic.h>
+
 // clang-format off
 typedef enum {
     NO_PARAMETER,
@@ -36,7 +38,9 @@ typedef struct routine {
     parameter parameters[MOST_PARAMETERS];
     /* Returns NULL if it has dealt with the call, and otherwise why the original must. */
     const char *(*stand_in)(call *);
-    const void *variant; /* for stand_in, where it serves several routines */
+    /* Each rank hands back at once a call that has a size from 0 to below this. */
+    int (*least_size)(const call *);
+    const void *variant; /* for both, where they serve several routines */
 } routine;
 
 /* A routine for one type, under one of its names. */
@@ -47,16 +51,40 @@ typedef struct symbol {
     bool by_value; /* its integers are, as in the C interface */
     plait_function *originals[MOST_ORIGINALS];
     struct account *account;
+
+    /* The first call sets these. */
+    atomic_bool is_prepared;
+    unsigned char positions[PARAMETER_COUNT]; /* from 1; 0 if the routine lacks the parameter */
+    unsigned char first_size, size_count;     /* among the arguments, from 0 */
+    unsigned least_size;
+    plait_function *_Atomic shortcut; /* the original, if all callers have the same */
 } symbol;
 
 struct call {
     symbol *symbol;
     void **arguments;
     int count;
-    unsigned char positions[PARAMETER_COUNT]; /* from 1; 0 if the routine lacks the parameter */
+    const unsigned char *positions;
 };
 
-/* What every exported name does. `caller` is its return address. */
+static inline int integer_from(const symbol *called, const void *given)
+{
+    return called->by_value ? (int)(intptr_t)given : *(const int *)given;
+}
+
+/* The original, if the call's sizes alone send it there. The smallest calls take it some tens of
+ * nanoseconds, so nothing else may be looked at. */
+static inline plait_function *plait_shortcut(symbol *called, void *const *arguments)
+{
+    plait_function *original_routine =
+        atomic_load_explicit(&called->shortcut, memory_order_acquire);
+    for (int i = 0; original_routine && i < called->size_count; i++)
+        if ((unsigned)integer_from(called, arguments[called->first_size + i]) < called->least_size)
+            return original_routine;
+    return NULL;
+}
+
+/* What every exported name does otherwise. `caller` is its return address. */
 void plait_enter(symbol *called, int count, void **arguments, const void *caller);
 
 /* Whether there is an original to hand the call to: a static link leaves none. */
@@ -76,6 +104,13 @@ static inline void *address_of(const call *c, parameter p)
     return has_parameter(c, p) ? c->arguments[c->positions[p] - 1] : NULL;
 }
 
+static inline argument argument_of(const call *c, parameter which_matrix)
+{
+    void *const *given = c->arguments + c->positions[which_matrix] - 1;
+    return (argument){given[0], integer_from(c->symbol, given[1]),
+                      integer_from(c->symbol, given[2]), given[3]};
+}
+
 static inline bool is_of_pblas(const call *c)
 {
     return !has_parameter(c, INFO);
@@ -93,7 +128,11 @@ static inline bool is_single(const call *c)
 
 /* These two give 0 if the routine lacks the parameter. A letter comes in upper case. */
 char plait_letter(const call *c, parameter p);
-int plait_integer(const call *c, parameter p);
+static inline int plait_integer(const call *c, parameter p)
+{
+    return has_parameter(c, p) ? integer_from(c->symbol, address_of(c, p)) : 0;
+}
+
 /* The least of the sizes from M to `last` that the routine has. */
 int plait_smallest_size(const call *c, parameter last);
 /* In the routine's precision. */

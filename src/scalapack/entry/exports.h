@@ -8,13 +8,18 @@
 
 #include "scalapack/routines/routines.h"
 
-#define DEFINE_ENTRY(function, name, link_name, routine, type, by_value, count)                    \
+#define DEFINE_ENTRY(function, title, linked_as, of_routine, of_type, has_values, count)           \
     PLAIT_API void function(LIST_##count(PARAMETER));                                              \
     void function(LIST_##count(PARAMETER))                                                         \
     {                                                                                              \
-        static symbol self = {name, link_name, &(routine), type, by_value, {0}, 0};                \
-        plait_enter(&self, count, (void *[]){LIST_##count(ARGUMENT)},                              \
-                    __builtin_return_address(0));                                                  \
+        static symbol self = {title, linked_as, &(of_routine), of_type, .by_value = (has_values)}; \
+        typedef void with_lengths(LIST_##count(PARAMETER), size_t, size_t, size_t, size_t);        \
+        void *arguments[] = {LIST_##count(ARGUMENT)};                                              \
+        with_lengths *shortcut = (with_lengths *)plait_shortcut(&self, arguments);                 \
+        if (shortcut)                                                                              \
+            shortcut(LIST_##count(ARGUMENT), 1, 1, 1, 1);                                          \
+        else                                                                                       \
+            plait_enter(&self, count, arguments, __builtin_return_address(0));                     \
     }
 
 /* The including file defines EXPORT(name, NAME, routine, type, count). */

@@ -67,8 +67,6 @@ static account *account_of(const char *name)
 void plait_profile_call(account **own, const char *name, const char *reason, double start)
 {
     const stand_in_settings *settings = plait_stand_in_settings();
-    if (!settings->profile && !settings->trace)
-        return;
     if (world_rank < 0 && has_initialized_mpi())
         MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
     if (settings->trace && reason && world_rank == 0)

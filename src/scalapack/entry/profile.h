@@ -7,8 +7,8 @@
 /* In seconds; 0 without PLAIT_PROFILE. */
 double plait_profile_clock(void);
 
-/* Books a call that began at `start`. *own starts as NULL, and is kept for the routine's next call.
- * The reason for handing the call back is NULL if it ran on plait. */
+/* Books a call that began at `start`, if either setting is on. *own starts as NULL, and is kept for
+ * the routine's next call. The reason for handing the call back is NULL if it ran on plait. */
 struct account;
 void plait_profile_call(struct account **own, const char *name, const char *reason, double start);
 

@@ -42,9 +42,9 @@ static int size_of(const call *c, work_kind kind)
     return plait_smallest_size(c, least_sizes[kind].ignores_right_sides ? N : K);
 }
 
-bool plait_may_win(const call *c, work_kind kind)
+int plait_least_to_win(work_kind kind)
 {
-    return size_of(c, kind) >= least_sizes[kind].usual;
+    return least_sizes[kind].usual;
 }
 
 bool plait_would_win(const call *c, work_kind kind, grid g)

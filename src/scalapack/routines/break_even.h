@@ -26,6 +26,6 @@ typedef enum {
  * until plait_find_spread has looked. */
 bool plait_would_win(const call *c, work_kind kind, grid g);
 /* On any grid at all. */
-bool plait_may_win(const call *c, work_kind kind);
+int plait_least_to_win(work_kind kind);
 
 #endif

@@ -4,6 +4,7 @@
  *
  * They promise more than the originals, so only a call that those get right is handed back.
  */
+#include "local_sums.h"
 #include "routines.h"
 #include "scalapack/arrays.h"
 #include "scalapack/checks.h"
@@ -18,8 +19,9 @@ static recent_arrays sources, targets;
 
 /* ---- Handing back ---- */
 
-/* The originals' seconds for each byte on a rank, and for a call. p?gemr2d makes a grid in each. */
-static const double per_byte = 1e-9, per_add = 5e-6, per_copy = 1e-4;
+/* The originals' seconds for each byte on a rank, for a call, and for the grid that p?gemr2d makes
+ * unless its context is a single row. */
+static const double per_byte = 1e-9, per_call = 2e-6, per_grid = 5e-5;
 
 typedef struct operand {
     const matrix *of;
@@ -58,19 +60,26 @@ static bool needs_plait(const call *c, operand from, operand to)
            is_too_large_for_originals(from.of, source) || is_too_large_for_originals(to.of, target);
 }
 
+static int one_entry(const call *c)
+{
+    (void)c;
+    return 1;
+}
+
 static bool may_hand_back(const call *c)
 {
     return plait_stand_in_settings()->hand_back && plait_has_original(c);
 }
 
-static double seconds_for(const call *c, grid host, operand moved, double per_call)
+static double seconds_for(const call *c, grid host, operand moved)
 {
     const double bytes = (double)moved.m * moved.n * (double)plait_type_size(c->symbol->type);
-    return per_call + per_byte * bytes / (host.rows * host.cols);
+    const bool makes_grid = has_parameter(c, ICTXT) && host.rows > 1;
+    return per_call + (makes_grid ? per_grid : 0) + per_byte * bytes / (host.rows * host.cols);
 }
 
 /* Collective over the host. Ranks that disagree go on to plait, which names the difference. */
-static bool votes_to_hand_back(const call *c, grid host, operand from, operand to, double per_call,
+static bool votes_to_hand_back(const call *c, grid host, operand from, operand to,
                                bool is_beyond_original)
 {
     const readiness ready = may_hand_back(c) ? plait_readiness_of(host.context) : GRID_IS_SET_UP;
@@ -80,7 +89,7 @@ static bool votes_to_hand_back(const call *c, grid host, operand from, operand t
     plait_note_call(&b, c, host);
     plait_note_matrix(&b, from.of);
     plait_note_matrix(&b, to.of);
-    plait_note_time(&b, host, ready, seconds_for(c, host, to, per_call));
+    plait_note_time(&b, host, ready, seconds_for(c, host, to));
     const outcome vote = plait_count_votes(&b, host);
     return vote.agreed && !vote.objected && !vote.paid;
 }
@@ -117,10 +126,10 @@ static const char *redistribute(call *c)
     const char *name = c->symbol->name;
     const int m = plait_integer(c, M);
     const int n = plait_integer(c, N);
-    const grid host = plait_grid_of(plait_integer(c, ICTXT));
     if (m == 0 || n == 0)
         return NULL;
 
+    const grid host = plait_grid_of(plait_integer(c, ICTXT));
     verdict v = {0};
     const char uplo = checked_option(&v, c, UPLO, "UPLO", "UL");
     const char diag = checked_option(&v, c, DIAG, "DIAG", "NU");
@@ -144,7 +153,7 @@ static const char *redistribute(call *c)
     if (!plait_accept_arguments(name, host.context, &v) || !is_member(host))
         return NULL;
     if (votes_to_hand_back(c, host, (operand){&operands[0], m, n}, (operand){&operands[1], m, n},
-                           per_copy, only_for_pblas))
+                           only_for_pblas))
         return plait_not_yet_paid;
     if (!plait_accept_status(name, host.context, plait_meshes_within(&host, 2, operands)))
         return NULL;
@@ -158,10 +167,12 @@ static const char *redistribute(call *c)
     return NULL;
 }
 
-const routine plait_pgemr2d = {{M, N, A, B, ICTXT}, redistribute, NULL};
-const routine plait_ptrmr2d = {{UPLO, DIAG, M, N, A, B, ICTXT}, redistribute, NULL};
+const routine plait_pgemr2d = {{M, N, A, B, ICTXT}, redistribute, one_entry, NULL};
+const routine plait_ptrmr2d = {{UPLO, DIAG, M, N, A, B, ICTXT}, redistribute, one_entry, NULL};
 
 /* ---- p?geadd and its kin: C = alpha * op(A) + beta * C ---- */
+
+static const char stays_local[] = "nothing has to travel";
 
 typedef struct addition {
     char uplo, trans; /* uplo is 0 for all of C */
@@ -209,21 +220,42 @@ static bool read_addition(const call *c, addition *sum)
     return plait_accept_arguments(c->symbol->name, context, &v);
 }
 
-/* Where nothing has to travel, the originals wait for nobody, and so each rank decides alone. */
-static bool hands_addition_back(const call *c, const addition *sum)
+/* With both operands in one block, the reference PBLAS send nothing. */
+static bool lies_on_one_rank(const call *c, operand from, operand to)
 {
+    const int holder = plait_only_holder(to.of, to.m, to.n);
+    return holder >= 0 && holder == plait_only_holder(from.of, from.m, from.n) &&
+           !plait_original()->is_mkl && may_hand_back(c);
+}
+
+/* Where nothing has to travel, the originals wait for nobody, and so each rank decides alone.
+ * Returns why the original gets the call, or NULL. */
+static const char *objection_to(const call *c, addition *sum)
+{
+    const grid g = sum->c.grid;
     const operand to = {&sum->c, sum->m, sum->n};
-    const operand from = sum->alpha == 0     ? to
-                         : sum->trans == 'N' ? (operand){&sum->a, sum->m, sum->n}
-                                             : (operand){&sum->a, sum->n, sum->m};
+    const operand a =
+        sum->trans == 'N' ? (operand){&sum->a, sum->m, sum->n} : (operand){&sum->a, sum->n, sum->m};
+    const operand from = sum->alpha == 0 ? to : a;
+    sum->alone = (!sum->uplo && sum->trans == 'N' &&
+                  plait_matrices_coincide(&sum->a, &sum->c, sum->m, sum->n)) ||
+                 lies_on_one_rank(c, a, to);
     if (!sum->alone)
-        return votes_to_hand_back(c, sum->c.grid, from, to, per_add, false);
-    return !plait_has_mesh_alone() && may_hand_back(c) && !needs_plait(c, from, to) &&
-           !plait_has_paid_alone(seconds_for(c, sum->c.grid, to, per_add));
+        return votes_to_hand_back(c, g, from, to, false) ? plait_not_yet_paid : NULL;
+    if (!may_hand_back(c) || needs_plait(c, from, to))
+        return NULL;
+    if (!plait_gains_alone(sum->trans != 'N', sum->m, sum->n))
+        return stays_local;
+    return plait_has_mesh_alone() || plait_has_paid_alone(seconds_for(c, g, to))
+               ? NULL
+               : plait_not_yet_paid;
 }
 
 static plait_status add_on_plait(addition *sum, plait_type type)
 {
+    const own_window own = plait_own_window(&sum->c, sum->m, sum->n);
+    if (sum->alone && (own.rows == 0 || own.cols == 0))
+        return PLAIT_OK;
     const plait_status status =
         sum->alone ? plait_mesh_alone(&sum->a) : plait_meshes_within(&sum->c.grid, 1, &sum->a);
     if (status != PLAIT_OK)
@@ -232,7 +264,7 @@ static plait_status add_on_plait(addition *sum, plait_type type)
 
     const bool plain = sum->trans == 'N';
     const submatrix of_c = {sum->m, sum->n, type, sum->alone ? OWN_PART : ALL_PARTS};
-    const submatrix of_a = plain ? of_c : (submatrix){sum->n, sum->m, type, ALL_PARTS};
+    const submatrix of_a = plain ? of_c : (submatrix){sum->n, sum->m, type, of_c.covers};
     const plait_array *source = plait_recall_array(&sources, &sum->a, of_a);
     const plait_array *target = plait_recall_array(&targets, &sum->c, of_c);
     if (plain && !sum->uplo) /* which spares copying both arrays once more */
@@ -243,6 +275,8 @@ static plait_status add_on_plait(addition *sum, plait_type type)
 
 static const char *add(call *c)
 {
+    if (may_hand_back(c) && plait_is_plainly_local(c))
+        return stays_local;
     addition sum;
     if (!read_addition(c, &sum) || sum.m == 0 || sum.n == 0 || (sum.alpha == 0 && sum.beta == 1))
         return NULL;
@@ -250,15 +284,14 @@ static const char *add(call *c)
         sum.a = sum.c;
         sum.trans = 'N';
     }
-    sum.alone =
-        !sum.uplo && sum.trans == 'N' && plait_matrices_coincide(&sum.a, &sum.c, sum.m, sum.n);
-    if (hands_addition_back(c, &sum))
-        return plait_not_yet_paid;
+    const char *reason = objection_to(c, &sum);
+    if (reason)
+        return reason;
     plait_accept_status(c->symbol->name, sum.c.grid.context, add_on_plait(&sum, c->symbol->type));
     return NULL;
 }
 
-const routine plait_pgeadd = {{TRANS, M, N, ALPHA, A, BETA, C}, add, NULL};
-const routine plait_ptradd = {{UPLO, TRANS, M, N, ALPHA, A, BETA, C}, add, NULL};
-const routine plait_ptranu = {{M, N, ALPHA, A, BETA, C}, add, "T"};
-const routine plait_ptranc = {{M, N, ALPHA, A, BETA, C}, add, "C"};
+const routine plait_pgeadd = {{TRANS, M, N, ALPHA, A, BETA, C}, add, one_entry, NULL};
+const routine plait_ptradd = {{UPLO, TRANS, M, N, ALPHA, A, BETA, C}, add, one_entry, NULL};
+const routine plait_ptranu = {{M, N, ALPHA, A, BETA, C}, add, one_entry, "T"};
+const routine plait_ptranc = {{M, N, ALPHA, A, BETA, C}, add, one_entry, "C"};

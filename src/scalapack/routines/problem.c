@@ -6,6 +6,7 @@
 #include "scalapack/grids.h"
 #include "vote.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -179,13 +180,21 @@ static const char *run_on_plait(problem *p, const method *how)
     return NULL;
 }
 
+int plait_least_problem(const call *c)
+{
+    const method *how = c->symbol->routine->variant;
+    if (plait_stand_in_settings()->only_redistribution)
+        return INT_MAX;
+    return is_of_pblas(c) ? plait_least_to_win(how->kind) : how->returns_at_once_if_empty;
+}
+
 const char *plait_solve_problem(call *c)
 {
     if (plait_stand_in_settings()->only_redistribution)
         return "PLAIT_ONLY_REDISTRIBUTION";
     const method *how = c->symbol->routine->variant;
     /* The PBLAS get many tiny calls, for which reading the matrices would be a noticeable delay. */
-    if (is_of_pblas(c) && !plait_may_win(c, how->kind) && chooses_by_speed(c))
+    if (is_of_pblas(c) && plait_smallest_size(c, K) < plait_least_problem(c) && chooses_by_speed(c))
         return no_gain;
     problem p = {.call = c,
                  .m = plait_integer(c, has_parameter(c, M) ? M : N),

@@ -40,10 +40,11 @@ typedef struct method {
     bool returns_at_once_if_empty; /* the original does, before it checks anything */
 } method;
 
-/* The stand_in of a routine whose variant is a method. */
+/* The stand_in and least_size of a routine whose variant is a method. */
 const char *plait_solve_problem(call *c);
+int plait_least_problem(const call *c);
 #define METHOD(describer, solver, ...)                                                             \
-    plait_solve_problem, &(const method)                                                           \
+    plait_solve_problem, plait_least_problem, &(const method)                                      \
     {                                                                                              \
         .describe = (describer), .solve = (solver), __VA_ARGS__                                    \
     }

@@ -2,8 +2,6 @@
 
 #include "scalapack/entry/settings.h"
 
-#include <math.h>
-
 /* The time that calls must have spent in the originals before plait is set up: on one rank, for
  * each doubling of the ranks, and for another grid on ranks that are set up. */
 static const double price_alone = 1e-3, price_per_doubling = 5e-3, price_of_grid = 1e-4;
@@ -18,6 +16,15 @@ static bool covers(double seconds, double price)
     return !plait_stand_in_settings()->hand_back || seconds_handed_back + seconds >= price;
 }
 
+/* Without log2, whose first call takes longer than a small copy. */
+static double price_on(int ranks)
+{
+    double price = price_alone;
+    for (int64_t reached = 1; reached < ranks; reached *= 2)
+        price += price_per_doubling;
+    return price;
+}
+
 bool plait_has_paid_alone(double seconds)
 {
     const bool paid = covers(seconds, price_alone);
@@ -29,9 +36,8 @@ void plait_note_time(ballot *b, grid host, readiness ready, double seconds)
 {
     if (ready == GRID_IS_SET_UP)
         return;
-    const double price = ready == RANKS_ARE_SET_UP
-                             ? price_of_grid
-                             : price_alone + price_per_doubling * log2(host.rows * host.cols);
+    const double price =
+        ready == RANKS_ARE_SET_UP ? price_of_grid : price_on(host.rows * host.cols);
     b->unpaid = !covers(seconds, price);
     b->sets_up = 1;
     seconds_handed_back += seconds;
