@@ -120,6 +120,24 @@ static void an_addition_on_one_rank_waits_for_nobody(MPI_Comm comm)
     free_grid(grid);
 }
 
+/* C is A, one row further down in the same storage. */
+static void a_triangle_is_read_before_it_is_overwritten(MPI_Comm comm)
+{
+    const int grid = make_grid(comm, 1, size_of(comm), NULL), size = SIZE - 1, first = 1,
+              second = 2;
+    const test_matrix a = square(grid, 2, 2);
+    fill_matrix(&a, SMALL_NUMBERS, 1);
+    const test_matrix before = clone_matrix(&a), expected = clone_matrix(&a);
+    for (library from = ORIGINAL; from <= STAND_IN; from++)
+        find_routine(from, "p?tradd_", 'd')
+            .tradd("L", "N", &size, &size, &(double){2}, (from == ORIGINAL ? before : a).data,
+                   &first, &first, a.descriptor, &(double){3},
+                   (from == ORIGINAL ? expected : a).data, &second, &first, a.descriptor);
+    expect(same_numbers(&a, &expected) && !same_numbers(&a, &before));
+    free(a.data), free(before.data), free(expected.data);
+    free_grid(grid);
+}
+
 /* After a routine's first call, the smallest ones take a shorter way. */
 static void small_calls_leave_the_bits_of_the_original(MPI_Comm comm)
 {
@@ -196,6 +214,7 @@ int main(int argc, char **argv)
         TEST(ranks_that_disagree_are_told_by_plait, RANKS(5), default_settings),
         TEST(a_transposition_in_place_is_made_by_plait, RANKS(6), default_settings),
         TEST(an_addition_on_one_rank_waits_for_nobody, RANKS(4), default_settings),
+        TEST(a_triangle_is_read_before_it_is_overwritten, RANKS(3), default_settings),
         TEST(small_calls_leave_the_bits_of_the_original, RANKS(2), default_settings),
     };
     return test_main(argc, argv, tests, COUNT(tests));

@@ -7,7 +7,7 @@
 /* Otherwise the originals are as fast as plait. */
 static inline bool plait_gains_alone(bool transposes, int64_t m, int64_t n)
 {
-    return transposes && m * n >= 4096;
+    return transposes && m * n >= 1 << 17;
 }
 
 /* Local. Knows the usual ones that gain nothing by a glance at the arguments, since checking them

@@ -14,6 +14,8 @@
 
 #include <limits.h>
 #include <plait/move.h>
+#include <stdlib.h>
+#include <string.h>
 
 static recent_arrays sources, targets;
 
@@ -50,13 +52,18 @@ static bool is_too_large_for_originals(const matrix *a, span s)
            (s.end > 0 && s.end - (uintptr_t)a->data > INT_MAX);
 }
 
+static bool overlap(span a, span b)
+{
+    return a.first < b.end && b.first < a.end;
+}
+
 /* Local. */
 static bool needs_plait(const call *c, operand from, operand to)
 {
     const int64_t size = plait_type_size(c->symbol->type);
     const span source = span_of(from, size);
     const span target = span_of(to, size);
-    return (from.of != to.of && source.first < target.end && target.first < source.end) ||
+    return (from.of != to.of && overlap(source, target)) ||
            is_too_large_for_originals(from.of, source) || is_too_large_for_originals(to.of, target);
 }
 
@@ -251,6 +258,39 @@ static const char *objection_to(const call *c, addition *sum)
                : plait_not_yet_paid;
 }
 
+/* Between equal layouts the reference p?tradd mostly sends nothing, while plait's ranks must meet.
+ * Only a large triangle makes up for that. */
+static bool is_small_and_aligned_triangle(const call *c, const addition *sum)
+{
+    enum { MOST_ENTRIES = 1 << 21 };
+    return sum->uplo && sum->trans == 'N' && may_hand_back(c) && !plait_original()->is_mkl &&
+           (int64_t)sum->a.rows.length * sum->a.cols.length <= MOST_ENTRIES &&
+           (int64_t)sum->c.rows.length * sum->c.cols.length <= MOST_ENTRIES &&
+           plait_matrices_coincide(&sum->a, &sum->c, sum->m, sum->n);
+}
+
+/* The other ranks are in the original by now, and it may wait for this one. So if A overlaps C
+ * here, the original gets a copy of A. */
+static const char *hand_back_without_overlap(const call *c, const addition *sum)
+{
+    const int64_t size = plait_type_size(c->symbol->type);
+    const span source = span_of((operand){&sum->a, sum->m, sum->n}, size);
+    if (!overlap(source, span_of((operand){&sum->c, sum->m, sum->n}, size)))
+        return stays_local;
+    const size_t bytes = source.end - (uintptr_t)sum->a.data;
+    void *copy = malloc(bytes);
+    if (!copy) {
+        plait_accept_status(
+            c->symbol->name, sum->c.grid.context,
+            plait_fail(PLAIT_ERR_MEMORY, "no memory is left to copy A, which overlaps C"));
+        return NULL;
+    }
+    c->arguments[c->positions[A] - 1] = memcpy(copy, sum->a.data, bytes);
+    plait_call_original(plait_original_of(c->symbol), c->count, c->arguments);
+    free(copy);
+    return NULL;
+}
+
 static plait_status add_on_plait(addition *sum, plait_type type)
 {
     const own_window own = plait_own_window(&sum->c, sum->m, sum->n);
@@ -284,6 +324,8 @@ static const char *add(call *c)
         sum.a = sum.c;
         sum.trans = 'N';
     }
+    if (is_small_and_aligned_triangle(c, &sum))
+        return hand_back_without_overlap(c, &sum);
     const char *reason = objection_to(c, &sum);
     if (reason)
         return reason;
