@@ -220,6 +220,17 @@ enum {
     PREFETCHED_MESSAGE = 64 * KIB
 };
 
+/* ---- Mailboxes: bench/maps, started ---- */
+
+enum {
+    /* They hold two messages. With longer ones, what MPI adds to a start no longer counts. */
+    MAILBOXES_OF_A_PLAN = 1088 * KIB,
+    /* The halos of a few dozen fields fit. Further plans use MPI. */
+    MAILBOXES_OF_A_RANK = 4 * MIB,
+    /* A plan takes whole pages, so that the list of claims stays short. */
+    MAILBOX_GRAIN = 4 * KIB
+};
+
 /* ---- Allocating: bench/copies on plait's own arrays ---- */
 
 enum {

@@ -18,7 +18,7 @@ typedef struct mapping {
 
 struct neighbour {
     file_address address;
-    extent head;       /* of its file: its channels and buffers, and then its release log */
+    extent head;       /* of its file: its channels and buffers, release log and mailboxes */
     mapping *mappings; /* by increasing offset */
     int count, room;
     int64_t releases_seen;
@@ -29,9 +29,20 @@ static int64_t log_offset(const node *self)
     return round_up(plait_channels_bytes(self->size, self->channels.buffer_bytes), 2 * CACHE_LINE);
 }
 
+static int64_t mailbox_offset(const node *self)
+{
+    return round_up(log_offset(self) + (int64_t)sizeof(release_log), MAILBOX_GRAIN);
+}
+
 static int64_t head_bytes(const node *self)
 {
-    return log_offset(self) + (int64_t)sizeof(release_log);
+    return mailbox_offset(self) + MAILBOXES_OF_A_RANK;
+}
+
+static extent part_of_head(const node *self, int64_t offset, int64_t bytes)
+{
+    const extent head = self->neighbours[self->me].head;
+    return (extent){head.data + offset, head.offset + offset, bytes};
 }
 
 static release_log *log_of(const node *self, int who)
@@ -114,7 +125,7 @@ static bool keeps_too_much(const node *self)
  * huge pages make them up to a tenth faster. */
 static void review_buffers(node *self)
 {
-    const extent head = self->neighbours[self->me].head;
+    const extent head = part_of_head(self, 0, mailbox_offset(self));
     const bool used = plait_file_resident_bytes(head) >= SHARED_RING;
     if (used && self->heap.placement != PAGES_INTERLEAVED)
         plait_file_use_huge_pages(&self->heap.file, head);
@@ -199,6 +210,39 @@ void plait_node_free(node *self, extent *memory)
             unmap_released(self, who);
 }
 
+/* ---- Mailboxes ---- */
+
+void plait_mailboxes_claim(node *self, int64_t bytes, mailbox_claim *claim)
+{
+    mailbox_claim **place = &self->mailboxes;
+    int64_t offset = 0;
+    bytes = round_up(bytes, MAILBOX_GRAIN);
+    for (; *place && (*place)->offset < offset + bytes; place = &(*place)->next)
+        offset = (*place)->offset + (*place)->bytes;
+    const shared_file *const file = &self->heap.file;
+    if (offset + bytes > MAILBOXES_OF_A_RANK ||
+        (file->must_reserve &&
+         !plait_file_reserve(file, part_of_head(self, mailbox_offset(self) + offset, bytes))))
+        return;
+    *claim = (mailbox_claim){offset, bytes, *place};
+    *place = claim;
+}
+
+void plait_mailboxes_release(node *self, const mailbox_claim *claim)
+{
+    for (mailbox_claim **place = &self->mailboxes; claim->bytes > 0 && *place;
+         place = &(*place)->next)
+        if (*place == claim) {
+            *place = claim->next;
+            return;
+        }
+}
+
+void *plait_mailboxes_at(const node *self, int who, int64_t offset)
+{
+    return self->neighbours[who].head.data + mailbox_offset(self) + offset;
+}
+
 /* ---- Joining and leaving ---- */
 
 static bool connect(node *self, int who, extent head)
@@ -219,7 +263,8 @@ bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, page_pl
         !connect(self, me, plait_file_grow(file, head_bytes(self))))
         return false;
     self->heap.log = log_of(self, me);
-    return !file->must_reserve || plait_file_reserve(file, self->neighbours[me].head);
+    return !file->must_reserve ||
+           plait_file_reserve(file, part_of_head(self, 0, mailbox_offset(self)));
 }
 
 bool plait_node_meet(node *self, int who, file_address address)

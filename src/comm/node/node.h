@@ -10,11 +10,18 @@ enum { NOT_A_NEIGHBOUR = -1 };
 
 typedef struct neighbour neighbour;
 
+/* A plan's part of the rank's room for mailboxes. It has no bytes if it holds none. */
+typedef struct mailbox_claim {
+    int64_t offset, bytes;
+    struct mailbox_claim *next; /* by increasing offset */
+} mailbox_claim;
+
 typedef struct node {
     int size, me;          /* size is 1 without shared memory */
     neighbour *neighbours; /* NULL without shared memory */
     shared_heap heap;
     channels channels;
+    mailbox_claim *mailboxes;
     int64_t epoch;                  /* counts the calls of plait_node_release_reached */
     int64_t mappings, mapped_bytes; /* of the neighbours' arenas */
     int64_t most_mapped_bytes;      /* that stay mapped between stages */
@@ -32,6 +39,12 @@ void plait_node_leave(node *self);
  * memory. On failure, data is NULL. */
 extent plait_node_allocate(node *self, int64_t bytes);
 void plait_node_free(node *self, extent *memory);
+
+/* Each rank has room for mailboxes, which its neighbours keep mapped. A claim gets no bytes if that
+ * is full. What it gets is not zeroed, and `claim` may not move until it is released. */
+void plait_mailboxes_claim(node *self, int64_t bytes, mailbox_claim *claim);
+void plait_mailboxes_release(node *self, const mailbox_claim *claim);
+void *plait_mailboxes_at(const node *self, int who, int64_t offset);
 
 /* Where neighbours find data of this rank. It has no bytes unless the data is in shared memory. */
 static inline shared_address plait_node_find(const node *self, const void *data)

@@ -84,6 +84,13 @@ plait_status plait_plan_choose_paths(plait_plan *self)
     return PLAIT_OK;
 }
 
+plait_status plait_plan_open_mailboxes(plait_plan *self)
+{
+    workspace work;
+    const execution at = execution_of(self, &work);
+    return plait_stage_open_mailboxes(self->startable, &at);
+}
+
 /* A plan has no agreement to report a value in, so the ranks reduce their extremes instead. */
 static plait_status start_range_check(plait_plan *self, const workspace *work)
 {

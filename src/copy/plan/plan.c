@@ -179,6 +179,7 @@ plait_status plait_plan_register(plait_plan *self, const group *participants, in
         plait_tags_take(&owner->waiter, (int)tag, &self->tags);
     else
         TRY(use_own_comm(self, participants));
+    TRY(plait_plan_open_mailboxes(self));
     return plait_plan_choose_paths(self);
 }
 
@@ -224,6 +225,8 @@ void plait_plan_free(plait_plan *plan)
         plan->kind->unbind(plan, which);
     if (plan->kind->release)
         plan->kind->release(plan);
+    if (owner)
+        plait_mailboxes_release(&owner->node, &plan->startable->mailboxes);
     plait_spare_buffer_return(owner, &plan->started_buffer);
     plait_pool_free(&plan->memory);
     if (owner)

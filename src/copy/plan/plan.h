@@ -148,6 +148,8 @@ plait_status plait_plan_begin(plait_plan *self, const group *participants, attac
 plait_status plait_plan_complete(plait_plan *self, const group *participants, attachments *data);
 /* Collective. Lets a newly bound plan know its paths, so that it can print them. */
 plait_status plait_plan_choose_paths(plait_plan *self);
+/* The same, once, for the stage that it starts. */
+plait_status plait_plan_open_mailboxes(plait_plan *self);
 
 /* ---- Reports: in describe.c ---- */
 

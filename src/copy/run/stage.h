@@ -19,10 +19,11 @@ typedef enum { SENT, RECEIVED } direction;
 /* How a transfer travels. */
 typedef enum {
     BY_MPI,
-    BY_BUFFER, /* through the sender's shared buffers */
-    PULLED,    /* the receiver reads the sender's array */
-    PUSHED,    /* the sender writes the receiver's array */
-    ATTACHED,  /* with the agreement of a one-shot call */
+    BY_BUFFER,  /* through the sender's shared buffers */
+    PULLED,     /* the receiver reads the sender's array */
+    PUSHED,     /* the sender writes the receiver's array */
+    ATTACHED,   /* with the agreement of a one-shot call */
+    BY_MAILBOX, /* a started plan's, through the receiver's shared memory */
     PATH_COUNT
 } path;
 
@@ -56,6 +57,7 @@ typedef struct transfer {
     path path;
     message messages[2];  /* two rounds are under way at a time */
     strided_array remote; /* the peer's, mapped here, if this rank pulls or pushes */
+    struct mailbox *own_mailbox, *peer_mailbox; /* the peer's is NULL unless both exist */
 } transfer;
 
 static inline message *message_of(transfer *self, int64_t round)
@@ -125,6 +127,8 @@ struct stage {
     request_set pending[2][2]; /* by round and direction */
 
     started_state started;
+    uint64_t starts; /* so far */
+    mailbox_claim mailboxes;
 };
 
 /* One run of a plan, or one call for a started one. */
@@ -155,7 +159,10 @@ plait_status plait_stage_attach(stage *self, execution *at);
 plait_status plait_stage_choose_paths(stage *self, execution *at);
 plait_status plait_stage_run(stage *self, execution *at);
 
-/* A started stage uses MPI alone, which makes progress inside the user's own MPI calls. */
+/* Collective, once, for a stage that may be started. Its plan must release `mailboxes`. */
+plait_status plait_stage_open_mailboxes(stage *self, const execution *at);
+/* A started stage uses only mailboxes, and MPI, which makes progress inside the user's own calls.
+ */
 plait_status plait_stage_start(stage *self, execution *at);
 /* Unpacks what has arrived, or with `block`, waits for all. */
 plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *done);

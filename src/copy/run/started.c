@@ -2,7 +2,7 @@
  * The executor of started plans. A peer may be blocked in an MPI call of its own, and so cannot be
  * asked to refill a buffer. So all rounds are posted at once, each in a place of its own, and are
  * unpacked in order as they arrive. The buffer holds the requests, then what is received, and then
- * what is sent.
+ * what is sent. Short transfers between neighbours take mailboxes instead.
  */
 #include "base/tuning.h"
 #include "copy/run/transport.h"
@@ -42,6 +42,7 @@ static int64_t place_receives(stage *self, const execution *at, int64_t round, b
 {
     const int64_t bytes = plait_messages_measure(self, at, RECEIVED, round, !at->holds_back);
     plait_mpi_place(self, RECEIVED, round, free_space);
+    plait_mailbox_place(self, RECEIVED);
     return bytes;
 }
 
@@ -69,10 +70,11 @@ static void choose_streaming(stage *self, const execution *at, int64_t round, bo
     for (int i = 0; i < self->transfer_count[SENT]; i++) {
         transfer *const each = &self->transfers[SENT][i];
         message *const next = message_of(each, round);
+        const int64_t least = each->path == BY_MAILBOX ? STREAMED_MESSAGE : MPI_READS_IN_PLACE_FROM;
         next->streamed =
             next->to_pack &&
             (too_large ||
-             (each->neighbour != NOT_A_NEIGHBOUR && next->bytes >= MPI_READS_IN_PLACE_FROM &&
+             (each->neighbour != NOT_A_NEIGHBOUR && next->bytes >= least &&
               plait_readers_are_far(&at->context->node.channels, next->data, next->bytes)));
     }
 }
@@ -84,8 +86,10 @@ static plait_status post_sends(stage *self, execution *at, byte *free_space, boo
     for (int64_t round = 0; round < self->rounds; round++) {
         at->moved[SENT] += plait_messages_measure(self, at, SENT, round, true);
         plait_mpi_place(self, SENT, round, &free_space);
+        plait_mailbox_place(self, SENT);
         choose_streaming(self, at, round, too_large);
         plait_round_pack(self, at, round);
+        plait_mailbox_post(self);
         TRY(plait_mpi_post(self, at, SENT, round, sends));
         if (polling && round + 1 < self->rounds)
             TRY(poll(sends, sends->count));
@@ -104,7 +108,9 @@ plait_status plait_stage_start(stage *self, execution *at)
         .free_space = received};
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < self->transfer_count[way]; i++)
-            self->transfers[way][i].path = BY_MPI;
+            self->transfers[way][i].path =
+                self->transfers[way][i].peer_mailbox ? BY_MAILBOX : BY_MPI;
+    self->starts++;
     if (self->ops->paths_chosen)
         self->ops->paths_chosen(self, at->work);
 
@@ -132,7 +138,9 @@ plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *d
     started_state *const now = &self->started;
     request_set *const receives = &now->pending[RECEIVED];
     request_set *const sends = &now->pending[SENT];
-    for (; now->round < self->rounds; now->round++, now->round_end = -1) {
+    bool in_mailboxes = false;
+    TRY(plait_mailbox_await(self, at, RECEIVED, block, &in_mailboxes));
+    for (; in_mailboxes && now->round < self->rounds; now->round++, now->round_end = -1) {
         if (self->rounds == 1) { /* its messages are still as they were posted */
             now->round_end = receives->count;
         } else if (now->round_end < 0) {
@@ -146,8 +154,10 @@ plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *d
             plait_round_unpack(self, at, now->round);
     }
     TRY(advance_to(at, sends, sends->count, block));
-    *done = now->round == self->rounds && sends->completed == sends->count;
-    return PLAIT_OK;
+    *done = false;
+    return now->round == self->rounds && sends->completed == sends->count
+               ? plait_mailbox_await(self, at, SENT, block, done)
+               : PLAIT_OK;
 }
 
 void plait_stage_abandon(stage *self)

@@ -45,6 +45,16 @@ void plait_node_return(stage *self, const execution *at, int64_t round);
 /* Returns once no neighbour touches this rank's arrays any more. */
 plait_status plait_node_end(stage *self, const execution *at);
 
+/* ---- Mailboxes, for a started stage of one round: in mailbox.c ---- */
+
+/* Places the measured messages that go BY_MAILBOX. */
+void plait_mailbox_place(stage *self, direction way);
+/* Tells the peers that this rank has started, and packed. */
+void plait_mailbox_post(stage *self);
+/* Looks whether they have, or with `block`, waits for that. */
+plait_status plait_mailbox_await(stage *self, const execution *at, direction way, bool block,
+                                 bool *done);
+
 /* ---- With the agreement: in attached.c ---- */
 
 /* What went or came with the agreement for a transfer; without data if nothing did. */
