@@ -33,10 +33,10 @@ typedef struct plait_object_walk {
 #ifdef __ELF__
 #include <link.h>
 
-static inline int plait_note_object(struct dl_phdr_info *object, size_t size, void *context)
+static inline int plait_note_object(struct dl_phdr_info *object, size_t size, void *user)
 {
     (void)size;
-    plait_object_walk *walk = context;
+    plait_object_walk *walk = user;
     if (walk->to_skip-- > 0)
         return 0;
     (void)snprintf(walk->file, sizeof walk->file, "%s", object->dlpi_name);

@@ -1,4 +1,6 @@
 /* The agreement step, for routines that users build on plait. */
+#include "copy/own_calls.h"
+
 #include "copy/moves.h"
 #include "dist/array.h"
 
@@ -136,4 +138,16 @@ plait_status plait_agree_and_batch(const char *call, int operand_count,
     return agree(or_else(call, __func__),
                  &(arguments){operand_count, value_count, operands, values}, verdict, NULL,
                  &(first_moves){count, moves}, NULL);
+}
+
+plait_status plait_agree_with_attachments(const char *call, int operand_count,
+                                          const plait_operand *operands, int value_count,
+                                          const plait_value *values, plait_status verdict,
+                                          attachments *data)
+{
+    const plait_mesh *const mesh = mesh_of_operand(operands, 0);
+    TRY(plait_blame(plait_mesh_check(mesh), call));
+    const arguments given = {operand_count, value_count, operands, values};
+    return plait_agree_with_data(
+        &mesh->members, &(collective_call){call, verdict, list_arguments, &given, 0}, NULL, data);
 }

@@ -45,6 +45,12 @@ static void long_gemm(trial *t)
     check_gemm(t, lengths[turn], lengths[(turn + 1) % 3], lengths[(turn + 2) % 3]);
 }
 
+static void gemv(trial *t)
+{
+    const int64_t m = any_length(t), k = any_length(t);
+    check_gemm(t, m, 1, k);
+}
+
 static void ger(trial *t)
 {
     const int64_t m = any_length(t), n = any_length(t);
@@ -65,9 +71,9 @@ static matrix with_real_diagonal(matrix a)
     return a;
 }
 
-static void symm(trial *t)
+static void check_symm(trial *t, bool vectors)
 {
-    const bool hermitian = one_in(&t->random, 2), vectors = one_in(&t->random, 3);
+    const bool hermitian = one_in(&t->random, 2);
     const plait_side side = vectors ? PLAIT_LEFT : any_side(t);
     const int64_t m = any_length(t), n = vectors ? 1 : any_length(t);
     const int64_t order = side == PLAIT_LEFT ? m : n;
@@ -90,10 +96,14 @@ static void symm(trial *t)
                   beta, c);
 }
 
-static void rank_update(trial *t)
+static void symm(trial *t)
+{
+    check_symm(t, one_in(&t->random, 3));
+}
+
+static void check_rank_update(trial *t, bool vectors)
 {
     const bool hermitian = one_in(&t->random, 2), two = one_in(&t->random, 2);
-    const bool vectors = one_in(&t->random, 3);
     const int64_t n = any_length(t), k = vectors ? 1 : any_length(t);
     const plait_scalar first = any_factor(t), second = vectors ? 1 : any_factor(t);
     const plait_scalar alpha = hermitian && !two ? creal(first) : first;
@@ -123,6 +133,23 @@ static void rank_update(trial *t)
     expect_small(t, sum(1, got, -1, within(hermitian ? with_real_diagonal(wanted) : wanted, kept)),
                  k, one_norm(a) * one_norm(transposed(b)) + one_norm(c));
     expect(!hermitian || one_norm(sum(1, got, -1, with_real_diagonal(got))) == 0);
+}
+
+static void rank_update(trial *t)
+{
+    check_rank_update(t, one_in(&t->random, 3));
+}
+
+/* Vectors on the matrix's own mesh, which travel without a plan if the matrix is on all of it. */
+static void level_2_on_one_mesh(trial *t)
+{
+    t->one_mesh = true;
+    plait_set_tuning((plait_tuning){0});
+    const int call = pick(&t->random, 4);
+    if (call < 2)
+        (call == 0 ? gemv : ger)(t);
+    else
+        (call == 2 ? check_symm : check_rank_update)(t, true);
 }
 
 /* Random triangles are very badly conditioned, which a backward stable solve must not mind. */
@@ -259,6 +286,11 @@ static void general_products(MPI_Comm comm)
     run_trials(comm, 10, ger);
 }
 
+static void short_vectors(MPI_Comm comm)
+{
+    run_trials(comm, 60, level_2_on_one_mesh);
+}
+
 static void long_products(MPI_Comm comm)
 {
     run_trials(comm, 6, long_gemm);
@@ -281,6 +313,7 @@ int main(int argc, char **argv)
         TEST(level_1, USUAL_RANKS, default_settings),
         TEST(general_products, USUAL_RANKS, default_settings),
         TEST(general_products, RANKS(4), without_shared_memory),
+        TEST(short_vectors, RANKS(2) | RANKS(4) | RANKS(6), every_transport),
         TEST(long_products, RANKS(2), default_settings),
         TEST(symmetric_products, USUAL_RANKS, default_settings),
         TEST(triangular_products_and_solves, USUAL_RANKS, default_settings),

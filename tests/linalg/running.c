@@ -55,7 +55,7 @@ PLAIT_API int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to
     return PMPI_Isend(buffer, count, type, to, tag, comm, request);
 }
 
-/* Within a machine, only a started plan sends through MPI. */
+/* A started plan agrees first, and then sends its data in messages of their own. */
 static void look_ahead_starts_its_moves(MPI_Comm comm)
 {
     stage s = stage_open(comm);
@@ -67,7 +67,7 @@ static void look_ahead_starts_its_moves(MPI_Comm comm)
         expect_ok(plait_cholesky(s.a, NULL));
         MPI_Allreduce(&messages_started, &counts[i], 1, MPI_INT, MPI_SUM, comm);
     }
-    expect(counts[0] == 0 && counts[1] == 0 && counts[2] > 0);
+    expect(counts[1] == counts[0] && counts[2] > counts[0]);
     expect_ok(plait_set_tuning((plait_tuning){0}));
     stage_close(&s);
 }
@@ -92,8 +92,10 @@ static void short_calls_take_few_rounds(MPI_Comm comm)
     expect_rounds(plait_dot(s.x, s.y, &(plait_scalar){0}), 1);
     for (int kind = PLAIT_NORM_MAX; kind <= PLAIT_NORM_FROBENIUS; kind++)
         expect_rounds(plait_norm((plait_norm_kind)kind, s.x, &(double){0}), 1);
-    expect_rounds(plait_gemv(1, s.a, s.x, 0, s.y), 2);
-    expect_rounds(plait_symv(1, lower, s.x, 0, s.y), 2);
+    /* The second round goes only to the rank that holds y. */
+    const int rounds_of_product = plait_local_cols(s.y.dist) > 0 ? 1 : 2;
+    expect_rounds(plait_gemv(1, s.a, s.x, 0, s.y), rounds_of_product);
+    expect_rounds(plait_symv(1, lower, s.x, 0, s.y), rounds_of_product);
     expect_rounds(plait_ger(2, s.x, s.y, s.a), 1);
     expect_rounds(plait_syr2(-1, s.x, s.y, lower), 1);
     stage_close(&s);
@@ -227,7 +229,7 @@ int main(int argc, char **argv)
 {
     const test tests[] = {
         TEST(nothing_is_read_past_an_operand, RANKS(1), default_settings),
-        TEST(look_ahead_starts_its_moves, RANKS(4), default_settings),
+        TEST(look_ahead_starts_its_moves, RANKS(4), without_shared_memory),
         TEST(short_calls_take_few_rounds, RANKS(2), without_shared_memory),
         TEST(moves_carry_an_agreement, RANKS(2) | RANKS(4), every_transport),
         TEST(ranks_with_other_kernels_follow_the_first, RANKS(2), default_settings),

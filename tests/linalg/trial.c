@@ -142,7 +142,7 @@ static void put(operand *o, matrix values)
 static operand *place(trial *t, matrix values, band kept, bool written)
 {
     uint64_t *random = &t->random;
-    const model_mesh *mesh = &t->meshes[t->count > 0 && one_in(random, 5)];
+    const model_mesh *mesh = &t->meshes[t->count > 0 && !t->one_mesh && one_in(random, 5)];
     operand *o = &t->operands[t->count++];
     o->view = plain_view(values.rows, values.cols);
     o->view.lowest = kept.lowest;

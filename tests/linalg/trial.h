@@ -22,7 +22,8 @@ typedef struct trial {
     double epsilon;
     int64_t largest; /* of the lengths */
     model_mesh meshes[2];
-    bool inside; /* in the first mesh, which has the first operand */
+    bool inside;   /* in the first mesh, which has the first operand */
+    bool one_mesh; /* all operands are on that */
     int count;
     operand operands[8];
     char name[NAME_SIZE];

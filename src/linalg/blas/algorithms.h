@@ -13,6 +13,9 @@ typedef plait_array plait_mirror(plait_array a); /* plait_transposed or plait_ad
 
 /* ---- product.c ------------------------------------------------------------------------- */
 
+/* Checks the arguments of c = alpha * a * b + beta * c. */
+void plait_product_arguments(plait_job *job, plait_scalar alpha, const plait_array *a,
+                             const plait_array *b, plait_scalar beta, const plait_array *c);
 /* c = alpha * a * b + beta * c. Any of them may be a trapezoid. */
 void plait_multiply(plait_job *job, plait_scalar alpha, plait_array a, plait_array b,
                     plait_scalar beta, plait_array c);
@@ -27,6 +30,19 @@ void plait_multiply_in_place(plait_job *job, plait_scalar alpha, plait_array a, 
 /* How much of a long axis to take at a time, so that its panels stay small, if the other two axes
  * of the product have these lengths. */
 int64_t plait_product_piece(plait_dist dist, plait_along along, int64_t one, int64_t other);
+
+/* ---- level2.c -------------------------------------------------------------------------- */
+
+/* Each returns false, having done nothing, unless x and y are short vectors. alpha is not 0. */
+bool plait_short_gemv(plait_job *job, plait_scalar alpha, const plait_array *a,
+                      const plait_array *x, plait_scalar beta, const plait_array *y);
+bool plait_short_symv(plait_job *job, bool hermitian, plait_scalar alpha, const plait_array *a,
+                      const plait_array *x, plait_scalar beta, const plait_array *y);
+bool plait_short_ger(plait_job *job, plait_scalar alpha, const plait_array *x, const plait_array *y,
+                     const plait_array *a);
+/* syr2 or her2; with one term, syr or her, and y is x. */
+bool plait_short_syr(plait_job *job, bool hermitian, int terms, plait_scalar alpha,
+                     const plait_array *x, const plait_array *y, const plait_array *a);
 
 /* ---- triangular.c ---------------------------------------------------------------------- */
 

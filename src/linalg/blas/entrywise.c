@@ -128,11 +128,11 @@ void plait_make_diagonal_real(plait_array a)
 }
 
 /* y has the layout of x, and at least its entries. */
-static plait_scalar dot_of_shares(plait_array x, plait_array y)
+static plait_scalar dot_of_shares(const plait_array *x, const plait_array *y)
 {
-    const plait_stairs stairs = plait_stairs_of(x);
-    const plait_dense one = stairs.share;
-    const plait_dense other = plait_dense_of(stairs.transposed ? plait_transposed(y) : y);
+    const plait_stairs stairs = plait_stairs_in(x);
+    const plait_dense one = stairs.share, share = plait_share_of(y);
+    const plait_dense other = stairs.transposed ? plait_dense_transposed(share) : share;
     plait_scalar sum = 0;
     for (int64_t j = 0; j < one.cols; j++) {
         const plait_span run = plait_stairs_run(&stairs, j);
@@ -144,21 +144,21 @@ static plait_scalar dot_of_shares(plait_array x, plait_array y)
     return other.conjugated ? conj(sum) : sum;
 }
 
-static plait_scalar dot_of_aligned(plait_job *job, plait_array x, plait_array y)
+static plait_scalar dot_of_aligned(plait_job *job, const plait_array *x, const plait_array *y)
 {
-    plait_scalar sum = plait_duplicates_of(x.dist).index == 0 ? dot_of_shares(x, y) : 0;
-    plait_job_combine_reals(job, x.dist.mesh, PLAIT_SUM, 2, &sum);
+    plait_scalar sum = plait_is_first_duplicate(&x->dist) ? dot_of_shares(x, y) : 0;
+    plait_job_combine_reals(job, x->dist.mesh, PLAIT_SUM, 2, &sum);
     return sum;
 }
 
-static plait_scalar dot_product(plait_job *job, plait_array x, plait_array y)
+static plait_scalar dot_product(plait_job *job, const plait_array *x, const plait_array *y)
 {
-    x = plait_cut_like(x, y);
-    if (plait_dist_same(x.dist, y.dist))
+    if (plait_same_places(&x->dist, &y->dist))
         return dot_of_aligned(job, x, y);
-    plait_working first = plait_working_grid(job, x, PLAIT_READ);
-    plait_working second = plait_working_copy(job, y, first.array.dist, PLAIT_READ);
-    const plait_scalar sum = plait_job_ok(job) ? dot_of_aligned(job, first.array, second.array) : 0;
+    plait_working first = plait_working_grid(job, *x, PLAIT_READ);
+    plait_working second = plait_working_copy(job, *y, first.array.dist, PLAIT_READ);
+    const plait_scalar sum =
+        plait_job_ok(job) ? dot_of_aligned(job, &first.array, &second.array) : 0;
     plait_working_close(job, &second);
     plait_working_close(job, &first);
     return sum;
@@ -178,7 +178,9 @@ plait_status plait_dot(plait_array x, plait_array y, plait_scalar *dot)
     plait_job_reads(&job, "y", y);
     plait_job_require_shape(&job, "y", y, x.dist.rows, x.dist.cols);
     plait_job_require(&job, dot != NULL, "dot is NULL");
-    return end_with(&job, plait_job_begin_ahead(&job) ? dot_product(&job, x, y) : 0, dot);
+    if (plait_traits_of(&y).trapezoid)
+        x = plait_cut_like(x, y);
+    return end_with(&job, plait_job_begin_ahead(&job) ? dot_product(&job, &x, &y) : 0, dot);
 }
 
 static int64_t add_up(const void *context, plait_stretch stretch)
@@ -189,21 +191,26 @@ static int64_t add_up(const void *context, plait_stretch stretch)
     return -1;
 }
 
-static plait_scalar sum_of_diagonal(plait_job *job, plait_array a)
+/* Duplicates of tiles and diagonals cannot be told apart, but those of a copy can. */
+static void add_up_a_copy(plait_job *job, plait_array diagonal, plait_scalar *sum)
 {
-    /* Duplicates of tiles and diagonals cannot be told apart, but those of a copy can. */
-    plait_working grid =
-        plait_working_grid(job, plait_dist_is_grid(a.dist) ? a : plait_diagonal(a, 0), PLAIT_READ);
-    plait_scalar sum = 0, *const total = &sum;
-    if (plait_job_ok(job) && grid.copied) {
-        const plait_stairs stairs = plait_stairs_of(grid.array);
+    plait_working grid = plait_working_grid(job, diagonal, PLAIT_READ);
+    if (plait_job_ok(job)) {
+        const plait_stairs stairs = plait_stairs_in(&grid.array);
         for (int64_t j = 0; j < stairs.share.cols; j++)
-            add_up(&total, (plait_stretch){.entries = plait_stairs_column(&stairs, j)});
-    } else if (plait_job_ok(job) && plait_duplicates_of(a.dist).index == 0) {
-        plait_visit_diagonal(a, add_up, &total);
+            add_up(&sum, (plait_stretch){.entries = plait_stairs_column(&stairs, j)});
     }
-    plait_job_combine_reals(job, a.dist.mesh, PLAIT_SUM, 2, &sum);
     plait_working_close(job, &grid);
+}
+
+static plait_scalar sum_of_diagonal(plait_job *job, const plait_array *a)
+{
+    plait_scalar sum = 0, *const total = &sum;
+    if (!plait_is_grid(&a->dist))
+        add_up_a_copy(job, plait_diagonal(*a, 0), &sum);
+    else if (plait_is_first_duplicate(&a->dist))
+        plait_visit_diagonal(*a, add_up, &total);
+    plait_job_combine_reals(job, a->dist.mesh, PLAIT_SUM, 2, &sum);
     return sum;
 }
 
@@ -212,5 +219,5 @@ plait_status plait_trace(plait_array a, plait_scalar *trace)
     plait_job job = plait_job_for(__func__);
     plait_job_reads(&job, "a", a);
     plait_job_require(&job, trace != NULL, "trace is NULL");
-    return end_with(&job, plait_job_begin_ahead(&job) ? sum_of_diagonal(&job, a) : 0, trace);
+    return end_with(&job, plait_job_begin_ahead(&job) ? sum_of_diagonal(&job, &a) : 0, trace);
 }

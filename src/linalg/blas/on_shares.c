@@ -64,13 +64,7 @@ plait_status plait_local_gemm(plait_scalar alpha, plait_array a, plait_array b, 
                               plait_array c)
 {
     plait_job job = plait_job_for(__func__);
-    plait_job_reads(&job, "a", a);
-    plait_job_reads(&job, "b", b);
-    plait_job_writes(&job, "c", c);
-    plait_job_require_shape(&job, "b", b, a.dist.cols, b.dist.cols);
-    plait_job_require_shape(&job, "c", c, a.dist.rows, b.dist.cols);
-    plait_job_alpha(&job, alpha);
-    plait_job_beta(&job, beta);
+    plait_product_arguments(&job, alpha, &a, &b, beta, &c);
     const int trapezoids = plait_array_traits(a).trapezoid + plait_array_traits(b).trapezoid +
                            plait_array_traits(c).trapezoid;
     plait_job_require(&job, trapezoids <= 1, "only one of a, b and c may be a trapezoid");
@@ -131,11 +125,13 @@ static plait_status symmetric_product(const char *call, bool on_vectors, bool he
     }
     for (int i = 2; i < count && plait_job_ok(&job); i++)
         plait_share_scale(beta, operands[i]);
-    if (plait_job_ok(&job) && has_terms && alpha != 0)
-        plait_share_symmetric_product(
-            hermitian, alpha, a,
+    if (plait_job_ok(&job) && has_terms && alpha != 0) {
+        const plait_stairs stairs = plait_stairs_in(&a);
+        plait_stairs_symmetric_product(
+            hermitian, alpha, &stairs,
             (plait_both_ways){plait_dense_of(operands[0]), plait_dense_of(operands[1]),
                               plait_dense_of(operands[2]), plait_dense_of(operands[3])});
+    }
     return plait_job_end(&job);
 }
 

@@ -200,6 +200,8 @@ void plait_multiply(plait_job *job, plait_scalar alpha, plait_array a, plait_arr
         plait_job_scale(job, beta, c);
         return;
     }
+    if (plait_short_gemv(job, alpha, &a, &b, beta, &c))
+        return;
     const bool c_stays = k <= plait_least(m, n);
     /* If a and b are nearly as large, how they are dealt decides. */
     const bool close = k > plait_greatest(m, n) && m / 2 < n && n / 2 < m;
@@ -227,26 +229,26 @@ void plait_multiply_in_place(plait_job *job, plait_scalar alpha, plait_array a, 
         sum_with_a_kept(job, &(product){alpha, a, b, beta, b, NULL}, true);
 }
 
-static plait_status checked_product(plait_job *job, plait_scalar alpha, plait_array a,
-                                    plait_array b, plait_scalar beta, plait_array c)
+void plait_product_arguments(plait_job *job, plait_scalar alpha, const plait_array *a,
+                             const plait_array *b, plait_scalar beta, const plait_array *c)
 {
+    plait_job_reads(job, "a", *a);
+    plait_job_reads(job, "b", *b);
+    plait_job_writes(job, "c", *c);
+    plait_job_require_shape(job, "b", *b, a->dist.cols, b->dist.cols);
+    plait_job_require_shape(job, "c", *c, a->dist.rows, b->dist.cols);
     plait_job_alpha(job, alpha);
     plait_job_beta(job, beta);
-    if (plait_job_begin_ahead(job))
-        plait_multiply(job, alpha, a, b, beta, c);
-    return plait_job_end(job);
 }
 
 plait_status plait_gemm(plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
                         plait_array c)
 {
     plait_job job = plait_job_for(__func__);
-    plait_job_reads(&job, "a", a);
-    plait_job_reads(&job, "b", b);
-    plait_job_writes(&job, "c", c);
-    plait_job_require_shape(&job, "b", b, a.dist.cols, b.dist.cols);
-    plait_job_require_shape(&job, "c", c, a.dist.rows, b.dist.cols);
-    return checked_product(&job, alpha, a, b, beta, c);
+    plait_product_arguments(&job, alpha, &a, &b, beta, &c);
+    if (plait_job_begin_ahead(&job))
+        plait_multiply(&job, alpha, a, b, beta, c);
+    return plait_job_end(&job);
 }
 
 plait_status plait_gemv(plait_scalar alpha, plait_array a, plait_array x, plait_scalar beta,
@@ -258,7 +260,11 @@ plait_status plait_gemv(plait_scalar alpha, plait_array a, plait_array x, plait_
     plait_job_writes(&job, "y", y);
     plait_job_require_shape(&job, "x", x, a.dist.cols, 1);
     plait_job_require_shape(&job, "y", y, a.dist.rows, 1);
-    return checked_product(&job, alpha, a, x, beta, y);
+    plait_job_alpha(&job, alpha);
+    plait_job_beta(&job, beta);
+    if (plait_job_begin_ahead(&job))
+        plait_multiply(&job, alpha, a, x, beta, y);
+    return plait_job_end(&job);
 }
 
 plait_status plait_ger(plait_scalar alpha, plait_array x, plait_array y, plait_array a)
@@ -269,5 +275,8 @@ plait_status plait_ger(plait_scalar alpha, plait_array x, plait_array y, plait_a
     plait_job_writes(&job, "a", a);
     plait_job_require_shape(&job, "x", x, a.dist.rows, 1);
     plait_job_require_shape(&job, "y", y, a.dist.cols, 1);
-    return checked_product(&job, alpha, x, plait_transposed(y), 1, a);
+    plait_job_alpha(&job, alpha);
+    if (plait_job_begin_ahead(&job) && alpha != 0 && !plait_short_ger(&job, alpha, &x, &y, &a))
+        plait_multiply(&job, alpha, x, plait_transposed(y), 1, a);
+    return plait_job_end(&job);
 }

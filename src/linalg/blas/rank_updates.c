@@ -62,7 +62,7 @@ static void update_by_panels(plait_job *job, const rank_update *u, plait_array c
     plait_workspace_close(&space);
 }
 
-static void update(plait_job *job, const rank_update *u)
+static void update_at_length(plait_job *job, const rank_update *u)
 {
     const int64_t k = u->a.dist.cols;
     if (u->alpha != 0 && k > 0 && k <= u->c.dist.rows) {
@@ -77,7 +77,15 @@ static void update(plait_job *job, const rank_update *u)
         if (u->terms == 2)
             plait_multiply(job, mirrored_alpha(u), u->b, u->mirror(u->a), 1, u->c);
     }
-    if (u->mirror == plait_adjoint && plait_job_confirm(job))
+}
+
+static void update(plait_job *job, const rank_update *u)
+{
+    const bool hermitian = u->mirror == plait_adjoint;
+    if (u->alpha == 0 || u->beta != 1 ||
+        !plait_short_syr(job, hermitian, u->terms, u->alpha, &u->a, &u->b, &u->c))
+        update_at_length(job, u);
+    if (hermitian && plait_job_confirm(job))
         plait_make_diagonal_real(u->c);
 }
 

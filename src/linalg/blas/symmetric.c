@@ -25,15 +25,18 @@ static void multiply_panel(plait_job *job, const both_ways_room *room, bool herm
         plait_dense_of(room->c_by_rows), plait_dense_of(room->c_by_cols)};
     plait_dense_scale(0, shares.c_by_rows);
     plait_dense_scale(0, shares.c_by_cols);
-    plait_share_symmetric_product(hermitian, 1, a, shares);
+    const plait_stairs stairs = plait_stairs_in(&a);
+    plait_stairs_symmetric_product(hermitian, 1, &stairs, shares);
 
     /* If one part is whole on every rank, the other joins it there, and one sum does for both. */
     const bool whole_rows = plait_parts_along(a.dist, PLAIT_ROWS) == 1;
     const plait_array *whole = whole_rows ? &room->c_by_rows : &room->c_by_cols;
     const plait_array *other = whole_rows ? &room->c_by_cols : &room->c_by_rows;
     const bool joined = whole_rows || plait_parts_along(a.dist, PLAIT_COLS) == 1;
-    if (joined)
-        plait_share_add_to_whole(*other, plait_dense_of(*whole));
+    if (joined) {
+        const plait_numbering rows = plait_number_rows(other->dist);
+        plait_rows_add_to_whole(plait_share_of(other), &rows, plait_share_of(whole));
+    }
     plait_job_sum(job, alpha, *whole, beta, c);
     if (!joined)
         plait_job_sum(job, alpha, *other, 1, c);
@@ -69,6 +72,8 @@ static void multiply_on_left(plait_job *job, plait_mirror *mirror, plait_scalar 
     const int64_t m = c.dist.rows, n = c.dist.cols;
     if (alpha == 0 || m == 0 || n == 0) {
         plait_job_scale(job, beta, c);
+    } else if (plait_short_symv(job, mirror == plait_adjoint, alpha, &a, &b, beta, &c)) {
+        return;
     } else if (2 * n >= m) {
         plait_multiply_mirrored(job, mirror, alpha, a, b, beta, c);
     } else {

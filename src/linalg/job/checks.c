@@ -2,22 +2,31 @@
  * agreement, and later checks leave it alone. */
 #include "linalg/job/job.h"
 
+#include "dist/array.h"
 #include "linalg/local/library.h"
 
 #include <complex.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
 
 plait_job plait_job_for(const char *call)
 {
-    return (plait_job){.call = call, .tuning = plait_get_tuning(), .failed_at = -1};
+    plait_job job; /* the lists are large, and are read only as far as they are filled */
+    job.call = call;
+    job.type = 0;
+    job.tuning = plait_get_tuning();
+    job.status = PLAIT_OK;
+    job.failed_at = -1;
+    job.inside = job.several_meshes = job.refused = job.running = job.unconfirmed = false;
+    job.spans_machines = PLAIT_AUTOMATIC;
+    job.operand_count = job.value_count = 0;
+    return job;
 }
 
-void plait_job_require(plait_job *job, bool holds, const char *format, ...)
+void plait_job_refuse(plait_job *job, const char *format, ...)
 {
-    if (holds || !plait_job_ok(job))
+    if (!plait_job_ok(job))
         return;
     char text[256];
     va_list arguments;
@@ -27,61 +36,60 @@ void plait_job_require(plait_job *job, bool holds, const char *format, ...)
     job->status = plait_fail(PLAIT_ERR_ARGUMENT, "%s", text);
 }
 
-static void add_operand(plait_job *job, const char *name, plait_array a, bool written)
+static void add_operand(plait_job *job, const char *name, const plait_array *a, bool written)
 {
     if (job->operand_count == 0)
-        job->type = a.type;
-    job->operands[job->operand_count++] = (plait_operand){name, a, written};
-    job->inside |= plait_mesh_rank(a.dist.mesh) != PLAIT_NONE;
-    job->several_meshes |= a.dist.mesh != job->operands[0].array.dist.mesh;
-    if (plait_job_ok(job) && plait_array_check(a) != PLAIT_OK)
-        plait_job_require(job, false, "%s: %s", name, plait_last_error());
-    plait_job_require(job, plait_routines_for(a.type) != NULL,
-                      "%s has type %s, but must be floating-point", name, plait_type_name(a.type));
-    plait_job_require(job, a.type == job->type, "%s has type %s, but %s has type %s", name,
-                      plait_type_name(a.type), job->operands[0].name, plait_type_name(job->type));
+        job->type = a->type;
+    plait_operand *added = &job->operands[job->operand_count++];
+    added->name = name;
+    added->array = *a;
+    added->written = written;
+    job->inside |= a->dist.mesh && a->dist.mesh->here.at[MESH_ROW] != PLAIT_NONE;
+    job->several_meshes |= a->dist.mesh != job->operands[0].array.dist.mesh;
+    if (plait_job_ok(job) && !array_is_sound(a) && plait_array_check(*a) != PLAIT_OK)
+        plait_job_refuse(job, "%s: %s", name, plait_last_error());
+    plait_job_require(job, plait_routines_for(a->type) != NULL,
+                      "%s has type %s, but must be floating-point", name, plait_type_name(a->type));
+    plait_job_require(job, a->type == job->type, "%s has type %s, but %s has type %s", name,
+                      plait_type_name(a->type), job->operands[0].name, plait_type_name(job->type));
 }
 
 void plait_job_reads(plait_job *job, const char *name, plait_array a)
 {
-    add_operand(job, name, a, false);
+    add_operand(job, name, &a, false);
 }
 
 void plait_job_writes(plait_job *job, const char *name, plait_array a)
 {
-    add_operand(job, name, a, true);
-    const plait_traits traits = plait_array_traits(a);
-    plait_job_require(job, !traits.read_only, "%s is const, but would be written", name);
-    plait_job_require(job, !traits.conjugated, "%s is conjugated, but would be written", name);
+    add_operand(job, name, &a, true);
+    plait_job_require(job, !a.read_only_, "%s is const, but would be written", name);
+    plait_job_require(job, !a.conjugated_, "%s is conjugated, but would be written", name);
 }
 
-void plait_job_require_shape(plait_job *job, const char *name, plait_array a, int64_t rows,
-                             int64_t cols)
+static void require_square(plait_job *job, const char *name, const plait_dist *dist)
 {
-    plait_job_require(job, a.dist.rows == rows && a.dist.cols == cols,
-                      "%s is %" PRId64 " x %" PRId64 ", but must be %" PRId64 " x %" PRId64, name,
-                      a.dist.rows, a.dist.cols, rows, cols);
+    plait_job_require(job, dist->rows == dist->cols,
+                      "%s is %" PRId64 " x %" PRId64 ", but must be square", name, dist->rows,
+                      dist->cols);
 }
 
 void plait_job_require_square(plait_job *job, const char *name, plait_array a)
 {
-    plait_job_require(job, a.dist.rows == a.dist.cols,
-                      "%s is %" PRId64 " x %" PRId64 ", but must be square", name, a.dist.rows,
-                      a.dist.cols);
+    require_square(job, name, &a.dist);
 }
 
-static bool is_lower_triangle(plait_array a)
+static bool is_triangle(const plait_array *a, bool lower)
 {
-    const plait_traits traits = plait_array_traits(a);
-    if (a.dist.rows <= 1)
-        return !traits.trapezoid;
-    return traits.highest == 0 && traits.lowest <= 1 - a.dist.rows;
+    if (a->dist.rows <= 1)
+        return !is_trapezoid(a);
+    return lower ? a->highest_ == 0 && a->lowest_ <= 1 - a->dist.rows
+                 : a->lowest_ == 0 && a->highest_ >= a->dist.rows - 1;
 }
 
 void plait_job_require_triangle(plait_job *job, const char *name, plait_array a)
 {
-    plait_job_require_square(job, name, a);
-    plait_job_require(job, is_lower_triangle(a) || is_lower_triangle(plait_transposed(a)),
+    require_square(job, name, &a.dist);
+    plait_job_require(job, is_triangle(&a, true) || is_triangle(&a, false),
                       "%s must be a triangle: plait_lower(%s, 0) or plait_upper(%s, 0)", name, name,
                       name);
 }
@@ -96,12 +104,7 @@ plait_array plait_job_lower_half(plait_job *job, const char *name, plait_array a
     if (!plait_array_traits(a).trapezoid)
         a = plait_lower(a, 0);
     plait_job_require_triangle(job, name, a);
-    return is_lower_triangle(a) ? a : plait_transposed(a);
-}
-
-void plait_job_value(plait_job *job, const char *name, double value)
-{
-    job->values[job->value_count++] = (plait_value){name, value};
+    return is_triangle(&a, true) ? a : plait_transposed(a);
 }
 
 static bool fits_type(const plait_job *job, plait_scalar value)
@@ -160,9 +163,9 @@ void plait_job_pivots(plait_job *job, const int64_t *pivots, int64_t count, int6
     plait_job_require(job, pivots || count == 0, "pivots is NULL");
     for (int64_t i = 0; pivots && job->inside && plait_job_ok(job) && i < count; i++) {
         if (pivots[i] < 0 || pivots[i] >= rows)
-            plait_job_require(job, false,
-                              "pivots[%" PRId64 "] is %" PRId64 ", but there are %" PRId64 " rows",
-                              i, pivots[i], rows);
+            plait_job_refuse(job,
+                             "pivots[%" PRId64 "] is %" PRId64 ", but there are %" PRId64 " rows",
+                             i, pivots[i], rows);
     }
     if (plait_job_ok(job))
         add_checksum(job, "the checksum of the pivots", pivots, count * (int64_t)sizeof *pivots);
@@ -173,17 +176,23 @@ void plait_job_tau(plait_job *job, const plait_scalar *tau, int64_t count)
     plait_job_require(job, tau || count == 0, "tau is NULL");
     for (int64_t i = 0; tau && job->inside && plait_job_ok(job) && i < count; i++) {
         if (!fits_type(job, tau[i]))
-            plait_job_require(job, false, "tau[%" PRId64 "] is complex, but the arrays are real",
-                              i);
+            plait_job_refuse(job, "tau[%" PRId64 "] is complex, but the arrays are real", i);
     }
     if (plait_job_ok(job))
         add_checksum(job, "the checksum of tau", tau, count * (int64_t)sizeof *tau);
 }
 
-static void check_limits(plait_job *job, const char *name, plait_dense share)
+static int64_t largest_of(int64_t rows, int64_t cols, const plait_array *a)
 {
-    const int64_t largest = plait_greatest(plait_greatest(share.rows, share.cols),
-                                           plait_greatest(share.row_stride, share.col_stride));
+    return max64(max64(rows, cols), max64(a->row_stride, a->col_stride));
+}
+
+static void check_limits(plait_job *job, const char *name, const plait_array *a)
+{
+    if (largest_of(a->dist.rows, a->dist.cols, a) <= INT_MAX)
+        return;
+    const plait_dense share = plait_share_of(a);
+    const int64_t largest = largest_of(share.rows, share.cols, a);
     plait_job_require(job, largest <= INT_MAX || plait_dense_is_empty(share),
                       "%s has a local length or stride of %" PRId64 ", but BLAS allows only %d",
                       name, largest, INT_MAX);
@@ -194,10 +203,11 @@ typedef struct hull {
     uintptr_t first, end;
 } hull;
 
-static hull hull_of(const plait_array *a, plait_dense share)
+static hull hull_of(const plait_array *a)
 {
-    if (!plait_dist_is_grid(a->dist))
+    if (!dist_is_grid(&a->dist))
         return (hull){0, UINTPTR_MAX};
+    const plait_dense share = plait_share_of(a);
     if (plait_dense_is_empty(share))
         return (hull){0, 0};
     const char *last = plait_dense_at(share, share.rows - 1, share.cols - 1);
@@ -212,23 +222,32 @@ static void require_apart(plait_job *job, const plait_operand *one, const plait_
     if (errno == ENOMEM)
         job->status = plait_fail(PLAIT_ERR_MEMORY, "there is no memory to compare %s with %s",
                                  one->name, other->name);
-    plait_job_require(job, false, "%s and %s overlap", one->name, other->name);
+    plait_job_refuse(job, "%s and %s overlap", one->name, other->name);
 }
 
-void plait_job_check_operands(plait_job *job)
+static void check_overlaps(plait_job *job)
 {
-    if (plait_job_ok(job))
-        job->status = plait_blas_open();
     hull hulls[sizeof job->operands / sizeof job->operands[0]];
     for (int i = 0; i < job->operand_count && plait_job_ok(job); i++) {
         const plait_operand *one = &job->operands[i];
-        const plait_dense share = plait_dense_of(one->array);
-        check_limits(job, one->name, share);
-        hulls[i] = hull_of(&one->array, share);
+        hulls[i] = hull_of(&one->array);
         for (int j = 0; j < i && plait_job_ok(job); j++) {
             if ((one->written || job->operands[j].written) && hulls[i].first < hulls[j].end &&
                 hulls[j].first < hulls[i].end)
                 require_apart(job, &job->operands[j], one);
         }
     }
+}
+
+void plait_job_check_operands(plait_job *job)
+{
+    if (plait_job_ok(job))
+        job->status = plait_blas_open();
+    bool writes = false;
+    for (int i = 0; i < job->operand_count && plait_job_ok(job); i++) {
+        check_limits(job, job->operands[i].name, &job->operands[i].array);
+        writes |= job->operands[i].written;
+    }
+    if (writes && job->operand_count > 1)
+        check_overlaps(job);
 }

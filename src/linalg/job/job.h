@@ -15,6 +15,8 @@
 
 #include "linalg/local/shares.h"
 
+#include <inttypes.h>
+
 typedef struct plait_job {
     const char *call;
     plait_type type;
@@ -36,10 +38,20 @@ plait_job plait_job_for(const char *call);
 void plait_job_reads(plait_job *job, const char *name, plait_array a);
 void plait_job_writes(plait_job *job, const char *name, plait_array a);
 
-void plait_job_require(plait_job *job, bool holds, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void plait_job_require_shape(plait_job *job, const char *name, plait_array a, int64_t rows,
-                             int64_t cols);
+/* Fails the job, unless it has failed already. */
+void plait_job_refuse(plait_job *job, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* The words of the complaint are evaluated only if there is one. */
+#define plait_job_require(job, holds, ...) ((holds) ? (void)0 : plait_job_refuse(job, __VA_ARGS__))
+
+static inline void plait_job_require_shape(plait_job *job, const char *name, plait_array a,
+                                           int64_t rows, int64_t cols)
+{
+    plait_job_require(job, a.dist.rows == rows && a.dist.cols == cols,
+                      "%s is %" PRId64 " x %" PRId64 ", but must be %" PRId64 " x %" PRId64, name,
+                      a.dist.rows, a.dist.cols, rows, cols);
+}
+
 void plait_job_require_square(plait_job *job, const char *name, plait_array a);
 void plait_job_require_triangle(plait_job *job, const char *name, plait_array a);
 void plait_job_require_whole(plait_job *job, const char *name, plait_array a);
@@ -53,7 +65,12 @@ void plait_job_beta(plait_job *job, plait_scalar beta);
 void plait_job_side(plait_job *job, plait_side side);
 void plait_job_unit(plait_job *job, plait_unit unit);
 void plait_job_form(plait_job *job, plait_form form);
-void plait_job_value(plait_job *job, const char *name, double value);
+
+static inline void plait_job_value(plait_job *job, const char *name, double value)
+{
+    job->values[job->value_count++] = (plait_value){name, value};
+}
+
 /* `count` swaps among `rows` rows. */
 void plait_job_pivots(plait_job *job, const int64_t *pivots, int64_t count, int64_t rows);
 void plait_job_tau(plait_job *job, const plait_scalar *tau, int64_t count);

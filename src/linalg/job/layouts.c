@@ -7,20 +7,6 @@
 enum { ROW_BLOCK = 32, COLUMN_BLOCK = 8 };
 enum { ALWAYS_ALLOWED = 1 << 19, NARROWEST = 8 };
 
-int plait_parts_along(plait_dist dist, plait_along along)
-{
-    switch (plait_dist_axis(dist, along).over) {
-    case PLAIT_WHOLE:
-        return 1;
-    case PLAIT_OVER_ROWS:
-        return plait_mesh_rows(dist.mesh);
-    case PLAIT_OVER_COLS:
-        return plait_mesh_cols(dist.mesh);
-    default:
-        return plait_mesh_size(dist.mesh);
-    }
-}
-
 static double mean_length(plait_dist dist, plait_along along)
 {
     return (double)(along == PLAIT_ROWS ? dist.rows : dist.cols) / plait_parts_along(dist, along);
@@ -86,55 +72,25 @@ plait_dist plait_dealt_out(plait_dist dist, plait_along along, int64_t k)
     return whole_rows(dist.mesh, axis.length, k, ROW_BLOCK);
 }
 
-static bool deals_over(plait_dist dist, plait_over dimension)
+static bool covers_along(const plait_dist *src, const plait_dist *dst, plait_along along)
 {
-    const plait_over overs[] = {plait_dist_axis(dist, PLAIT_ROWS).over,
-                                plait_dist_axis(dist, PLAIT_COLS).over};
-    for (int i = 0; i < 2; i++) {
-        if (overs[i] == dimension || overs[i] == PLAIT_OVER_ALL ||
-            overs[i] == PLAIT_OVER_ALL_ROW_MAJOR)
-            return true;
-    }
-    return false;
-}
-
-plait_duplicates plait_duplicates_of(plait_dist dist)
-{
-    const plait_position owners = plait_dist_owners(dist), here = plait_mesh_position(dist.mesh);
-    plait_duplicates all = {0, 1};
-    if (owners.row == PLAIT_ALL && !deals_over(dist, PLAIT_OVER_ROWS))
-        all = (plait_duplicates){here.row, plait_mesh_rows(dist.mesh)};
-    if (owners.col == PLAIT_ALL && !deals_over(dist, PLAIT_OVER_COLS))
-        all = (plait_duplicates){all.index + all.count * here.col,
-                                 all.count * plait_mesh_cols(dist.mesh)};
-    return all;
-}
-
-static bool covers_along(plait_dist src, plait_dist dst, plait_along along)
-{
-    const int parts = plait_parts_along(src, along);
-    return parts == 1 ||
-           (parts == plait_parts_along(dst, along) &&
-            plait_dist_same(plait_beside(src, along, 1), plait_beside(dst, along, 1)));
+    return plait_lines_cover((plait_lines){src, along}, (plait_lines){dst, along});
 }
 
 bool plait_covers(plait_dist src, plait_dist dst)
 {
-    if (src.mesh != dst.mesh || !plait_dist_is_grid(src) || !plait_dist_is_grid(dst))
+    if (src.mesh != dst.mesh || !plait_is_grid(&src) || !plait_is_grid(&dst))
         return false;
-    const int holders = plait_duplicates_of(src).count * plait_parts_along(src, PLAIT_ROWS) *
-                        plait_parts_along(src, PLAIT_COLS);
-    return (holders == plait_mesh_size(src.mesh) && covers_along(src, dst, PLAIT_ROWS) &&
-            covers_along(src, dst, PLAIT_COLS)) ||
-           plait_dist_same(src, dst);
+    return (covers_along(&src, &dst, PLAIT_ROWS) && covers_along(&src, &dst, PLAIT_COLS)) ||
+           plait_same_places(&src, &dst);
 }
 
 plait_array plait_duplicate_at(plait_array a, plait_position position)
 {
     const plait_dist one =
         plait_layout(a.dist.mesh, plait_dist_axis(a.dist, PLAIT_ROWS), plait_whole(a.dist.cols),
-                     deals_over(a.dist, PLAIT_OVER_ROWS) ? PLAIT_ALL : position.row,
-                     deals_over(a.dist, PLAIT_OVER_COLS) ? PLAIT_ALL : position.col);
+                     plait_deals_over(&a.dist, PLAIT_OVER_ROWS) ? PLAIT_ALL : position.row,
+                     plait_deals_over(&a.dist, PLAIT_OVER_COLS) ? PLAIT_ALL : position.col);
     return plait_is_row_major(a) ? plait_wrap_row_major(one, a.type, a.data, a.row_stride)
                                  : plait_wrap(one, a.type, a.data, a.col_stride);
 }

@@ -5,7 +5,10 @@
 #include "linalg/job/job.h"
 
 /* How many parts an axis is dealt over. */
-int plait_parts_along(plait_dist dist, plait_along along);
+static inline int plait_parts_along(plait_dist dist, plait_along along)
+{
+    return plait_parts_of((plait_lines){&dist, along});
+}
 
 /* The entries that each holder has, on average. */
 double plait_mean_share(plait_dist dist);
@@ -44,12 +47,6 @@ static inline bool plait_is_row_major(plait_array a)
     return a.col_stride < a.row_stride || (a.col_stride == 1 && plait_local_rows(a.dist) > 1);
 }
 
-/* The ranks that hold the same entries as the caller, and its place among them. */
-typedef struct plait_duplicates {
-    int index, count;
-} plait_duplicates;
-
-plait_duplicates plait_duplicates_of(plait_dist dist);
 /* One duplicate of a panel whose columns are not dealt, as an array of its own. */
 plait_array plait_duplicate_at(plait_array a, plait_position position);
 

@@ -64,7 +64,7 @@ void plait_job_scale(plait_job *job, plait_scalar alpha, plait_array a)
 {
     if (!plait_job_confirm(job) || alpha == 1)
         return;
-    if (plait_dist_is_grid(a.dist) && plait_routines_for(a.type))
+    if (plait_is_grid(&a.dist) && plait_routines_for(a.type))
         plait_share_scale(alpha, a);
     else
         plait_job_record(job, plait_add(0, a, alpha, a));

@@ -7,18 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-plait_dense plait_dense_of(plait_array a)
-{
-    const plait_routines *routines = plait_routines_for(a.type);
-    return (plait_dense){a.data,
-                         plait_local_rows(a.dist),
-                         plait_local_cols(a.dist),
-                         a.row_stride,
-                         a.col_stride,
-                         routines,
-                         routines->is_complex && plait_array_traits(a).conjugated};
-}
-
 static bool is_column_major(plait_dense a)
 {
     return (a.rows == 1 || a.row_stride == 1) && (a.cols == 1 || a.col_stride >= a.rows);

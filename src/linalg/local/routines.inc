@@ -234,7 +234,16 @@ static void NAME(scal)(int n, plait_scalar alpha, plait_strided x)
 
 static void NAME(add)(int n, plait_strided x, plait_strided y)
 {
-    for (int64_t i = 0; i < n; i++)
+    enum { LANES = 32 / sizeof(ELEMENT) };
+    int64_t i = 0;
+    for (; x.step == 1 && y.step == 1 && i + LANES <= n; i += LANES) {
+        ELEMENT terms[LANES];
+        memcpy(terms, (const ELEMENT *)x.data + i, sizeof terms);
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++)
+            ((ELEMENT *)y.data)[i + lane] += terms[lane];
+    }
+    for (; i < n; i++)
         ((ELEMENT *)y.data)[i * y.step] += ((const ELEMENT *)x.data)[i * x.step];
 }
 

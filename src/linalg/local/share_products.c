@@ -24,40 +24,83 @@ static void add_piece_of_a(const void *context, plait_dense piece, int64_t row, 
                          plait_dense_rows(p->c, row, piece.rows));
 }
 
-/* An update of rank 1 or 2. Returns false, having done nothing, unless the kernels suit. */
-static bool update_by_columns(const product *p, plait_array c)
+/* NULL unless they suit. A large rectangle is left to BLAS, which may have threads. */
+static const plait_column_kernels *kernels_for(const plait_stairs *a)
 {
-    const plait_column_kernels *kernels = plait_column_kernels_for(c.type);
+    enum { CACHED_ENTRIES = 1 << 19 };
+    const bool suit = a->share.row_stride == 1 && !plait_dense_is_empty(a->share) &&
+                      (a->traits.trapezoid || a->share.rows * a->share.cols <= CACHED_ENTRIES);
+    return suit ? plait_column_kernels_for(a->share.routines) : NULL;
+}
+
+/* An update of rank 1 or 2. Returns false, having done nothing, unless the kernels suit. */
+static bool update_by_columns(const product *p, const plait_stairs *c)
+{
+    const plait_column_kernels *kernels = kernels_for(c);
     const int64_t rank = p->a.cols;
     if (!kernels || rank < 1 || rank > 2 || p->beta != 1 || p->alpha == 0)
         return false;
-    const plait_stairs stairs = plait_stairs_of(c);
-    const plait_dense left = stairs.transposed ? plait_dense_transposed(p->b) : p->a;
-    const plait_dense right = stairs.transposed ? p->a : plait_dense_transposed(p->b);
-    if (left.row_stride != 1 || stairs.share.row_stride != 1)
+    const plait_dense left = c->transposed ? plait_dense_transposed(p->b) : p->a;
+    const plait_dense right = c->transposed ? p->a : plait_dense_transposed(p->b);
+    if (left.row_stride != 1)
         return false;
-    if (!plait_dense_is_empty(stairs.share))
-        kernels->update(&stairs, creal(p->alpha), left, right);
+    kernels->update(c, creal(p->alpha), left, right);
     return true;
+}
+
+void plait_stairs_update(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
+                         const plait_stairs *c)
+{
+    const product p = {alpha, beta, a, b, plait_stairs_share(c)};
+    if (update_by_columns(&p, c))
+        return;
+    if (c->traits.trapezoid)
+        plait_stairs_cover(c, PLAIT_WRITTEN, update_piece_of_c, &p);
+    else
+        plait_dense_multiply(alpha, a, b, beta, p.c);
+}
+
+/* The same for a product with a vector. */
+static bool multiply_by_columns(const product *p, const plait_stairs *a)
+{
+    const plait_column_kernels *kernels = kernels_for(a);
+    if (!kernels || p->c.cols != 1 || p->alpha == 0 ||
+        (a->transposed ? p->b : p->c).row_stride != 1)
+        return false;
+    const plait_dense none = {0};
+    plait_dense_scale(p->beta, p->c);
+    kernels->add_products(a, creal(p->alpha),
+                          a->transposed ? &(plait_both_ways){p->b, none, none, p->c}
+                                        : &(plait_both_ways){none, p->b, p->c, none});
+    return true;
+}
+
+void plait_stairs_multiply(plait_scalar alpha, const plait_stairs *a, plait_dense b,
+                           plait_scalar beta, plait_dense c)
+{
+    const product p = {alpha, beta, plait_stairs_share(a), b, c};
+    if (multiply_by_columns(&p, a))
+        return;
+    if (!a->traits.trapezoid) {
+        plait_dense_multiply(alpha, p.a, b, beta, c);
+        return;
+    }
+    plait_dense_scale(beta, c);
+    plait_stairs_cover(a, PLAIT_READ_ONCE, add_piece_of_a, &p);
 }
 
 void plait_share_multiply(plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
                           plait_array c)
 {
-    if (plait_array_traits(b).trapezoid) {
+    if (plait_traits_of(&b).trapezoid) {
         plait_share_multiply(alpha, plait_transposed(b), plait_transposed(a), beta,
                              plait_transposed(c));
-        return;
-    }
-    const product p = {alpha, beta, plait_dense_of(a), plait_dense_of(b), plait_dense_of(c)};
-    if (plait_array_traits(c).trapezoid) {
-        if (!update_by_columns(&p, c))
-            plait_share_cover(c, PLAIT_WRITTEN, update_piece_of_c, &p);
-    } else if (plait_array_traits(a).trapezoid) {
-        plait_dense_scale(beta, p.c);
-        plait_share_cover(a, PLAIT_READ_ONCE, add_piece_of_a, &p);
+    } else if (plait_traits_of(&c).trapezoid) {
+        const plait_stairs stairs = plait_stairs_in(&c);
+        plait_stairs_update(alpha, plait_share_of(&a), plait_share_of(&b), beta, &stairs);
     } else {
-        plait_dense_multiply(alpha, p.a, p.b, beta, p.c);
+        const plait_stairs stairs = plait_stairs_in(&a);
+        plait_stairs_multiply(alpha, &stairs, plait_share_of(&b), beta, plait_share_of(&c));
     }
 }
 
@@ -92,32 +135,43 @@ static int64_t add_diagonal(const void *context, plait_stretch stretch)
 }
 
 /* Returns false, having done nothing, unless the kernels suit. */
-static bool add_by_columns(const symmetric_product *p, plait_array strict)
+static bool add_by_columns(const symmetric_product *p, const plait_stairs *strict)
 {
-    const plait_column_kernels *kernels = plait_column_kernels_for(strict.type);
-    const plait_both_ways *o = &p->operands;
-    if (!kernels || o->b_by_rows.cols != 1)
+    const plait_column_kernels *kernels = kernels_for(strict);
+    const plait_both_ways *v = &p->operands;
+    if (!kernels || v->b_by_rows.cols != 1 || v->b_by_rows.row_stride != 1 ||
+        v->c_by_rows.row_stride != 1)
         return false;
-    const plait_stairs stairs = plait_stairs_of(strict);
-    const plait_both_ways v = stairs.transposed ? (plait_both_ways){o->b_by_cols, o->b_by_rows,
-                                                                    o->c_by_cols, o->c_by_rows}
-                                                : *o;
-    if (stairs.share.row_stride != 1 || v.b_by_rows.row_stride != 1 || v.c_by_rows.row_stride != 1)
-        return false;
-    if (!plait_dense_is_empty(stairs.share))
-        kernels->add_both_ways(&stairs, creal(p->alpha), &v);
+    kernels->add_products(strict, creal(p->alpha), v);
     return true;
 }
 
-void plait_share_symmetric_product(bool hermitian, plait_scalar alpha, plait_array a,
-                                   plait_both_ways operands)
+void plait_stairs_symmetric_product(bool hermitian, plait_scalar alpha, const plait_stairs *a,
+                                    plait_both_ways o)
 {
     enum { FEW_COLUMNS = 4 };
-    const symmetric_product p = {hermitian, alpha, operands};
-    const plait_array strict = plait_without_diagonal(a);
-    if (!add_by_columns(&p, strict))
-        plait_share_cover(
-            strict, operands.b_by_rows.cols <= FEW_COLUMNS ? PLAIT_READ_TWICE : PLAIT_READ_ONCE,
-            add_both_ways, &p);
-    plait_visit_diagonal(a, add_diagonal, &p);
+    if (plait_dense_is_empty(a->share))
+        return;
+    symmetric_product p = {hermitian, alpha, o};
+    if (!a->traits.trapezoid) { /* a triangle of order 1 */
+        add_diagonal(&p, (plait_stretch){a->share, 0, 0});
+        return;
+    }
+    /* The stairs may be those of the transpose, which is the other triangle or its conjugate. */
+    plait_stairs strict = *a;
+    strict.transposed = false;
+    if (a->transposed) {
+        p.operands = (plait_both_ways){o.b_by_cols, o.b_by_rows, o.c_by_cols, o.c_by_rows};
+        if (hermitian)
+            strict.share = plait_dense_conjugated(strict.share);
+    }
+    if (a->traits.highest <= 0)
+        strict.traits.highest = -1;
+    else
+        strict.traits.lowest = 1;
+    if (!add_by_columns(&p, &strict))
+        plait_stairs_cover(&strict,
+                           o.b_by_rows.cols <= FEW_COLUMNS ? PLAIT_READ_TWICE : PLAIT_READ_ONCE,
+                           add_both_ways, &p);
+    plait_stairs_visit_diagonal(a, add_diagonal, &p);
 }

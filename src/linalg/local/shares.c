@@ -30,20 +30,14 @@ static void take_rows(plait_dense src, const plait_numbering *numbering, plait_s
 void plait_share_take(plait_array src, plait_array dst)
 {
     dst = plait_cut_like(dst, src);
-    plait_stairs stairs = plait_stairs_of(dst);
+    plait_stairs stairs = plait_stairs_in(&dst);
     const plait_dense to = stairs.share;
     if (plait_dense_is_empty(to))
         return;
-    const plait_dense from = plait_dense_of(stairs.transposed ? plait_transposed(src) : src);
-    const plait_dist dist = stairs.transposed ? plait_dist_transposed(dst.dist) : dst.dist;
-    if (!stairs.traits.trapezoid) {
-        stairs.rows.count = to.rows;
-        stairs.cols.count = to.cols;
-        if (from.rows != to.rows)
-            stairs.rows = plait_number_rows(dist);
-        if (from.cols != to.cols)
-            stairs.cols = plait_number_cols(dist);
-    }
+    const plait_dense held = plait_share_of(&src);
+    const plait_dense from = stairs.transposed ? plait_dense_transposed(held) : held;
+    if (!stairs.traits.trapezoid)
+        plait_stairs_number(&stairs, &dst.dist);
     for (int64_t j = 0; j < to.cols;) {
         const matched_run cols =
             match(&stairs.cols, from.cols, j, stairs.traits.trapezoid ? j + 1 : to.cols);
@@ -53,29 +47,43 @@ void plait_share_take(plait_array src, plait_array dst)
     }
 }
 
-void plait_share_add_to_whole(plait_array part, plait_dense whole)
+void plait_rows_add_to_whole(plait_dense part, const plait_numbering *rows, plait_dense whole)
 {
-    const plait_dense share = plait_dense_of(part);
-    const plait_numbering rows = plait_number_rows(part.dist);
-    for (int64_t i = 0; i < share.rows;) {
-        const matched_run run = match(&rows, whole.rows, i, share.rows);
-        for (int64_t j = 0; j < share.cols; j++)
-            share.routines->add((int)run.length, plait_dense_column(share, i, j),
-                                plait_dense_column(whole, run.in_source, j));
-        i += run.length;
+    for (int64_t j = 0; j < part.cols; j++) {
+        for (plait_cursor at = plait_first_run(rows); at.stretch > 0; at = plait_next_run(rows, at))
+            part.routines->add((int)at.stretch, plait_dense_column(part, at.local, j),
+                               plait_dense_column(whole, at.global, j));
     }
+}
+
+static void copy_run(plait_dense src, int64_t from, plait_dense dst, int64_t to, int64_t length)
+{
+    dst.routines->copy(length, 1, (plait_tile){plait_dense_at(src, from, 0), src.row_stride, 0},
+                       (plait_tile){plait_dense_at(dst, to, 0), dst.row_stride, 0});
+}
+
+void plait_column_pick(plait_dense whole, const plait_numbering *rows, plait_dense part)
+{
+    for (plait_cursor at = plait_first_run(rows); at.stretch > 0; at = plait_next_run(rows, at))
+        copy_run(whole, at.global, part, at.local, at.stretch);
+}
+
+void plait_column_spread(plait_dense part, const plait_numbering *rows, plait_dense whole)
+{
+    for (plait_cursor at = plait_first_run(rows); at.stretch > 0; at = plait_next_run(rows, at))
+        copy_run(part, at.local, whole, at.global, at.stretch);
 }
 
 void plait_share_scale(plait_scalar alpha, plait_array a)
 {
-    const plait_stairs stairs = plait_stairs_of(a);
+    const plait_stairs stairs = plait_stairs_in(&a);
     for (int64_t j = 0; j < stairs.share.cols; j++)
         plait_dense_scale(alpha, plait_stairs_column(&stairs, j));
 }
 
 void plait_share_scale_rows(plait_dense weights, plait_array a)
 {
-    const plait_stairs stairs = plait_stairs_of(a);
+    const plait_stairs stairs = plait_stairs_in(&a);
     for (int64_t j = 0; j < stairs.share.cols; j++) {
         const plait_span run = plait_stairs_run(&stairs, j);
         if (plait_span_length(run) == 0)

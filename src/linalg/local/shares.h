@@ -7,8 +7,11 @@
 /* Copies the entries that both have. Along each axis, this rank holds of src either all, or just
  * what it holds of dst. */
 void plait_share_take(plait_array src, plait_array dst);
-/* Adds the rows that this rank holds to the same rows of a matrix of which it has all. */
-void plait_share_add_to_whole(plait_array part, plait_dense whole);
+/* Adds some rows to the same rows of a matrix that has all. */
+void plait_rows_add_to_whole(plait_dense part, const plait_numbering *rows, plait_dense whole);
+/* Copy what is stored, from a whole column to some of its rows, and back. */
+void plait_column_pick(plait_dense whole, const plait_numbering *rows, plait_dense part);
+void plait_column_spread(plait_dense part, const plait_numbering *rows, plait_dense whole);
 /* With alpha 0, a is not read. */
 void plait_share_scale(plait_scalar alpha, plait_array a);
 
@@ -23,10 +26,15 @@ void plait_share_scale_rows(plait_dense weights, plait_array a);
 /* c = alpha * a * b + beta * c on the shares. At most one operand is a trapezoid. */
 void plait_share_multiply(plait_scalar alpha, plait_array a, plait_array b, plait_scalar beta,
                           plait_array c);
+/* The same where only a, or only c, may be one. */
+void plait_stairs_multiply(plait_scalar alpha, const plait_stairs *a, plait_dense b,
+                           plait_scalar beta, plait_dense c);
+void plait_stairs_update(plait_scalar alpha, plait_dense a, plait_dense b, plait_scalar beta,
+                         const plait_stairs *c);
 
 /* Adds this rank's terms of alpha * S * B to the two parts of c, where S is the symmetric or
  * Hermitian matrix of which a is a triangle. */
-void plait_share_symmetric_product(bool hermitian, plait_scalar alpha, plait_array a,
-                                   plait_both_ways operands);
+void plait_stairs_symmetric_product(bool hermitian, plait_scalar alpha, const plait_stairs *a,
+                                    plait_both_ways operands);
 
 #endif

@@ -6,20 +6,27 @@
 
 enum { TILE_ROWS = 96, TILE_COLS = 32, SLIVER_ROWS = 16, STRIP_ENTRIES = 1 << 15 };
 
-plait_stairs plait_stairs_of(plait_array a)
+plait_stairs plait_stairs_in(const plait_array *a)
 {
-    plait_stairs stairs = {.share = plait_dense_of(a)};
+    plait_stairs stairs; /* the numberings are large, and mostly stay unread */
+    stairs.share = plait_share_of(a);
+    stairs.traits = plait_traits_of(a);
     stairs.transposed = !plait_dense_runs_down(stairs.share);
     if (stairs.transposed) {
-        a = plait_transposed(a);
+        const int64_t lowest = stairs.traits.lowest;
         stairs.share = plait_dense_transposed(stairs.share);
+        stairs.traits.lowest = -stairs.traits.highest;
+        stairs.traits.highest = -lowest;
     }
-    stairs.traits = plait_array_traits(a);
-    if (stairs.traits.trapezoid) {
-        stairs.rows = plait_number_rows(a.dist);
-        stairs.cols = plait_number_cols(a.dist);
-    }
+    if (stairs.traits.trapezoid)
+        plait_stairs_number(&stairs, &a->dist);
     return stairs;
+}
+
+void plait_stairs_number(plait_stairs *stairs, const plait_dist *dist)
+{
+    stairs->rows = plait_number((plait_lines){dist, stairs->transposed ? PLAIT_COLS : PLAIT_ROWS});
+    stairs->cols = plait_number((plait_lines){dist, stairs->transposed ? PLAIT_ROWS : PLAIT_COLS});
 }
 
 plait_span plait_stairs_run(const plait_stairs *stairs, int64_t col)
@@ -29,41 +36,6 @@ plait_span plait_stairs_run(const plait_stairs *stairs, int64_t col)
     const int64_t j = plait_global_index(&stairs->cols, col);
     return (plait_span){plait_count_before(&stairs->rows, j - stairs->traits.highest),
                         plait_count_before(&stairs->rows, j - stairs->traits.lowest + 1)};
-}
-
-static inline void refresh(const plait_numbering *n, plait_cursor *at)
-{
-    if (at->stretch == 0 && at->local < n->count) {
-        at->global = plait_global_index(n, at->local);
-        at->stretch = plait_stretch_from(n, at->local);
-    }
-}
-
-static void advance(plait_cursor *at, int64_t steps)
-{
-    *at = (plait_cursor){at->local + steps, at->global + steps, at->stretch - steps};
-}
-
-static inline int64_t skip_to(const plait_numbering *n, plait_cursor *at, int64_t global)
-{
-    for (refresh(n, at); at->stretch > 0 && at->global < global; refresh(n, at))
-        advance(at, plait_least(at->stretch, global - at->global));
-    return at->local;
-}
-
-void plait_stairs_next(const plait_stairs *stairs, plait_walk *walk, int count, plait_span *runs)
-{
-    plait_walk at = *walk;
-    for (int i = 0; i < count; i++) {
-        runs[i] = (plait_span){0, stairs->share.rows};
-        if (!stairs->traits.trapezoid)
-            continue;
-        refresh(&stairs->cols, &at.col);
-        runs[i].first = skip_to(&stairs->rows, &at.first, at.col.global - stairs->traits.highest);
-        runs[i].end = skip_to(&stairs->rows, &at.end, at.col.global - stairs->traits.lowest + 1);
-        advance(&at.col, 1);
-    }
-    *walk = at;
 }
 
 static int64_t visit_entry_by_entry(plait_array a, plait_stretch_visitor *visit,
@@ -78,33 +50,43 @@ static int64_t visit_entry_by_entry(plait_array a, plait_stretch_visitor *visit,
     return INT64_MAX;
 }
 
-int64_t plait_visit_diagonal(plait_array a, plait_stretch_visitor *visit, const void *context)
+int64_t plait_stairs_visit_diagonal(const plait_stairs *stairs, plait_stretch_visitor *visit,
+                                    const void *context)
 {
-    if (plait_array_traits(a).lowest > 0 || plait_array_traits(a).highest < 0)
-        return INT64_MAX;
-    if (!plait_dist_is_grid(a.dist))
-        return visit_entry_by_entry(a, visit, context);
-    const plait_dense share = plait_dense_of(a);
-    const plait_numbering rows = plait_number_rows(a.dist);
-    const plait_numbering cols = plait_number_cols(a.dist);
-    for (int64_t i = 0, j = 0; i < rows.count && j < cols.count;) {
-        const int64_t row = plait_global_index(&rows, i), col = plait_global_index(&cols, j);
-        if (row < col) {
-            i = plait_count_before(&rows, col);
-        } else if (col < row) {
-            j = plait_count_before(&cols, row);
-        } else {
-            const int64_t n =
-                plait_least(plait_stretch_from(&rows, i), plait_stretch_from(&cols, j));
-            const plait_dense entries = plait_dense_diagonal(plait_dense_view(share, i, j, n, n));
-            const int64_t found = visit(context, (plait_stretch){entries, i, j});
+    plait_cursor row = plait_first_run(&stairs->rows), col = plait_first_run(&stairs->cols);
+    while (row.stretch > 0 && col.stretch > 0) {
+        const int64_t row_end = row.global + row.stretch, col_end = col.global + col.stretch;
+        const int64_t first = plait_greatest(row.global, col.global);
+        const int64_t n = plait_least(row_end, col_end) - first;
+        if (n > 0) {
+            const int64_t i = row.local + first - row.global, j = col.local + first - col.global;
+            const plait_dense square = plait_dense_view(stairs->share, i, j, n, n);
+            const int64_t found =
+                visit(context, (plait_stretch){plait_dense_diagonal(square), i, j});
             if (found >= 0)
-                return row + found;
-            i += n;
-            j += n;
+                return first + found;
         }
+        if (row_end <= col_end)
+            row = plait_next_run(&stairs->rows, row);
+        else
+            col = plait_next_run(&stairs->cols, col);
     }
     return INT64_MAX;
+}
+
+int64_t plait_visit_diagonal(plait_array a, plait_stretch_visitor *visit, const void *context)
+{
+    const plait_traits traits = plait_traits_of(&a);
+    if (traits.lowest > 0 || traits.highest < 0)
+        return INT64_MAX;
+    if (!plait_is_grid(&a.dist))
+        return visit_entry_by_entry(a, visit, context);
+    plait_stairs stairs = plait_stairs_in(&a);
+    if (plait_dense_is_empty(stairs.share))
+        return INT64_MAX;
+    if (!stairs.traits.trapezoid)
+        plait_stairs_number(&stairs, &a.dist);
+    return plait_stairs_visit_diagonal(&stairs, visit, context);
 }
 
 plait_span plait_occupied_rows(plait_array a)
@@ -119,7 +101,7 @@ plait_span plait_occupied_rows(plait_array a)
 }
 
 typedef struct covering {
-    plait_stairs stairs;
+    const plait_stairs *stairs;
     bool written;
     plait_piece_visitor *visit;
     const void *context;
@@ -127,7 +109,7 @@ typedef struct covering {
 
 static void hand_over(const covering *c, plait_dense piece, int64_t row, int64_t col)
 {
-    if (c->stairs.transposed)
+    if (c->stairs->transposed)
         c->visit(c->context, plait_dense_transposed(piece), col, row);
     else
         c->visit(c->context, piece, row, col);
@@ -168,12 +150,12 @@ static void cover_edge(const covering *c, plait_span rows, plait_span cols)
     plait_span runs[TILE_COLS];
     for (int64_t i = rows.first; i < rows.end; i += TILE_ROWS) {
         const plait_span some = {i, plait_least(i + TILE_ROWS, rows.end)};
-        const plait_dense piece = plait_dense_window(c->stairs.share, some, cols);
+        const plait_dense piece = plait_dense_window(c->stairs->share, some, cols);
         plait_dense tile = piece;
         tile.data = room;
         tile.row_stride = 1;
         tile.col_stride = tile.rows;
-        list_runs(&c->stairs, some, cols, runs);
+        list_runs(c->stairs, some, cols, runs);
         memset(room, 0, (size_t)(tile.rows * tile.cols * tile.routines->size));
         copy_runs(piece, tile, runs);
         hand_over(c, tile, i, cols.first);
@@ -186,8 +168,8 @@ static void cover_steps(const covering *c, plait_span rows, plait_span cols)
 {
     if (plait_span_length(rows) == 0 || plait_span_length(cols) == 0)
         return;
-    const plait_span left = plait_stairs_run(&c->stairs, cols.first);
-    const plait_span right = plait_stairs_run(&c->stairs, cols.end - 1);
+    const plait_span left = plait_stairs_run(c->stairs, cols.first);
+    const plait_span right = plait_stairs_run(c->stairs, cols.end - 1);
     const plait_span touched = plait_span_common(rows, (plait_span){left.first, right.end});
     const plait_span full = plait_span_common(rows, (plait_span){right.first, left.end});
     if (plait_span_length(touched) == 0)
@@ -195,7 +177,7 @@ static void cover_steps(const covering *c, plait_span rows, plait_span cols)
 
     /* A sliver is better left to the halves, whose rectangles it joins. */
     if (plait_span_length(full) >= plait_least(SLIVER_ROWS, plait_span_length(touched))) {
-        hand_over(c, plait_dense_window(c->stairs.share, full, cols), full.first, cols.first);
+        hand_over(c, plait_dense_window(c->stairs->share, full, cols), full.first, cols.first);
         cover_steps(c, (plait_span){touched.first, full.first}, cols);
         cover_steps(c, (plait_span){full.end, touched.end}, cols);
     } else if (plait_span_length(cols) <= TILE_COLS) {
@@ -208,11 +190,11 @@ static void cover_steps(const covering *c, plait_span rows, plait_span cols)
     }
 }
 
-void plait_share_cover(plait_array a, plait_piece_use use, plait_piece_visitor *visit,
-                       const void *context)
+void plait_stairs_cover(const plait_stairs *stairs, plait_piece_use use, plait_piece_visitor *visit,
+                        const void *context)
 {
-    const covering c = {plait_stairs_of(a), use == PLAIT_WRITTEN, visit, context};
-    const int64_t m = c.stairs.share.rows, n = c.stairs.share.cols;
+    const covering c = {stairs, use == PLAIT_WRITTEN, visit, context};
+    const int64_t m = stairs->share.rows, n = stairs->share.cols;
     const int64_t tiles = STRIP_ENTRIES / TILE_COLS / plait_greatest(m, 1) + 1;
     const int64_t strip = use == PLAIT_READ_TWICE ? tiles * TILE_COLS : n;
     for (int64_t j = 0; j < n; j += strip)

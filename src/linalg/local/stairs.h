@@ -3,7 +3,7 @@
 #ifndef PLAIT_LINALG_STAIRS_H
 #define PLAIT_LINALG_STAIRS_H
 
-#include "linalg/local/numbering.h"
+#include "linalg/local/holders.h"
 
 /* If the share runs along its rows, this describes its transpose. */
 typedef struct plait_stairs {
@@ -13,22 +13,52 @@ typedef struct plait_stairs {
     plait_numbering rows, cols; /* of a trapezoid only */
 } plait_stairs;
 
-plait_stairs plait_stairs_of(plait_array a);
+plait_stairs plait_stairs_in(const plait_array *a);
+/* Fills in the numberings of a share that is no trapezoid. */
+void plait_stairs_number(plait_stairs *stairs, const plait_dist *dist);
+
+static inline plait_stairs plait_stairs_of(plait_array a)
+{
+    return plait_stairs_in(&a);
+}
+
+/* The share as the array has it. */
+static inline plait_dense plait_stairs_share(const plait_stairs *stairs)
+{
+    return stairs->transposed ? plait_dense_transposed(stairs->share) : stairs->share;
+}
+
 /* The local rows that a local column has. */
 plait_span plait_stairs_run(const plait_stairs *stairs, int64_t col);
 
-/* A local row, and how many from it on are neighbours globally. */
-typedef struct plait_cursor {
-    int64_t local, global, stretch;
-} plait_cursor;
-
-/* Gives the runs of all columns in turn, far more quickly than asking for each. Start with zeros.
- */
+/* Gives the runs of a trapezoid's columns in turn, far more quickly than asking for each. */
 typedef struct plait_walk {
     plait_cursor col, first, end;
 } plait_walk;
 
-void plait_stairs_next(const plait_stairs *stairs, plait_walk *walk, int count, plait_span *runs);
+static inline plait_walk plait_walk_start(const plait_stairs *stairs)
+{
+    const plait_cursor top = plait_first_run(&stairs->rows);
+    return (plait_walk){plait_first_run(&stairs->cols), top, top};
+}
+
+/* Moves on to the first index that is at least `global`, and returns its local number. */
+static inline int64_t plait_skip_to(const plait_numbering *n, plait_cursor *at, int64_t global)
+{
+    while (at->stretch > 0 && at->global + at->stretch <= global)
+        *at = plait_next_run(n, *at);
+    return at->local + plait_least(plait_greatest(global - at->global, 0), at->stretch);
+}
+
+__attribute__((always_inline)) static inline plait_span
+plait_walk_next(const plait_stairs *stairs, plait_walk *walk, int64_t col)
+{
+    if (col == walk->col.local + walk->col.stretch)
+        walk->col = plait_next_run(&stairs->cols, walk->col);
+    const int64_t j = walk->col.global + col - walk->col.local;
+    return (plait_span){plait_skip_to(&stairs->rows, &walk->first, j - stairs->traits.highest),
+                        plait_skip_to(&stairs->rows, &walk->end, j - stairs->traits.lowest + 1)};
+}
 
 static inline plait_dense plait_stairs_column(const plait_stairs *stairs, int64_t col)
 {
@@ -36,8 +66,7 @@ static inline plait_dense plait_stairs_column(const plait_stairs *stairs, int64_
     return plait_dense_view(stairs->share, run.first, col, plait_span_length(run), 1);
 }
 
-/* Some neighbouring entries of a diagonal, as a column, and in a grid the first one's local place.
- */
+/* Some neighbouring entries of a diagonal, as a column, and the first one's place in the stairs. */
 typedef struct plait_stretch {
     plait_dense entries;
     int64_t row, col;
@@ -48,6 +77,9 @@ typedef int64_t plait_stretch_visitor(const void *context, plait_stretch stretch
 /* Visits the entries (i, i) that this rank holds, in order. Returns the i at which it was stopped,
  * or INT64_MAX. */
 int64_t plait_visit_diagonal(plait_array a, plait_stretch_visitor *visit, const void *context);
+/* The same for stairs that are numbered. */
+int64_t plait_stairs_visit_diagonal(const plait_stairs *stairs, plait_stretch_visitor *visit,
+                                    const void *context);
 
 /* Pieces are as large as can be, but those that are read twice stay small enough for the cache. */
 typedef enum { PLAIT_READ_ONCE, PLAIT_READ_TWICE, PLAIT_WRITTEN } plait_piece_use;
@@ -55,8 +87,8 @@ typedef enum { PLAIT_READ_ONCE, PLAIT_READ_TWICE, PLAIT_WRITTEN } plait_piece_us
 typedef void plait_piece_visitor(const void *context, plait_dense piece, int64_t row, int64_t col);
 /* Visits rectangles that cover the share, with their local places. In those on the edge, zeros
  * stand for the entries outside the trapezoid. */
-void plait_share_cover(plait_array a, plait_piece_use use, plait_piece_visitor *visit,
-                       const void *context);
+void plait_stairs_cover(const plait_stairs *stairs, plait_piece_use use, plait_piece_visitor *visit,
+                        const void *context);
 
 /* The shares of b and c, beside the rows and the columns of a triangle. */
 typedef struct plait_both_ways {

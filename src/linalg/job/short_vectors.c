@@ -1,0 +1,169 @@
+#include "linalg/job/short_vectors.h"
+
+#include "linalg/job/round.h"
+
+#include <assert.h>
+
+_Static_assert(PLAIT_MOST_FETCHES *PLAIT_SHORT_BYTES <= LARGEST_ATTACHMENT, "one message a round");
+
+static bool is_short(const plait_array *vector, const plait_mesh *mesh)
+{
+    return vector->dist.mesh == mesh && dist_is_grid(&vector->dist) && !is_trapezoid(vector) &&
+           vector->dist.cols == 1 && vector->dist.rows > 0 &&
+           vector->dist.rows <= PLAIT_SHORT_BYTES &&
+           vector->dist.rows * size_of(vector->type) <= PLAIT_SHORT_BYTES;
+}
+
+bool plait_vectors_are_short(const plait_job *job, const plait_array *a, const plait_array *x,
+                             const plait_array *y)
+{
+    const plait_mesh *mesh = a->dist.mesh;
+    return !job->several_meshes && job->tuning.rebalance != PLAIT_ALWAYS &&
+           mesh == job->operands[0].array.dist.mesh && mesh_size(mesh) <= FEW_PARTICIPANTS &&
+           dist_is_grid(&a->dist) &&
+           a->dist.axis_[ROW].parts_ * a->dist.axis_[COL].parts_ == mesh_size(mesh) &&
+           is_short(x, mesh) && is_short(y, mesh);
+}
+
+/* The entries of a vector that the member of its mesh with this index holds. */
+static plait_numbering held_by(const plait_array *vector, int member, bool first_duplicate_only)
+{
+    const plait_dist *dist = &vector->dist;
+    const coords place = mesh_coords_of(dist->mesh, group_rank(&dist->mesh->members, member));
+    plait_position position = {place.at[MESH_ROW], place.at[MESH_COL]};
+    cell held;
+    if (!plait_cell_at(dist, place, &held) ||
+        held.part[COL] != plait_axis_part(&dist->axis_[COL], 0) ||
+        (first_duplicate_only && plait_duplicates_at(dist, position).index > 0))
+        position = (plait_position){PLAIT_NONE, PLAIT_NONE};
+    return plait_number_at((plait_lines){dist, PLAIT_ROWS}, position);
+}
+
+/* ---- Fetching ---- */
+
+static bool must_travel(const plait_fetch *fetch, const plait_dist *matrix)
+{
+    const plait_lines entries = {&fetch->vector->dist, PLAIT_ROWS};
+    return plait_parts_of((plait_lines){entries.dist, PLAIT_COLS}) > 1 ||
+           (fetch->by_rows && !plait_lines_cover(entries, (plait_lines){matrix, PLAIT_ROWS})) ||
+           (fetch->by_cols && !plait_lines_cover(entries, (plait_lines){matrix, PLAIT_COLS}));
+}
+
+/* Gives every rank the whole of each vector, as it is stored. */
+static void gather(plait_job *job, int count, const plait_array *const *vectors,
+                   const plait_dense *wholes)
+{
+    const group *members = &vectors[0]->dist.mesh->members;
+    assert(members->me >= 0 && members->me < members->size);
+    plait_numbering parts[FEW_PARTICIPANTS][PLAIT_MOST_FETCHES];
+    plait_round round = {.members = members, .receivers = ~0U};
+    for (int member = 0; member < members->size; member++) {
+        for (int v = 0; v < count; v++) {
+            parts[member][v] = held_by(vectors[v], member, true);
+            round.bytes[member] += parts[member][v].count * wholes->routines->size;
+        }
+    }
+
+    plait_short_room rooms[PLAIT_MOST_FETCHES];
+    plait_dense packed = plait_short_columns(wholes->routines, rooms, 0, 1);
+    for (int v = 0; v < count; v++) {
+        const int64_t length = parts[members->me][v].count;
+        if (length > 0)
+            plait_dense_copy(plait_share_of(vectors[v]),
+                             plait_dense_rows(packed, packed.rows, length));
+        packed.rows += length;
+    }
+    if (!plait_round_deliver(job, &round, packed.data))
+        return;
+    for (int member = 0; member < members->size; member++) {
+        packed.data = round.from[member];
+        for (int64_t v = 0, first = 0; v < count; first += parts[member][v++].count)
+            plait_column_spread(plait_dense_rows(packed, first, parts[member][v].count),
+                                &parts[member][v], wholes[v]);
+    }
+    plait_round_close(&round);
+}
+
+/* `source` is either the whole vector, or just what is wanted of it. */
+static void hand_over(plait_dense source, plait_lines lines, const plait_dense *wanted)
+{
+    if (!wanted || wanted->rows == 0)
+        return;
+    if (source.rows == wanted->rows) {
+        plait_dense_copy(source, *wanted);
+    } else {
+        const plait_numbering numbering = plait_number(lines);
+        plait_column_pick(source, &numbering, *wanted);
+    }
+    if (source.conjugated)
+        plait_dense_conjugate(*wanted);
+}
+
+void plait_short_fetch(plait_job *job, const plait_dist *matrix, int count,
+                       const plait_fetch *fetches)
+{
+    plait_short_room rooms[PLAIT_MOST_FETCHES];
+    const plait_array *travelling[PLAIT_MOST_FETCHES];
+    plait_dense wholes[PLAIT_MOST_FETCHES], sources[PLAIT_MOST_FETCHES];
+    int travellers = 0;
+    for (int i = 0; i < count; i++) {
+        const plait_array *vector = fetches[i].vector;
+        if (!must_travel(&fetches[i], matrix)) {
+            sources[i] = plait_share_of(vector);
+            continue;
+        }
+        sources[i] = wholes[travellers] =
+            plait_short_columns(plait_routines_for(job->type), &rooms[i], vector->dist.rows, 1);
+        sources[i].conjugated = vector->conjugated_;
+        travelling[travellers++] = vector;
+    }
+    if (travellers > 0)
+        gather(job, travellers, travelling, wholes);
+    for (int i = 0; i < count && plait_job_ok(job); i++) {
+        hand_over(sources[i], (plait_lines){matrix, PLAIT_ROWS}, fetches[i].by_rows);
+        hand_over(sources[i], (plait_lines){matrix, PLAIT_COLS}, fetches[i].by_cols);
+    }
+}
+
+/* ---- Summing ---- */
+
+static void add_column(plait_dense src, plait_dense dst)
+{
+    dst.routines->add((int)dst.rows, plait_dense_column(src, 0, 0), plait_dense_column(dst, 0, 0));
+}
+
+void plait_short_sum(plait_job *job, plait_scalar alpha, plait_dense term, plait_scalar beta,
+                     const plait_array *y)
+{
+    const group *members = &y->dist.mesh->members;
+    const plait_numbering own = held_by(y, members->me, false);
+    plait_round round = {.members = members};
+    for (int member = 0; member < members->size; member++) {
+        const int64_t count = member == members->me ? own.count : held_by(y, member, false).count;
+        round.receivers |= (unsigned)(count > 0) << member;
+        round.bytes[member] = term.rows * term.routines->size;
+    }
+    if (!plait_round_deliver(job, &round, term.data))
+        return;
+
+    plait_short_room rooms[2];
+    const plait_dense sum = plait_short_columns(term.routines, &rooms[0], own.count, 1);
+    const plait_dense next = plait_short_columns(term.routines, &rooms[1], own.count, 1);
+    for (int member = 0; member < members->size && own.count > 0; member++) {
+        term.data = round.from[member];
+        plait_column_pick(term, &own, member == 0 ? sum : next);
+        if (member > 0)
+            add_column(next, sum);
+    }
+    plait_round_close(&round);
+    if (own.count == 0)
+        return;
+    const plait_dense share = plait_share_of(y);
+    plait_dense_scale(alpha, sum);
+    if (beta == 0) {
+        plait_dense_copy(sum, share);
+    } else {
+        plait_dense_scale(beta, share);
+        add_column(sum, share);
+    }
+}
