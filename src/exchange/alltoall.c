@@ -9,9 +9,12 @@
 
 /* One rank's send or receive arguments. */
 typedef struct parts {
-    const char *name, *counts_name;
+    const char *name, *counts_name; /* NULL if the call allocates the parts */
     const byte *data;
     const int64_t *counts, *offsets;
+    bool exact;   /* the counts are no mere limits */
+    void **block; /* this and the next are results, unless NULL */
+    int64_t *arrived, *total;
     /* Set by list_parts. */
     plait_message *messages;
     int count;
@@ -60,12 +63,12 @@ static int by_address(const void *a, const void *b)
 }
 
 /* Gives the announced messages their regions, which must hold them and lie apart. */
-static plait_status place_as_told(sparse_exchange *sparse, parts *in, int64_t size, bool exactly)
+static plait_status place_as_told(sparse_exchange *sparse, parts *in, int64_t size)
 {
     for (int rank = 0, i = 0, region = 0; rank < sparse->participants->size; rank++) {
         const bool sends = i < sparse->in_count && sparse->in[i].rank == rank;
         const int64_t count = sends ? sparse->in[i].bytes / size : 0;
-        if (exactly ? count != in->counts[rank] : count > in->counts[rank])
+        if (in->exact ? count != in->counts[rank] : count > in->counts[rank])
             return plait_fail(PLAIT_ERR_MISMATCH,
                               "%s[%d] is %" PRId64 ", but rank %d sends %" PRId64, in->counts_name,
                               rank, in->counts[rank], rank, count);
@@ -105,48 +108,58 @@ static void list_type(signature *facts, const void *type)
     signature_add(facts, "the type", *(const plait_type *)type);
 }
 
-static plait_status announce(const char *call, const context *owner, plait_type type, parts *out,
-                             plait_status verdict, sparse_exchange *sparse)
+static void report(const sparse_exchange *sparse, plait_type type, const parts *in)
 {
-    if (verdict == PLAIT_OK)
-        verdict = list_parts(out, owner->size, type);
-    return plait_sparse_announce(&owner->everyone,
-                                 &(collective_call){call, verdict, list_type, &type, 0}, out->count,
-                                 out->messages, sparse);
+    int64_t total = 0;
+    if (in->arrived)
+        memset(in->arrived, 0, (size_t)sparse->participants->size * sizeof *in->arrived);
+    for (const plait_message *each = sparse->in; each < sparse->in + sparse->in_count; each++) {
+        if (in->arrived)
+            in->arrived[each->rank] = each->bytes / size_of(type);
+        total += each->bytes / size_of(type);
+    }
+    if (in->total)
+        *in->total = total;
 }
 
-static parts sent_parts(const void *send, const int64_t *counts, const int64_t *offsets)
+/* Points the announced messages at their places. *block, which the caller frees, gets what arrives
+ * if there are no receive regions, and else any copy of what is sent. */
+static plait_status place(sparse_exchange *sparse, parts *out, parts *in, plait_type type,
+                          byte **block)
 {
-    return (parts){"send", "send_counts", send, counts, .offsets = offsets};
+    if (!in->messages) {
+        *block = allocate_parts(plait_sparse_place(sparse, 1, NULL));
+        plait_sparse_place(sparse, 1, *block);
+        return *block ? PLAIT_OK : plait_no_memory("the parts");
+    }
+    TRY(place_as_told(sparse, in, size_of(type)));
+    return out->begin < in->end && in->begin < out->end ? copy_aside(out, block) : PLAIT_OK;
 }
 
-static void report_counts(const sparse_exchange *sparse, plait_type type, int64_t *counts)
-{
-    if (!counts)
-        return;
-    memset(counts, 0, (size_t)sparse->participants->size * sizeof *counts);
-    for (int i = 0; i < sparse->in_count; i++)
-        counts[sparse->in[i].rank] = sparse->in[i].bytes / size_of(type);
-}
-
-static plait_status into_regions(const char *call, MPI_Comm comm, plait_type type, parts out,
-                                 parts in, bool exactly, int64_t *arrived)
+static plait_status all_to_all(const char *call, MPI_Comm comm, plait_type type, const void *send,
+                               const int64_t *counts, const int64_t *offsets, parts in)
 {
     context *owner = NULL;
     TRY(plait_context_acquire(call, comm, &owner));
+    parts out = {"send", "send_counts", send, counts, .offsets = offsets};
+    collective_call proposed = {call, PLAIT_OK, list_type, &type, 0};
+    if (!in.block)
+        proposed.verdict = in.name ? list_parts(&in, owner->size, type)
+                                   : plait_fail(PLAIT_ERR_ARGUMENT, "received is NULL");
+    if (proposed.verdict == PLAIT_OK)
+        proposed.verdict = list_parts(&out, owner->size, type);
     sparse_exchange sparse;
-    byte *snapshot = NULL;
-    const plait_status listed = list_parts(&in, owner->size, type);
-    plait_status status = announce(call, owner, type, &out, listed, &sparse);
-    if (status == PLAIT_OK && in.messages) {
-        plait_status verdict = place_as_told(&sparse, &in, size_of(type), exactly);
-        if (verdict == PLAIT_OK && out.begin < in.end && in.begin < out.end)
-            verdict = copy_aside(&out, &snapshot);
-        status = plait_sparse_deliver(&sparse, verdict);
-    }
+    byte *block = NULL;
+    plait_status status =
+        plait_sparse_announce(&owner->everyone, &proposed, out.count, out.messages, &sparse);
     if (status == PLAIT_OK)
-        report_counts(&sparse, type, arrived);
-    free(snapshot);
+        status = plait_sparse_deliver(&sparse, place(&sparse, &out, &in, type, &block));
+    if (status == PLAIT_OK)
+        report(&sparse, type, &in);
+    if (status == PLAIT_OK && in.block)
+        *in.block = block;
+    else
+        free(block);
     free(sparse.in);
     free(in.messages);
     free(out.messages);
@@ -158,10 +171,9 @@ plait_status plait_alltoall(MPI_Comm comm, plait_type type, const void *send,
                             const int64_t *send_counts, const int64_t *send_offsets, void *receive,
                             const int64_t *receive_counts, const int64_t *receive_offsets)
 {
-    const parts in = {"receive", "receive_counts", receive, receive_counts,
-                      .offsets = receive_offsets};
-    return into_regions(__func__, comm, type, sent_parts(send, send_counts, send_offsets), in, true,
-                        NULL);
+    return all_to_all(__func__, comm, type, send, send_counts, send_offsets,
+                      (parts){"receive", "receive_counts", receive, receive_counts, receive_offsets,
+                              .exact = true});
 }
 
 plait_status plait_alltoall_up_to(MPI_Comm comm, plait_type type, const void *send,
@@ -169,10 +181,9 @@ plait_status plait_alltoall_up_to(MPI_Comm comm, plait_type type, const void *se
                                   void *receive, const int64_t *receive_limits,
                                   const int64_t *receive_offsets, int64_t *receive_counts)
 {
-    const parts in = {"receive", "receive_limits", receive, receive_limits,
-                      .offsets = receive_offsets};
-    return into_regions(__func__, comm, type, sent_parts(send, send_counts, send_offsets), in,
-                        false, receive_counts);
+    return all_to_all(__func__, comm, type, send, send_counts, send_offsets,
+                      (parts){"receive", "receive_limits", receive, receive_limits, receive_offsets,
+                              .arrived = receive_counts});
 }
 
 plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void *send,
@@ -181,30 +192,6 @@ plait_status plait_alltoall_allocate(MPI_Comm comm, plait_type type, const void 
 {
     if (received)
         *received = NULL;
-    context *owner = NULL;
-    TRY(plait_context_acquire(__func__, comm, &owner));
-    parts out = sent_parts(send, send_counts, send_offsets);
-    sparse_exchange sparse;
-    byte *block = NULL;
-    int64_t bytes = 0;
-    const plait_status verdict =
-        received ? PLAIT_OK : plait_fail(PLAIT_ERR_ARGUMENT, "received is NULL");
-    plait_status status = announce(__func__, owner, type, &out, verdict, &sparse);
-    if (status == PLAIT_OK) {
-        block = allocate_parts(plait_sparse_place(&sparse, 1, NULL));
-        bytes = plait_sparse_place(&sparse, 1, block);
-        status = plait_sparse_deliver(&sparse, block ? PLAIT_OK : plait_no_memory("the parts"));
-    }
-    if (status == PLAIT_OK && received) {
-        *received = block;
-        if (total)
-            *total = bytes / size_of(type);
-        report_counts(&sparse, type, receive_counts);
-    } else {
-        free(block);
-    }
-    free(sparse.in);
-    free(out.messages);
-    plait_context_release(owner);
-    return status;
+    return all_to_all(__func__, comm, type, send, send_counts, send_offsets,
+                      (parts){.block = received, .arrived = receive_counts, .total = total});
 }

@@ -9,38 +9,20 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct envelope {
-    int sender;        /* as a rank of the context */
-    unsigned distance; /* to the receiver, in the group */
-    int64_t bytes;
-} envelope;
+/* Its rank is the distance from the sender to the receiver, in the group. It has no data. */
+typedef plait_message envelope;
 
-typedef struct envelope_list {
-    int64_t count;
-    envelope items[];
-} envelope_list;
-
-enum { HELD, LEAVING, ARRIVING, LISTS };
 enum { NO_MESSAGE = -1 };
 
-static size_t list_bytes(int64_t count)
+static int by_rank(const void *a, const void *b)
 {
-    return sizeof(envelope_list) + (size_t)count * sizeof(envelope);
+    return compare64(((const envelope *)a)->rank, ((const envelope *)b)->rank);
 }
 
-static int by_distance(const void *a, const void *b)
-{
-    return compare64(((const envelope *)a)->distance, ((const envelope *)b)->distance);
-}
-
-static int by_sender(const void *a, const void *b)
-{
-    return compare64(((const envelope *)a)->sender, ((const envelope *)b)->sender);
-}
-
+/* Of the participant so many steps on, or back. */
 static int index_after(const group *participants, int64_t steps)
 {
-    return (int)((participants->me + steps) % participants->size);
+    return (int)((participants->me + steps + participants->size) % participants->size);
 }
 
 static int rank_after(const group *participants, int64_t steps)
@@ -48,8 +30,9 @@ static int rank_after(const group *participants, int64_t steps)
     return group_rank(participants, index_after(participants, steps));
 }
 
-static plait_status write_envelopes(const sparse_exchange *sparse, envelope_list *held)
+static plait_status write_envelopes(const sparse_exchange *sparse)
 {
+    envelope *const held = sparse->in;
     const group *const participants = sparse->participants;
     const int count = sparse->out_count;
     if (count < 0 || count > participants->size)
@@ -70,26 +53,24 @@ static plait_status write_envelopes(const sparse_exchange *sparse, envelope_list
                               each.bytes, each.data ? "" : " and its data is NULL");
         const int64_t distance =
             (index - participants->me + participants->size) % participants->size;
-        held->items[i] = (envelope){participants->context->rank, (unsigned)distance, each.bytes};
+        held[i] = (envelope){(int)distance, each.bytes, NULL};
     }
-    held->count = count;
-    qsort(held->items, (size_t)count, sizeof(envelope), by_distance);
+    qsort(held, (size_t)count, sizeof *held, by_rank);
     for (int i = 1; i < count; i++)
-        if (held->items[i].distance == held->items[i - 1].distance)
+        if (held[i].rank == held[i - 1].rank)
             return plait_fail(PLAIT_ERR_ARGUMENT, "there are two messages for rank %d",
-                              rank_after(participants, held->items[i].distance));
+                              rank_after(participants, held[i].rank));
     return PLAIT_OK;
 }
 
-static plait_status announce_to_few(sparse_exchange *sparse, const collective_call *proposed,
-                                    const envelope_list *held)
+static plait_status announce_to_few(sparse_exchange *sparse, const collective_call *proposed)
 {
     const group *const participants = sparse->participants;
     int64_t bytes[FEW_PARTICIPANTS];
     for (int i = 0; i < FEW_PARTICIPANTS; i++)
         bytes[i] = NO_MESSAGE;
-    for (int64_t i = 0; i < held->count; i++)
-        bytes[index_after(participants, held->items[i].distance)] = held->items[i].bytes;
+    for (int i = 0; i < sparse->out_count; i++)
+        bytes[index_after(participants, sparse->in[i].rank)] = sparse->in[i].bytes;
     TRY(plait_agree_and_swap(participants, proposed, bytes));
     for (int i = 0; i < participants->size; i++)
         if (bytes[i] != NO_MESSAGE)
@@ -98,41 +79,39 @@ static plait_status announce_to_few(sparse_exchange *sparse, const collective_ca
     return PLAIT_OK;
 }
 
-static plait_status forward(const group *participants, unsigned steps, envelope_list *const *lists)
+/* Those that arrive land behind those that stay. One with NO_MESSAGE ends a list that travels. */
+static plait_status forward(const group *participants, int64_t steps, envelope *held, int *count)
 {
     context *const owner = participants->context;
-    envelope_list *const held = lists[HELD];
-    envelope_list *const leaving = lists[LEAVING];
-    const int64_t count = held->count;
-    held->count = leaving->count = 0;
-    for (int64_t i = 0; i < count; i++) {
-        envelope_list *const next = held->items[i].distance & steps ? leaving : held;
-        next->items[next->count++] = held->items[i];
-    }
+    envelope *const leaving = held + participants->size + 1;
+    int kept = 0;
+    int sent = 0;
+    for (int i = 0; i < *count; i++)
+        *((uint64_t)held[i].rank & (uint64_t)steps ? &leaving[sent++] : &held[kept++]) = held[i];
+    leaving[sent++] = (envelope){.bytes = NO_MESSAGE};
     MPI_Request requests[2];
-    TRY(plait_mpi_status(MPI_Irecv(lists[ARRIVING], (int)list_bytes(participants->size), MPI_BYTE,
-                                   rank_after(participants, participants->size - (int64_t)steps),
-                                   TAG_SPARSE, owner->comm, &requests[0])));
-    TRY(plait_mpi_status(MPI_Isend(leaving, (int)list_bytes(leaving->count), MPI_BYTE,
+    TRY(plait_mpi_status(MPI_Irecv(held + kept, (participants->size + 1 - kept) * (int)sizeof *held,
+                                   MPI_BYTE, rank_after(participants, -steps), TAG_SPARSE,
+                                   owner->comm, &requests[0])));
+    TRY(plait_mpi_status(MPI_Isend(leaving, sent * (int)sizeof *held, MPI_BYTE,
                                    rank_after(participants, steps), TAG_SPARSE, owner->comm,
                                    &requests[1])));
     TRY(plait_wait_requests(&owner->waiter, 2, requests));
-    for (int64_t i = 0; i < lists[ARRIVING]->count; i++)
-        held->items[held->count++] = lists[ARRIVING]->items[i];
+    for (*count = kept; held[*count].bytes != NO_MESSAGE;)
+        ++*count;
     return PLAIT_OK;
 }
 
-static plait_status announce_to_many(sparse_exchange *sparse, const collective_call *proposed,
-                                     envelope_list *const *lists)
+static plait_status announce_to_many(sparse_exchange *sparse, const collective_call *proposed)
 {
-    envelope_list *const held = lists[HELD];
+    int count = sparse->out_count;
     TRY(plait_agree_on(sparse->participants, proposed, NULL));
-    for (unsigned steps = 1; steps < (unsigned)sparse->participants->size; steps *= 2)
-        TRY(plait_blame(forward(sparse->participants, steps, lists), sparse->call));
-    qsort(held->items, (size_t)held->count, sizeof(envelope), by_sender);
-    sparse->in_count = (int)held->count;
-    for (int i = 0; i < held->count; i++)
-        sparse->in[i] = (plait_message){held->items[i].sender, held->items[i].bytes, NULL};
+    for (int64_t steps = 1; steps < sparse->participants->size; steps *= 2)
+        TRY(plait_blame(forward(sparse->participants, steps, sparse->in, &count), sparse->call));
+    for (int i = 0; i < count; i++)
+        sparse->in[i].rank = rank_after(sparse->participants, -sparse->in[i].rank);
+    qsort(sparse->in, (size_t)count, sizeof *sparse->in, by_rank);
+    sparse->in_count = count;
     return PLAIT_OK;
 }
 
@@ -140,19 +119,14 @@ plait_status plait_sparse_announce(const group *participants, const collective_c
                                    int count, const plait_message *messages,
                                    sparse_exchange *sparse)
 {
-    /* The envelopes lie behind the list of arrivals, and are freed with it. */
-    const size_t each = list_bytes(participants->size);
-    plait_message *const in = malloc((size_t)participants->size * sizeof *in + LISTS * each);
+    /* The list of arrivals first holds the envelopes, and behind them those that leave. */
+    plait_message *const in = malloc(2 * ((size_t)participants->size + 1) * sizeof *in);
     *sparse = (sparse_exchange){participants, proposed->call, count, .out = messages, .in = in};
-    envelope_list *lists[LISTS] = {NULL};
-    for (size_t i = 0; in && i < LISTS; i++)
-        lists[i] = (envelope_list *)(void *)((byte *)(in + participants->size) + i * each);
     collective_call checked = *proposed;
     if (checked.verdict == PLAIT_OK)
-        checked.verdict =
-            in ? write_envelopes(sparse, lists[HELD]) : plait_no_memory("the list of senders");
+        checked.verdict = in ? write_envelopes(sparse) : plait_no_memory("the list of senders");
     if (checked.verdict != PLAIT_OK || !in)
         return plait_agree_on(participants, &checked, NULL);
-    return participants->size <= FEW_PARTICIPANTS ? announce_to_few(sparse, &checked, lists[HELD])
-                                                  : announce_to_many(sparse, &checked, lists);
+    return participants->size <= FEW_PARTICIPANTS ? announce_to_few(sparse, &checked)
+                                                  : announce_to_many(sparse, &checked);
 }

@@ -2,10 +2,9 @@
 #include "exchange/exchange.h"
 
 #include "base/free_memory.h"
-#include "copy/plan/call.h"
-#include "exchange/message_plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void plait_sparse_keep_own(sparse_exchange *sparse)
 {
@@ -28,12 +27,6 @@ int64_t plait_sparse_place(sparse_exchange *sparse, int64_t alignment, const byt
             bytes = capped_sum(bytes, round_up(each->bytes, alignment));
         }
     return bytes;
-}
-
-plait_status plait_sparse_deliver(const sparse_exchange *sparse, plait_status verdict)
-{
-    return plait_call_perform(&(plan_call){sparse->call, &plait_message_kind, sparse,
-                                           sparse->participants, .verdict = verdict, .once = true});
 }
 
 /* One block holds the list of messages, and then their data. */

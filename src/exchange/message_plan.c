@@ -1,63 +1,74 @@
 /* A message is one column of bytes. The plan serves one call, so it reads the caller's lists. */
 #include "exchange/message_plan.h"
 
-#include "copy/plan/pieces.h"
-#include "exchange/exchange.h"
+#include "copy/plan/call.h"
+
+bool plait_stage_add_peers(piece_stage *found, const peer_pieces *all, const void *arguments)
+{
+    plait_plan *const plan = found->plan;
+    const int rank = plan->conditions.rank;
+    const int64_t size = size_of(all->type);
+    phase *const only = plait_pool_take(&plan->memory, 1, sizeof *only);
+    plane_set *const planes = plait_pool_take(&plan->memory, 1, sizeof *planes);
+    piece made = {only, .planes = all->planes > 1 ? planes : NULL, .contributions = 1};
+    made.box.shared[!all->axis] = plait_plan_runs(plan, all->across, 0, 0);
+    made.box.end[!all->axis] = all->across;
+    if (!only || !planes || !made.box.shared[!all->axis])
+        return false;
+    *planes = (plane_set){all->planes, 1, {{PLANE, all->planes, {0, 0}}}};
+    *only = (phase){.types = {all->type, all->type}, .serial = all->serial};
+
+    int64_t loads[2] = {0, 0};
+    int64_t kept = 0;
+    int own = 0; /* among the sources */
+    for (direction way = SENT; way <= RECEIVED; way++) {
+        const numbering end = way == SENT ? SOURCE : TARGET;
+        for (int i = 0; i < all->counts[end]; i++) {
+            const plait_message each = all->piece_at(arguments, end, i);
+            const int64_t entries =
+                capped_product(capped_product(all->across, all->planes), each.bytes);
+            if (each.rank == rank && way == SENT)
+                own = i;
+            if (entries == 0 || (each.rank == rank && way == SENT))
+                continue;
+            int64_t *const load = each.rank == rank ? &kept : &loads[way];
+            *load = capped_sum(*load, entries);
+            made.peer = each.rank;
+            made.storage[SOURCE] = way == SENT ? i : own;
+            made.storage[TARGET] = way == SENT ? 0 : i;
+            made.box.shared[all->axis] = plait_plan_runs(plan, each.bytes, 0, 0);
+            made.box.end[all->axis] = each.bytes;
+            if (!made.box.shared[all->axis] || !plait_stage_add_piece(found, way, &made))
+                return false;
+        }
+    }
+    only->streams = capped_sum(loads[RECEIVED], kept) >= STREAMED_TARGET / size;
+    found->one_piece_per_peer = found->stage.may_pull = true;
+    found->stage.may_push = !all->accumulates;
+    found->pipelined = false;
+    plait_stage_add_phase(found, only, plait_voted_load(plan, loads, size), true);
+    return true;
+}
 
 typedef struct message_plan {
     plait_plan plan;
     const sparse_exchange *messages;
 } message_plan;
 
-static const plait_message *list_of(const sparse_exchange *all, numbering end)
+static plait_message message_at(const void *arguments, numbering end, int index)
 {
-    return end == SOURCE ? all->out : all->in;
-}
-
-static bool add_messages(piece_stage *found, const sparse_exchange *all, piece made, numbering end)
-{
-    const int rank = found->plan->conditions.rank;
-    for (int i = 0; i < (end == SOURCE ? all->out_count : all->in_count); i++) {
-        const plait_message each = list_of(all, end)[i];
-        if (each.bytes == 0 || (each.rank == rank && (end == SOURCE || all->keeps_own)))
-            continue;
-        made.peer = each.rank;
-        made.storage[end] = i;
-        while (each.rank == rank && all->out[made.storage[SOURCE]].rank != rank)
-            made.storage[SOURCE]++;
-        made.box.shared[ROW] = plait_plan_runs(found->plan, each.bytes, 0, 0);
-        made.box.end[ROW] = each.bytes;
-        if (!made.box.shared[ROW] ||
-            !plait_stage_add_piece(found, end == SOURCE ? SENT : RECEIVED, &made))
-            return false;
-    }
-    return true;
+    const sparse_exchange *const all = arguments;
+    const plait_message each = (end == SOURCE ? all->out : all->in)[index];
+    const bool stays = all->keeps_own && each.rank == all->participants->context->rank;
+    return (plait_message){each.rank, stays ? 0 : each.bytes, each.data};
 }
 
 static bool find_pieces(piece_stage *found, const void *arguments)
 {
     const sparse_exchange *const all = arguments;
-    plait_plan *const plan = found->plan;
-    phase *const only = plait_pool_take(&plan->memory, 1, sizeof *only);
-    const run_list *const column = plait_plan_runs(plan, 1, 0, 0);
-    if (!only || !column)
-        return false;
-    int64_t loads[2] = {0, 0};
-    int64_t arriving = 0;
-    for (int i = 0; i < all->out_count; i++)
-        loads[SENT] = capped_sum(loads[SENT],
-                                 all->out[i].rank == plan->conditions.rank ? 0 : all->out[i].bytes);
-    for (int i = 0; i < all->in_count; i++) {
-        loads[RECEIVED] = capped_sum(
-            loads[RECEIVED], all->in[i].rank == plan->conditions.rank ? 0 : all->in[i].bytes);
-        arriving = capped_sum(arriving, all->in[i].bytes);
-    }
-    *only = (phase){.types = {PLAIT_BYTE, PLAIT_BYTE}, .streams = arriving >= STREAMED_TARGET};
-    found->one_piece_per_peer = found->stage.may_pull = found->stage.may_push = true;
-    found->pipelined = false;
-    plait_stage_add_phase(found, only, plait_voted_load(plan, loads, 1), true);
-    const piece made = {only, .box = {.shared = {NULL, column}, .end = {0, 1}}, .contributions = 1};
-    return add_messages(found, all, made, SOURCE) && add_messages(found, all, made, TARGET);
+    const peer_pieces columns = {
+        {all->out_count, all->in_count}, message_at, ROW, 1, 1, .type = PLAIT_BYTE};
+    return plait_stage_add_peers(found, &columns, all);
 }
 
 static plait_status make(plait_plan *plan, const void *arguments)
@@ -78,7 +89,7 @@ static region region_of(const piece *of, numbering end, const workspace *work)
 {
     (void)work;
     const plait_message each =
-        list_of(((const message_plan *)of->phase->plan)->messages, end)[of->storage[end]];
+        message_at(((const message_plan *)of->phase->plan)->messages, end, of->storage[end]);
     return (region){(byte *)each.data, {1, each.bytes}, .by = {end, end}, .type = PLAIT_BYTE};
 }
 
@@ -94,9 +105,11 @@ static void list_nothing(signature *fields, const void *arguments)
     (void)fields, (void)arguments;
 }
 
-const plan_kind plait_message_kind = {.size = sizeof(message_plan),
-                                      .list_layouts = list_nothing,
-                                      .make = make,
-                                      .bind = bind,
-                                      .region_of = region_of,
-                                      .transform_of = transform_of};
+plait_status plait_sparse_deliver(const sparse_exchange *sparse, plait_status verdict)
+{
+    static const plan_kind kind = {
+        sizeof(message_plan),        list_nothing, make, bind, .region_of = region_of,
+        .transform_of = transform_of};
+    return plait_call_perform(&(plan_call){sparse->call, &kind, sparse, sparse->participants,
+                                           .verdict = verdict, .once = true});
+}

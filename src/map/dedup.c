@@ -13,21 +13,24 @@ static unsigned table_bits(int64_t count, int64_t span)
     return 64U - (unsigned)__builtin_clzll((uint64_t)needed - 1);
 }
 
-bool plait_dedup_open(dedup *self, int64_t *indices, int64_t count, int64_t largest, int64_t widest)
+bool plait_dedup_open(dedup *self, scratch *room, int64_t *indices, int64_t count, int64_t largest,
+                      int64_t widest)
 {
     if (widest == 0) /* all groups will be passed */
         count = 0;
-    const int64_t words = count + (INT64_C(1) << table_bits(largest, widest));
-    const extent memory = plait_extent_private(capped_product(words, sizeof(int64_t)));
-    *self = (dedup){.retreats = (int64_t *)(void *)memory.data, .memory = memory};
+    int64_t *const words =
+        scratch_take(room, count + (INT64_C(1) << table_bits(largest, widest)), sizeof *words);
+    *self = (dedup){.retreats = words, .table = words ? words + count : NULL};
     self->indices = indices;
-    self->table = memory.data ? self->retreats + count : NULL;
-    return memory.data != NULL;
+    return words != NULL;
 }
 
-void plait_dedup_close(dedup *self)
+bool plait_dedup_all(dedup *self, scratch *room, int64_t *indices, int64_t count, int64_t span)
 {
-    plait_extent_release(&self->memory);
+    if (!indices || !plait_dedup_open(self, room, indices, count, count, span))
+        return false;
+    plait_dedup_group(self, count, 0, span);
+    return true;
 }
 
 /* A bit for each slot of the span finds out much sooner that there is nothing to do. It borrows

@@ -3,7 +3,6 @@
 #include "map/map.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct cell_table {
     const plait_dist *dist;
@@ -11,6 +10,7 @@ typedef struct cell_table {
     int64_t first[2], parts[2]; /* the parts that have entries, unless it is a grid */
     int64_t *starts;            /* of those cells among their holder's slots; NULL for a grid */
     int64_t owned;
+    scratch room;
 } cell_table;
 
 static int64_t cell_slots(const cell_table *self, cell which)
@@ -37,10 +37,10 @@ static plait_status list_cells(cell_table *self)
             plait_axis_part(&self->axes[k], self->axes[k].length - 1) - self->first[k] + 1;
     }
     const int64_t cells = capped_product(self->parts[ROW], self->parts[COL]);
-    if (cells < MOST_SLOTS / 2)
-        self->starts = calloc((size_t)cells + (size_t)mesh->comm_size, sizeof *self->starts);
+    self->starts =
+        scratch_take(&self->room, capped_sum(cells, mesh->comm_size), sizeof *self->starts);
     if (!self->starts)
-        return plait_no_memory("the list of tiles");
+        return self->room.verdict;
     int64_t *const totals = self->starts + cells;
     for (int64_t i = 0; i < cells; i++) {
         const cell each = {
@@ -88,10 +88,8 @@ static plait_status translate(cell_table *self, int64_t count, const int64_t *ro
 {
     TRY(open_table(self));
     TRY(plait_check_entries(count, rows, "rows"));
-    *from = calloc((size_t)count + 1, sizeof **from);
-    if (!*from)
-        return plait_no_memory("the addresses");
-    for (int64_t i = 0; i < count; i++) {
+    *from = scratch_take(&self->room, count, sizeof **from);
+    for (int64_t i = 0; *from && i < count; i++) {
         const int64_t col = cols ? cols[i] : 0;
         if (rows[i] < 0 || rows[i] >= self->dist->rows || col < 0 || col >= self->dist->cols)
             return plait_fail(PLAIT_ERR_ARGUMENT,
@@ -100,7 +98,7 @@ static plait_status translate(cell_table *self, int64_t count, const int64_t *ro
                               i, rows[i], col, self->dist->rows, self->dist->cols);
         (*from)[i] = look_up(self, rows[i], col);
     }
-    return PLAIT_OK;
+    return self->room.verdict;
 }
 
 static void list_dist(signature *facts, const void *dist)
@@ -120,7 +118,5 @@ plait_status plait_map_create_global(plait_dist dist, int64_t count, const int64
     const plait_status status = plait_map_make(
         dist.mesh->context, (collective_call){__func__, verdict, list_dist, &dist, 0},
         &(map_spec){LENGTH_GIVEN, places.owned, count, .from = from}, map);
-    free(from);
-    free(places.starts);
-    return status;
+    return scratch_free(&places.room, status);
 }

@@ -1,5 +1,4 @@
 /* Lists of leaves: where each lies in w, and where in the receive buffer. */
-#include "base/free_memory.h"
 #include "map/dedup.h"
 #include "map/pattern.h"
 
@@ -9,41 +8,27 @@
 bool plait_leaf_list_make(int64_t count, const int64_t *positions, const int64_t *places,
                           leaf_list *made)
 {
+    free(made->positions); /* an earlier attempt may have left them */
+    free(made->places);
     *made = (leaf_list){count, positions ? plait_index_list_make(count, positions) : NULL,
                         plait_index_list_make(count, places)};
-    if (made->places && (made->positions || !positions))
-        return true;
-    plait_leaf_list_free(made);
-    return false;
+    return made->places && (made->positions || !positions);
 }
 
-void plait_leaf_list_free(leaf_list *self)
+static plait_status check_distinct(scratch *room, int64_t count, const int64_t *positions,
+                                   int64_t length)
 {
-    free(self->positions);
-    free(self->places);
-    *self = (leaf_list){0};
-}
-
-static plait_status check_distinct(int64_t count, const int64_t *positions, int64_t length)
-{
-    extent copy = plait_extent_if_free(capped_product(count, sizeof *positions));
+    int64_t *const copy = scratch_take(room, count, sizeof *copy);
     dedup distinct;
-    if (!copy.data || !plait_dedup_open(&distinct, memcpy(copy.data, positions, (size_t)copy.bytes),
-                                        count, count, length)) {
-        plait_extent_release(&copy);
-        return plait_no_memory("checking the positions");
-    }
-    plait_dedup_group(&distinct, count, 0, length);
+    if (!copy ||
+        !plait_dedup_all(&distinct, room, memcpy(copy, positions, (size_t)count * sizeof *copy),
+                         count, length) ||
+        distinct.kept == count)
+        return room->verdict;
     const int64_t second = distinct.first_repeat;
-    const plait_status status =
-        distinct.kept == count
-            ? PLAIT_OK
-            : plait_fail(PLAIT_ERR_ARGUMENT,
-                         "positions[%" PRId64 "] and positions[%" PRId64 "] are both %" PRId64,
-                         deduplicated(&distinct, second), second, positions[second]);
-    plait_dedup_close(&distinct);
-    plait_extent_release(&copy);
-    return status;
+    return plait_fail(PLAIT_ERR_ARGUMENT,
+                      "positions[%" PRId64 "] and positions[%" PRId64 "] are both %" PRId64,
+                      deduplicated(&distinct, second), second, positions[second]);
 }
 
 plait_status plait_check_positions(int64_t count, const int64_t *positions, int64_t length)
@@ -58,25 +43,26 @@ plait_status plait_check_positions(int64_t count, const int64_t *positions, int6
                               positions[i], length);
         rises &= i == 0 || positions[i] > positions[i - 1];
     }
-    return rises ? PLAIT_OK : check_distinct(count, positions, length);
+    scratch room = {0};
+    return rises ? PLAIT_OK : scratch_free(&room, check_distinct(&room, count, positions, length));
 }
 
-static void expand(const index_list *listed, int64_t count, int64_t *indices)
+static void expand(const index_list *listed, int64_t first, int64_t count, int64_t *indices)
 {
     if (listed)
         plait_index_list_expand(listed, indices);
     for (int64_t k = 0; !listed && k < count; k++)
-        indices[k] = k;
+        indices[k] = first + k;
 }
 
 void plait_pattern_expand_leaves(const pattern *self, int64_t *positions, int64_t *places)
 {
     const side *const w = &self->sides[LEAVES];
-    expand(self->leaves.places, self->leaves.count, places);
+    expand(self->leaves.places, 0, self->leaves.count, places);
     if (!self->direct)
-        expand(self->leaves.positions, self->leaves.count, positions);
-    for (int i = 0; self->direct && i < w->peer_count; i++)
-        plait_index_list_expand(w->peers[i].list, positions + w->peers[i].start);
+        expand(self->leaves.positions, 0, self->leaves.count, positions);
+    for (const peer_list *each = w->peers; self->direct && each < w->peers + w->peer_count; each++)
+        expand(each->list, each->start, each->count, positions + each->start);
 }
 
 plait_status plait_pattern_list_moving(pattern *self)
@@ -86,10 +72,10 @@ plait_status plait_pattern_list_moving(pattern *self)
     const peer_list *const own = own_list(self, LEAVES);
     const int64_t count = self->leaves.count;
     const int64_t remote = self->sides[LEAVES].listed - own->count;
-    extent room = plait_extent_if_free(capped_product(3 * count + own->count, sizeof(int64_t)));
-    if (!room.data)
-        return plait_no_memory("the list of moving leaves");
-    int64_t *const positions = (int64_t *)(void *)room.data;
+    scratch room = {0};
+    int64_t *const positions = scratch_take(&room, 3 * count + own->count, sizeof *positions);
+    if (!positions)
+        return room.verdict;
     int64_t *const places = positions + count;
     int64_t *const moving_roots = places + count;
     int64_t *const own_roots = moving_roots + count;
@@ -109,9 +95,7 @@ plait_status plait_pattern_list_moving(pattern *self)
         }
         positions[moving++] = positions[k];
     }
-    plait_leaf_list_free(&self->moving); /* an earlier attempt may have got this far */
     if (plait_leaf_list_make(moving, positions, places, &self->moving))
         self->moving_roots = plait_index_list_make(local, moving_roots);
-    plait_extent_release(&room);
-    return self->moving_roots ? PLAIT_OK : plait_no_memory("the list of moving leaves");
+    return scratch_free(&room, self->moving_roots ? PLAIT_OK : plait_no_memory("the map"));
 }

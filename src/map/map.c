@@ -5,8 +5,10 @@
 
 #include <stdlib.h>
 
-plait_status plait_map_check(const char *call, const plait_map *self)
+plait_status plait_map_check(const char *call, const plait_map *self, plait_map **result)
 {
+    if (result)
+        *result = NULL;
     if (!self)
         return plait_fail(PLAIT_ERR_ARGUMENT, "%s: the map is NULL", call);
     return plait_blame(plait_context_check(self->pattern->participants.context), call);
@@ -14,8 +16,6 @@ plait_status plait_map_check(const char *call, const plait_map *self)
 
 plait_map *plait_map_new(plait_map **map, plait_status *verdict)
 {
-    if (map)
-        *map = NULL;
     if (*verdict != PLAIT_OK)
         return NULL;
     plait_map *const self = map ? malloc(sizeof *self) : NULL;
@@ -43,10 +43,7 @@ plait_status plait_map_make(context *owner, collective_call proposed, const map_
 {
     plait_map *const self = plait_map_new(map, &proposed.verdict);
     pattern *made = NULL;
-    const plait_status status =
-        spec->rule == LENGTH_STACKED
-            ? plait_pattern_create_to_ranks(&owner->everyone, &proposed, spec, &made)
-            : plait_pattern_create(&owner->everyone, &proposed, spec, &made);
+    const plait_status status = plait_pattern_create(&owner->everyone, &proposed, spec, &made);
     if (self)
         self->pattern = made;
     return plait_map_hand_over(self, status, map);

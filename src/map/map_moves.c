@@ -22,8 +22,7 @@ static plait_status set_arrays(map_arguments *self, const void *const data[2],
     const int64_t slot_bytes = capped_product(self->slot_elements, size_of(self->type));
     for (side_name which = ROOTS; which <= LEAVES; which++) {
         const char *const name = names[which];
-        const int64_t plane_bytes =
-            capped_product(slots_on_side(self->pattern, self->w_is_buffer, which), slot_bytes);
+        const int64_t plane_bytes = capped_product(self->pattern->sides[which].slots, slot_bytes);
         const int64_t bytes = capped_product(self->planes, plane_bytes);
         if (bytes > LARGEST_MESSAGE)
             return plait_fail(PLAIT_ERR_ARGUMENT,
@@ -36,56 +35,68 @@ static plait_status set_arrays(map_arguments *self, const void *const data[2],
     return PLAIT_OK;
 }
 
+/* The user's arguments, and what becomes of their plan. */
+typedef struct map_call {
+    const char *name;
+    const plait_map *map;
+    side_name source;
+    plait_type type;
+    int64_t width;
+    plait_op op;
+    const void *data[2]; /* by side */
+    enum { CACHED, DROPPED, HANDED_OVER } use;
+    plait_plan **plan;
+    plait_status verdict;
+} map_call;
+
 static plait_status describe(const map_call *call, map_arguments *made)
 {
     const plait_map *const map = call->map;
+    TRY(call->verdict);
     TRY(plait_type_check(call->type));
     TRY(check_op(call->op, call->type));
     if (call->width < 0)
         return plait_fail(PLAIT_ERR_ARGUMENT, "width is %" PRId64 ", but may not be negative",
                           call->width);
     if (call->source == LEAVES && call->op == PLAIT_REPLACE)
-        TRY(plait_pattern_check_injective(map->pattern, map->w_is_buffer,
-                                          "PLAIT_REPLACE needs an injective map"));
-    *made = (map_arguments){map->pattern,
-                            map->w_is_buffer,
-                            call->source,
-                            call->type,
-                            call->op,
-                            map->outer,
-                            capped_product(call->width, map->inner),
-                            map->serial,
-                            call->width,
-                            {{0}}};
+        TRY(plait_pattern_check_injective(map->pattern, "PLAIT_REPLACE needs an injective map"));
+    *made =
+        (map_arguments){map->pattern, call->source,        call->type,
+                        call->op,     map->outer,          capped_product(call->width, map->inner),
+                        map->serial,  .width = call->width};
     return set_arrays(made, call->data, (const char *[]){"v", "w"});
 }
 
-static plan_call call_of(const map_call *call, plait_status verdict, map_arguments *arguments)
+static plait_status perform(map_call call)
 {
-    return (plan_call){call->name,
-                       &plait_map_kind,
-                       arguments,
-                       &call->map->pattern->participants,
-                       .verdict = verdict == PLAIT_OK ? describe(call, arguments) : verdict,
-                       .once = call->once};
+    if (call.plan)
+        *call.plan = NULL;
+    TRY(plait_map_check(call.name, call.map, NULL));
+    map_arguments arguments;
+    const plan_call checked = {call.name,
+                               &plait_map_kind,
+                               &arguments,
+                               &call.map->pattern->participants,
+                               .verdict = describe(&call, &arguments),
+                               .once = call.use == DROPPED};
+    return call.use == HANDED_OVER ? plait_call_plan(&checked, call.plan)
+                                   : plait_call_perform(&checked);
 }
 
-plait_status plait_map_perform(const map_call *call, plait_status verdict)
+plait_status plait_map_move(const char *call, const plait_map *map, side_name source, size_t size,
+                            const void *in, void *out, plait_status verdict)
 {
-    TRY(plait_map_check(call->name, call->map));
-    map_arguments arguments;
-    const plan_call checked = call_of(call, verdict, &arguments);
-    return plait_call_perform(&checked);
-}
-
-static plait_status make_plan(const map_call *call, plait_plan **made)
-{
-    if (made)
-        *made = NULL;
-    TRY(plait_map_check(call->name, call->map));
-    map_arguments arguments;
-    const plan_call checked = call_of(call, PLAIT_OK, &arguments);
-    return plait_call_plan(&checked, made);
+    const void *const v = source == ROOTS ? in : out;
+    const void *const w = source == ROOTS ? out : in;
+    return perform((map_call){call,
+                              map,
+                              source,
+                              PLAIT_BYTE,
+                              (int64_t)size,
+                              PLAIT_REPLACE,
+                              {v, w},
+                              DROPPED,
+                              .verdict = verdict});
 }
 
 plait_status plait_plan_bind_map(plait_plan *plan, const void *source, void *target)
@@ -108,39 +119,39 @@ plait_status plait_plan_bind_map(plait_plan *plan, const void *source, void *tar
 plait_status plait_map_gather(plait_map *map, plait_type type, int64_t width, const void *v,
                               void *w)
 {
-    return plait_map_perform(
-        &(map_call){__func__, map, ROOTS, type, width, PLAIT_REPLACE, {v, w}, false}, PLAIT_OK);
+    return perform(
+        (map_call){__func__, map, ROOTS, type, width, PLAIT_REPLACE, {v, w}, .use = CACHED});
 }
 
 plait_status plait_map_gather_combine(plait_map *map, plait_type type, int64_t width, plait_op op,
                                       const void *v, void *w)
 {
-    return plait_map_perform(&(map_call){__func__, map, ROOTS, type, width, op, {v, w}, false},
-                             PLAIT_OK);
+    return perform((map_call){__func__, map, ROOTS, type, width, op, {v, w}, .use = CACHED});
 }
 
 plait_status plait_map_scatter(plait_map *map, plait_type type, int64_t width, plait_op op,
                                const void *w, void *v)
 {
-    return plait_map_perform(&(map_call){__func__, map, LEAVES, type, width, op, {v, w}, false},
-                             PLAIT_OK);
+    return perform((map_call){__func__, map, LEAVES, type, width, op, {v, w}, .use = CACHED});
 }
 
 plait_status plait_plan_gather(plait_map *map, plait_type type, int64_t width, const void *v,
                                void *w, plait_plan **plan)
 {
-    return make_plan(&(map_call){__func__, map, ROOTS, type, width, PLAIT_REPLACE, {v, w}, false},
-                     plan);
+    return perform((map_call){
+        __func__, map, ROOTS, type, width, PLAIT_REPLACE, {v, w}, HANDED_OVER, .plan = plan});
 }
 
 plait_status plait_plan_gather_combine(plait_map *map, plait_type type, int64_t width, plait_op op,
                                        const void *v, void *w, plait_plan **plan)
 {
-    return make_plan(&(map_call){__func__, map, ROOTS, type, width, op, {v, w}, false}, plan);
+    return perform(
+        (map_call){__func__, map, ROOTS, type, width, op, {v, w}, HANDED_OVER, .plan = plan});
 }
 
 plait_status plait_plan_scatter(plait_map *map, plait_type type, int64_t width, plait_op op,
                                 const void *w, void *v, plait_plan **plan)
 {
-    return make_plan(&(map_call){__func__, map, LEAVES, type, width, op, {v, w}, false}, plan);
+    return perform(
+        (map_call){__func__, map, LEAVES, type, width, op, {v, w}, HANDED_OVER, .plan = plan});
 }

@@ -10,8 +10,6 @@
  */
 #include "map/map_plan.h"
 
-#include "base/free_memory.h"
-
 enum { FEW_STATIONARY = 8 }; /* one leaf in so many */
 
 typedef struct map_binding {
@@ -56,10 +54,9 @@ static void list_layouts(signature *fields, const void *arguments)
     signature_add(fields, "the width", given->width);
     signature_add(fields, "the op", given->op);
     /* A plan keeps its pattern alive, so no other can have that address. */
-    const int64_t own[] = {(intptr_t)given->pattern, given->w_is_buffer, given->planes,
-                           given->slot_elements};
-    for (size_t i = 0; i < sizeof own / sizeof *own; i++)
-        signature_add_local(fields, own[i]);
+    signature_add_local(fields, (intptr_t)given->pattern);
+    signature_add_local(fields, given->planes);
+    signature_add_local(fields, given->slot_elements);
 }
 
 /* ---- Planning ---- */
@@ -69,55 +66,29 @@ static int64_t entries_in(const map_arguments *given, int64_t slots)
     return capped_product(capped_product(given->planes, slots), given->slot_elements);
 }
 
-static bool add_peers(piece_stage *found, const map_arguments *given, piece made, numbering end)
+static plait_message slots_for_peer(const void *arguments, numbering end, int index)
 {
-    const int rank = found->plan->conditions.rank;
-    const side *const ends = &given->pattern->sides[side_at(given, end)];
-    for (int i = 0; i < ends->peer_count; i++) {
-        const peer_list *const each = &ends->peers[i];
-        if (entries_in(given, each->count) == 0 || (each->peer == rank && end == SOURCE))
-            continue;
-        made.peer = each->peer;
-        made.storage[end] = i;
-        if (each->peer == rank)
-            made.storage[SOURCE] = (int32_t)(own_list(given->pattern, given->source) -
-                                             given->pattern->sides[given->source].peers);
-        made.box.shared[COL] = plait_plan_runs(found->plan, each->count, 0, 0);
-        made.box.end[COL] = each->count;
-        if (!made.box.shared[COL] ||
-            !plait_stage_add_piece(found, end == SOURCE ? SENT : RECEIVED, &made))
-            return false;
-    }
-    return true;
+    const map_arguments *const given = arguments;
+    const peer_list *const each = &given->pattern->sides[side_at(given, end)].peers[index];
+    return (plait_message){each->peer, each->count, NULL};
 }
 
 static bool find_pieces(piece_stage *found, const void *arguments)
 {
     const map_arguments *const given = arguments;
-    plait_plan *const plan = found->plan;
-    phase *const only = plait_pool_take(&plan->memory, 1, sizeof *only);
-    plane_set *const planes = plait_pool_take(&plan->memory, 1, sizeof *planes);
-    const run_list *const rows = plait_plan_runs(plan, given->slot_elements, 0, 0);
-    if (!only || !planes || !rows)
-        return false;
-    int64_t loads[2];
-    loads[SENT] = entries_in(given, remote_slots(given->pattern, side_at(given, SOURCE)));
-    loads[RECEIVED] = entries_in(given, remote_slots(given->pattern, side_at(given, TARGET)));
-    const side *const target = &given->pattern->sides[side_at(given, TARGET)];
-    const int64_t size = size_of(given->type);
-    *only = (phase){.types = {given->type, given->type},
-                    .streams = entries_in(given, target->listed) >= STREAMED_TARGET / size,
-                    .serial = given->source == LEAVES && target->repeats &&
-                              kind_of(given->type) == KIND_INTEGER};
-    *planes = (plane_set){given->planes, 1, {{PLANE, given->planes, {0, 0}}}};
-    found->one_piece_per_peer = true;
-    found->pipelined = false;
-    found->stage.may_pull = true;
-    found->stage.may_push = given->op == PLAIT_REPLACE;
-    plait_stage_add_phase(found, only, plait_voted_load(plan, loads, size), true);
-    const piece made = {only, .box = {.shared = {rows}, .end = {given->slot_elements}},
-                        .planes = given->planes > 1 ? planes : NULL, .contributions = 1};
-    return add_peers(found, given, made, SOURCE) && add_peers(found, given, made, TARGET);
+    const side *const source = &given->pattern->sides[given->source];
+    const side *const target = &given->pattern->sides[!given->source];
+    const bool serial =
+        given->source == LEAVES && target->repeats && kind_of(given->type) == KIND_INTEGER;
+    const peer_pieces all = {{source->peer_count, target->peer_count},
+                             slots_for_peer,
+                             COL,
+                             given->slot_elements,
+                             given->planes,
+                             given->type,
+                             serial,
+                             .accumulates = given->op != PLAIT_REPLACE};
+    return plait_stage_add_peers(found, &all, given);
 }
 
 static plait_status make(plait_plan *plan, const void *arguments)
@@ -147,11 +118,10 @@ static bool sides_overlap(const map_arguments *given)
     uintptr_t end[2];
     for (side_name which = ROOTS; which <= LEAVES; which++) {
         const slot_array array = given->arrays[which];
-        const int64_t slots = slots_on_side(given->pattern, given->w_is_buffer, which);
+        const int64_t slots = given->pattern->sides[which].slots;
         if (entries_in(given, slots) == 0)
             return false;
-        const int64_t lowest =
-            which == LEAVES && !given->w_is_buffer ? given->pattern->lowest_leaf : 0;
+        const int64_t lowest = which == LEAVES ? given->pattern->lowest_leaf : 0;
         begin[which] = (uintptr_t)array.data + (uintptr_t)(lowest * array.slot_step);
         end[which] =
             (uintptr_t)array.data + (uintptr_t)((given->planes - 1) * array.plane_step +
@@ -163,7 +133,7 @@ static bool sides_overlap(const map_arguments *given)
 static bool needs_buffer(const map_arguments *given, side_name which)
 {
     if (which == LEAVES)
-        return !(given->w_is_buffer || given->pattern->direct) || sides_overlap(given);
+        return !given->pattern->direct || sides_overlap(given);
     return given->source == LEAVES && given->pattern->sides[ROOTS].repeats &&
            kind_of(given->type) != KIND_INTEGER;
 }
@@ -174,9 +144,15 @@ static bool skips_stationary(const map_arguments *given)
 {
     const slot_array *const v = &given->arrays[ROOTS];
     const slot_array *const w = &given->arrays[LEAVES];
-    return given->op == PLAIT_REPLACE && !given->w_is_buffer && v->data == w->data &&
-           v->slot_step == w->slot_step && (given->planes == 1 || v->plane_step == w->plane_step) &&
+    return given->op == PLAIT_REPLACE && v->data == w->data && v->slot_step == w->slot_step &&
+           (given->planes == 1 || v->plane_step == w->plane_step) &&
            given->pattern->stationary > given->pattern->leaves.count / FEW_STATIONARY;
+}
+
+/* Of a pattern with stationary leaves. */
+static int64_t remote_leaves(const pattern *lists)
+{
+    return lists->sides[LEAVES].listed - own_list(lists, LEAVES)->count;
 }
 
 static void unbind(plait_plan *plan, int which)
@@ -201,7 +177,7 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
     for (side_name each = ROOTS; each <= LEAVES; each++) {
         extent *const buffer = &bound->buffers[each];
         const int64_t slots = each == LEAVES && bound->only_moving
-                                  ? remote_slots(lists, LEAVES) + lists->moving_roots->count
+                                  ? remote_leaves(lists) + lists->moving_roots->count
                               : needs_buffer(given, each) ? lists->sides[each].listed
                                                           : 0;
         const int64_t bytes = capped_product(entries_in(given, slots), size_of(given->type));
@@ -222,35 +198,17 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
 
 /* ---- Running ---- */
 
-/* In an array or a buffer: the slots that `index` lists, or without one, those from `first` on. */
-typedef struct slot_range {
-    const slot_array *array;
-    int64_t first;
-    const index_list *index;
-} slot_range;
-
-static inline region region_in(const map_arguments *given, slot_range slots, numbering end)
+/* The slots of an array or a buffer that `index` lists, or without one, those from `first` on. */
+static inline region slots_in(const map_arguments *given, const slot_array *array, int64_t first,
+                              const index_list *index, numbering end)
 {
-    const index_list *const index = slots.index;
     const bool is_plain = index && index->form == CONTIGUOUS;
-    const int64_t skipped = is_plain ? index->lowest : index ? 0 : slots.first;
-    return (region){slots.array->data + skipped * slots.array->slot_step,
-                    {size_of(given->type), slots.array->slot_step, slots.array->plane_step},
+    const int64_t skipped = is_plain ? index->lowest : index ? 0 : first;
+    return (region){array->data + skipped * array->slot_step,
+                    {size_of(given->type), array->slot_step, array->plane_step},
                     .by = {end, end},
                     .type = given->type,
                     .index = is_plain ? NULL : index};
-}
-
-static slot_range in_array(const map_binding *bound, side_name which, int64_t first,
-                           const index_list *index)
-{
-    return (slot_range){&bound->arguments.arrays[which], first, index};
-}
-
-static slot_range in_buffer(const map_binding *bound, side_name which, int64_t first,
-                            const index_list *index)
-{
-    return (slot_range){&bound->buffer_arrays[which], first, index};
 }
 
 static region region_of(const piece *of, numbering end, const workspace *work)
@@ -263,17 +221,14 @@ static region region_of(const piece *of, numbering end, const workspace *work)
     const peer_list *const own = bound->only_moving ? own_list(given->pattern, ROOTS) : NULL;
     if (own && each->peer == own->peer) {
         /* With one list in one array at both ends, the rank's own piece is not moved at all. */
-        region same = region_in(given, in_array(bound, ROOTS, 0, NULL), end);
+        region same = slots_in(given, &given->arrays[ROOTS], 0, NULL, end);
         same.index = own->list;
         return same;
     }
+    if (!bound->buffers[which].data)
+        return slots_in(given, &given->arrays[which], each->start, each->list, end);
     const int64_t place = each->start - (own && each->peer > own->peer ? own->count : 0);
-    const bool is_buffer = which == LEAVES && given->w_is_buffer;
-    return region_in(given,
-                     bound->buffers[which].data
-                         ? in_buffer(bound, which, place, NULL)
-                         : in_array(bound, which, each->start, is_buffer ? NULL : each->list),
-                     end);
+    return slots_in(given, &bound->buffer_arrays[which], place, NULL, end);
 }
 
 static transform transform_by(plait_op op)
@@ -291,56 +246,49 @@ static transform transform_of(const phase *of)
     return transform_by(buffered ? PLAIT_REPLACE : bound->arguments.op);
 }
 
-/* Between an array and a buffer: into the buffer if the array is the source's, and else out. */
+/* Between the array of a side and a buffer: into the buffer if the array is the source, and else
+ * out of it. Without a list, the slots are those from `first` on. */
 static void move_slots(const map_binding *bound, const workspace *work, side_name which,
-                       int64_t count, slot_range array, slot_range buffer, plait_op op)
+                       side_name buffer, int64_t first, leaf_list slots, plait_op op)
 {
     const map_arguments *const given = &bound->arguments;
     const bool inwards = which == given->source;
-    const region from = region_in(given, inwards ? array : buffer, SOURCE);
-    const region to = region_in(given, inwards ? buffer : array, TARGET);
+    const numbering end = inwards ? SOURCE : TARGET;
+    region ends[2];
+    ends[end] = slots_in(given, &given->arrays[which], first, slots.positions, end);
+    ends[!end] = slots_in(given, &bound->buffer_arrays[buffer], first, slots.places, !end);
     transform how = transform_by(op);
-    how.stream =
-        !how.accumulates && entries_in(given, count) >= STREAMED_TARGET / size_of(given->type);
+    how.stream = !how.accumulates &&
+                 entries_in(given, slots.count) >= STREAMED_TARGET / size_of(given->type);
     /* Threads may not share a list that writes a slot twice. */
     const bool serial = inwards && which == LEAVES && given->pattern->sides[LEAVES].repeats;
-    plait_region_move(work, PLANE + 1, (int64_t[]){given->slot_elements, count, given->planes},
-                      &from, &how, &to, serial);
+    plait_region_move(work, PLANE + 1,
+                      (int64_t[]){given->slot_elements, slots.count, given->planes}, &ends[SOURCE],
+                      &how, &ends[TARGET], serial);
 }
 
-/* Between an array and its buffer, one peer after the other. */
-static void pass_by_peers(const map_binding *bound, const workspace *work, side_name which,
-                          plait_op op)
-{
-    const side *const ends = &bound->arguments.pattern->sides[which];
-    for (const peer_list *each = ends->peers; each < ends->peers + ends->peer_count; each++)
-        move_slots(bound, work, which, each->count, in_array(bound, which, each->start, each->list),
-                   in_buffer(bound, which, each->start, NULL), op);
-}
-
-/* Between w and its buffer: the local factor G1 of the map, or its transpose. */
-static void pass_leaves(const map_binding *bound, const workspace *work, plait_op op)
+/* Between the array of a side and its buffer. For w, that is the local factor G1 of the map, or its
+ * transpose. */
+static void pass(const map_binding *bound, const workspace *work, side_name which, plait_op op)
 {
     const pattern *const lists = bound->arguments.pattern;
-    const leaf_list all_in_order = {.count = lists->sides[LEAVES].listed};
-    const leaf_list *const leaves = bound->only_moving             ? &lists->moving
-                                    : bound->arguments.w_is_buffer ? &all_in_order
-                                                                   : &lists->leaves;
-    if (leaves == &lists->leaves && lists->direct)
-        pass_by_peers(bound, work, LEAVES, op);
-    else
-        move_slots(bound, work, LEAVES, leaves->count,
-                   in_array(bound, LEAVES, 0, leaves->positions),
-                   in_buffer(bound, LEAVES, 0, leaves->places), op);
+    const side *const ends = &lists->sides[which];
+    if (which == LEAVES && (bound->only_moving || !lists->direct)) {
+        move_slots(bound, work, LEAVES, LEAVES, 0,
+                   bound->only_moving ? lists->moving : lists->leaves, op);
+        return;
+    }
+    for (const peer_list *each = ends->peers; each < ends->peers + ends->peer_count; each++)
+        move_slots(bound, work, which, which, each->start,
+                   (leaf_list){each->count, each->list, NULL}, op);
 }
 
 /* Between v and the end of the buffer of w. This stands in for the rank's own piece. */
 static void pass_moving_roots(const map_binding *bound, const workspace *work)
 {
-    const index_list *const roots = bound->arguments.pattern->moving_roots;
-    move_slots(bound, work, ROOTS, roots->count, in_array(bound, ROOTS, 0, roots),
-               in_buffer(bound, LEAVES, remote_slots(bound->arguments.pattern, LEAVES), NULL),
-               PLAIT_REPLACE);
+    const pattern *const lists = bound->arguments.pattern;
+    const leaf_list roots = {lists->moving_roots->count, lists->moving_roots, NULL};
+    move_slots(bound, work, ROOTS, LEAVES, remote_leaves(lists), roots, PLAIT_REPLACE);
 }
 
 /* Fills the buffer with values that leave the first contribution as it is. */
@@ -349,7 +297,7 @@ static void start_combining(const map_binding *bound, const workspace *work)
     const map_arguments *const given = &bound->arguments;
     const extent buffer = bound->buffers[LEAVES];
     if (given->op == PLAIT_MIN || given->op == PLAIT_MAX) {
-        pass_leaves(bound, work, PLAIT_REPLACE);
+        pass(bound, work, LEAVES, PLAIT_REPLACE);
         return;
     }
     plait_scalar_store(given->op == PLAIT_SUM ? plait_complex(-0.0, -0.0) : 1, given->type,
@@ -367,10 +315,10 @@ static void prepare(plait_plan *plan, const workspace *work)
     if (!bound->buffers[LEAVES].data)
         return;
     if (given->source == LEAVES) {
-        const bool repeats = given->pattern->sides[LEAVES].repeats && !given->w_is_buffer;
+        const bool repeats = given->pattern->sides[LEAVES].repeats;
         if (repeats)
             start_combining(bound, work);
-        pass_leaves(bound, work, repeats ? given->op : PLAIT_REPLACE);
+        pass(bound, work, LEAVES, repeats ? given->op : PLAIT_REPLACE);
     } else if (bound->only_moving) {
         pass_moving_roots(bound, work);
     }
@@ -382,9 +330,9 @@ static void finish(plait_plan *plan, const workspace *work)
     const map_binding *const bound = binding_of(plan);
     const map_arguments *const given = &bound->arguments;
     if (given->source == ROOTS && bound->buffers[LEAVES].data)
-        pass_leaves(bound, work, given->op);
+        pass(bound, work, LEAVES, given->op);
     else if (bound->buffers[ROOTS].data)
-        pass_by_peers(bound, work, ROOTS, given->op);
+        pass(bound, work, ROOTS, given->op);
     else if (bound->only_moving && bound->buffers[LEAVES].data)
         pass_moving_roots(bound, work);
     else

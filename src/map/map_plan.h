@@ -3,7 +3,7 @@
 #ifndef PLAIT_MAP_PLAN_H
 #define PLAIT_MAP_PLAN_H
 
-#include "copy/plan/pieces.h"
+#include "exchange/message_plan.h"
 #include "map/pattern.h"
 
 /* Slot j of plane i is at data + i * plane_step + j * slot_step. */
@@ -15,7 +15,6 @@ typedef struct slot_array {
 /* The kind's arguments. */
 typedef struct map_arguments {
     pattern *pattern;
-    bool w_is_buffer; /* the leaves are the slots of the receive buffer itself */
     side_name source;
     plait_type type;
     plait_op op;
@@ -28,10 +27,5 @@ extern const plan_kind plait_map_kind;
 
 /* The arguments that a plan of this kind is bound to. */
 const map_arguments *plait_map_plan_arguments(const plait_plan *plan);
-
-static inline int64_t slots_on_side(const pattern *self, bool w_is_buffer, side_name which)
-{
-    return which == LEAVES && w_is_buffer ? self->sides[which].listed : self->sides[which].slots;
-}
 
 #endif

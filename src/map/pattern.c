@@ -6,16 +6,23 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-pattern *plait_pattern_new(const group *participants)
+/* Each side has room for so many peers. Returns NULL without memory. */
+static pattern *new_pattern(const group *participants, int peers)
 {
     pattern *const self = malloc(sizeof *self);
-    if (self) {
-        *self = (pattern){.participants = *participants, .users = 1};
-        plait_context_retain(participants->context);
-    }
-    return self;
+    if (!self)
+        return NULL;
+    *self = (pattern){.participants = *participants, .users = 1};
+    plait_context_retain(participants->context);
+    for (side_name which = ROOTS; which <= LEAVES; which++)
+        self->sides[which].peers = malloc(((size_t)peers + 1) * sizeof(peer_list));
+    if (self->sides[ROOTS].peers && self->sides[LEAVES].peers)
+        return self;
+    plait_pattern_release(self);
+    return NULL;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a lender has none of its own */
 void plait_pattern_release(pattern *self)
 {
     if (!self || --self->users > 0)
@@ -24,9 +31,12 @@ void plait_pattern_release(pattern *self)
         free(self->sides[LEAVES].peers[i].list);
     free(self->sides[LEAVES].peers);
     free(self->sides[ROOTS].peers);
-    plait_leaf_list_free(&self->leaves);
-    plait_leaf_list_free(&self->moving);
+    free(self->leaves.positions);
+    free(self->leaves.places);
+    free(self->moving.positions);
+    free(self->moving.places);
     free(self->moving_roots);
+    plait_pattern_release(self->lender);
     plait_mail_free(&self->requests);
     plait_context_release(self->participants.context);
     free(self);
@@ -46,93 +56,136 @@ plait_status plait_check_entries(int64_t count, const void *entries, const char 
     return count > 0 && !entries ? plait_fail(PLAIT_ERR_ARGUMENT, "%s is NULL", name) : PLAIT_OK;
 }
 
-static plait_status accept_requests(pattern *self, const map_spec *spec)
+/* Collective. The roots check and keep the lists that they are sent. */
+static plait_status exchange_lists(pattern *self, const collective_call *step, const map_spec *spec,
+                                   const plait_message *requests)
 {
+    const group *const participants = &self->participants;
+    TRY(plait_group_exchange(participants, step, self->sides[LEAVES].peer_count, requests,
+                             &self->requests));
+    collective_call checked = {.call = step->call};
     side *const v = &self->sides[ROOTS];
     v->slots = spec->owned;
-    v->peers = calloc((size_t)self->requests.count + 1, sizeof *v->peers);
-    if (!v->peers)
-        return plait_no_memory("the map");
-    for (int i = 0; i < self->requests.count; i++) {
+    for (int i = 0; checked.verdict == PLAIT_OK && i < self->requests.count; i++) {
         const plait_message request = self->requests.messages[i];
         index_list *const wanted = (index_list *)request.data;
         const int64_t end = wanted->lowest + wanted->span;
         if (spec->rule == LENGTH_GIVEN && end > v->slots)
-            return plait_fail(PLAIT_ERR_ARGUMENT,
-                              "rank %d names index %" PRId64 " of rank %d, which owns only %" PRId64
-                              " slots",
-                              request.rank, end - 1, self->participants.context->rank, v->slots);
+            checked.verdict = plait_fail(
+                PLAIT_ERR_ARGUMENT,
+                "rank %d names index %" PRId64 " of rank %d, which owns only %" PRId64 " slots",
+                request.rank, end - 1, participants->context->rank, v->slots);
         v->slots = max64(v->slots, end);
         add_peer_list(v, request.rank, wanted->count, wanted);
     }
-    return PLAIT_OK;
+    return plait_agree_on(participants, &checked, NULL);
+}
+
+/* Collective. Roots that stack what arrives need only counts, so nothing can fail once those have
+ * been announced. */
+static plait_status exchange_counts(pattern *self, const collective_call *step,
+                                    const plait_message *requests)
+{
+    side *const v = &self->sides[ROOTS];
+    sparse_exchange announced;
+    const plait_status status = plait_sparse_announce(
+        &self->participants, step, self->sides[LEAVES].peer_count, requests, &announced);
+    for (int i = 0; i < announced.in_count; i++)
+        add_peer_list(v, announced.in[i].rank, announced.in[i].bytes, NULL);
+    v->slots = v->listed;
+    free(announced.in);
+    return status;
+}
+
+/* Gives back the room for peers that there turned out not to be. */
+static void fit_peers(side *self)
+{
+    peer_list *const fitted = realloc(self->peers, ((size_t)self->peer_count + 1) * sizeof *fitted);
+    self->peers = fitted ? fitted : self->peers;
 }
 
 plait_status plait_pattern_create(const group *participants, const collective_call *proposed,
                                   const map_spec *spec, pattern **made)
 {
-    pattern *const self = proposed->verdict == PLAIT_OK ? plait_pattern_new(participants) : NULL;
-    plait_message *requests = NULL;
+    *made = NULL;
+    const bool stacks = spec->rule == LENGTH_STACKED;
+    scratch room = {.verdict = proposed->verdict};
+    plait_message *const requests =
+        scratch_take(&room, participants->context->size, sizeof *requests);
+    pattern *const self = requests ? new_pattern(participants, participants->context->size) : NULL;
     collective_call step = *proposed;
-    if (step.verdict == PLAIT_OK)
-        step.verdict =
-            self ? plait_pattern_arrange(self, spec, &requests) : plait_no_memory("the map");
-    const int count = self ? self->sides[LEAVES].peer_count : 0;
-    plait_mail received;
-    plait_status status = plait_group_exchange(participants, &step, count, requests, &received);
-    for (int i = 0; requests && i < count; i++)
+    step.verdict = !requests ? room.verdict
+                   : !self   ? plait_no_memory("the map")
+                   : stacks  ? plait_pattern_arrange_to_ranks(self, spec, requests)
+                             : plait_pattern_arrange(self, spec, requests);
+    if (!self)
+        return scratch_free(&room, plait_agree_on(participants, &step, NULL));
+    const plait_status status = stacks ? exchange_counts(self, &step, requests)
+                                       : exchange_lists(self, &step, spec, requests);
+    for (int i = 0; !stacks && i < self->sides[LEAVES].peer_count; i++)
         free((void *)requests[i].data);
-    free(requests);
-    if (status == PLAIT_OK && self) {
-        self->requests = received;
-        const plait_status verdict = accept_requests(self, spec);
-        status = plait_agree_on(participants,
-                                &(collective_call){.call = step.call, .verdict = verdict}, NULL);
-    }
-    if (status != PLAIT_OK)
+    fit_peers(&self->sides[ROOTS]);
+    fit_peers(&self->sides[LEAVES]);
+    if (status == PLAIT_OK)
+        *made = self;
+    else
         plait_pattern_release(self);
-    *made = status == PLAIT_OK ? self : NULL;
-    return status;
+    return scratch_free(&room, status);
+}
+
+pattern *plait_pattern_of_buffer(pattern *whole)
+{
+    const side *const sides = whole->sides;
+    pattern *const self = new_pattern(
+        &whole->participants, (int)max64(sides[ROOTS].peer_count, sides[LEAVES].peer_count));
+    if (!self)
+        return NULL;
+    for (side_name which = ROOTS; which <= LEAVES; which++)
+        for (const peer_list *each = sides[which].peers;
+             each < sides[which].peers + sides[which].peer_count; each++)
+            add_peer_list(&self->sides[which], each->peer, each->count,
+                          which == ROOTS ? each->list : NULL);
+    self->sides[ROOTS].slots = sides[ROOTS].slots;
+    self->sides[LEAVES].slots = self->leaves.count = sides[LEAVES].listed;
+    self->direct = true;
+    self->lender = whole->lender ? whole->lender : whole;
+    self->lender->users++;
+    return self;
 }
 
 /* ---- How many leaves the roots have ---- */
 
-/* The roots in all peer lists, one list after the other. Without memory, data is NULL. */
-static extent expand_roots(const side *v)
+/* The roots in all peer lists, one list after the other. */
+static int64_t *expand_roots(const side *v, scratch *room)
 {
-    const extent all = plait_extent_private(capped_product(v->listed, sizeof(int64_t)));
-    for (const peer_list *each = v->peers; all.data && each < v->peers + v->peer_count; each++)
-        plait_index_list_expand(each->list, (int64_t *)(void *)all.data + each->start);
+    int64_t *const all = scratch_take(room, v->listed, sizeof *all);
+    for (const peer_list *each = v->peers; all && each < v->peers + v->peer_count; each++)
+        plait_index_list_expand(each->list, all + each->start);
     return all;
 }
 
 plait_status plait_pattern_find_repeats(pattern *self)
 {
     side *const v = &self->sides[ROOTS];
-    if (self->repeats_known || v->peer_count < 2)
+    if (self->repeats_known || v->peer_count < 2 || !v->peers->list)
         return PLAIT_OK;
-    extent all = expand_roots(v);
-    int64_t *const indices = (int64_t *)(void *)all.data;
+    scratch room = {0};
     dedup distinct;
     self->repeats_known =
-        all.data && plait_dedup_open(&distinct, indices, v->listed, v->listed, v->slots);
+        plait_dedup_all(&distinct, &room, expand_roots(v, &room), v->listed, v->slots);
     if (self->repeats_known) {
-        plait_dedup_group(&distinct, v->listed, 0, v->slots);
-        const int64_t repeat = distinct.first_repeat;
         v->repeats = distinct.kept < v->listed;
-        v->repeated = (plait_address){self->participants.context->rank,
-                                      indices[deduplicated(&distinct, repeat)]};
-        plait_dedup_close(&distinct);
+        v->repeated =
+            (plait_address){self->participants.context->rank,
+                            distinct.indices[deduplicated(&distinct, distinct.first_repeat)]};
     }
-    plait_extent_release(&all);
-    return self->repeats_known ? PLAIT_OK : plait_no_memory("checking the map");
+    return scratch_free(&room, room.verdict);
 }
 
-plait_status plait_pattern_check_injective(pattern *self, bool w_is_buffer, const char *needs)
+plait_status plait_pattern_check_injective(pattern *self, const char *needs)
 {
     TRY(plait_pattern_find_repeats(self));
-    const side *const found =
-        &self->sides[self->sides[LEAVES].repeats && !w_is_buffer ? LEAVES : ROOTS];
+    const side *const found = &self->sides[self->sides[LEAVES].repeats ? LEAVES : ROOTS];
     if (!found->repeats)
         return PLAIT_OK;
     return plait_fail(PLAIT_ERR_ARGUMENT,
@@ -140,27 +193,22 @@ plait_status plait_pattern_check_injective(pattern *self, bool w_is_buffer, cons
                       found->repeated.index, found->repeated.rank);
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return compare64(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-plait_status plait_pattern_check_bijective(pattern *self, bool w_is_buffer)
+plait_status plait_pattern_check_bijective(pattern *self)
 {
     static const char needs[] = "the map must be a bijection";
     const side *const v = &self->sides[ROOTS];
-    TRY(plait_pattern_check_injective(self, w_is_buffer, needs));
+    TRY(plait_pattern_check_injective(self, needs));
     if (v->listed == v->slots)
         return PLAIT_OK;
-    extent all = expand_roots(v);
-    int64_t *const indices = (int64_t *)(void *)all.data;
-    if (!indices)
-        return plait_no_memory("checking the map");
-    qsort(indices, (size_t)v->listed, sizeof *indices, by_value);
+    scratch room = {0};
+    const int64_t *const indices = expand_roots(v, &room);
+    bool *const named = scratch_take(&room, v->listed + 1, sizeof *named);
     int64_t missing = 0;
-    while (missing < v->listed && indices[missing] == missing)
+    for (int64_t i = 0; indices && named && i < v->listed; i++)
+        named[min64(indices[i], v->listed)] = true;
+    while (named && missing < v->listed && named[missing])
         missing++;
-    plait_extent_release(&all);
+    TRY(scratch_free(&room, room.verdict));
     return plait_fail(PLAIT_ERR_ARGUMENT,
                       "%s, but index %" PRId64 " of rank %d is named by no entry", needs, missing,
                       self->participants.context->rank);

@@ -11,6 +11,7 @@
 
 #include "copy/local/index_list.h"
 #include "exchange/exchange.h"
+#include "map/scratch.h"
 
 #include <plait/map.h>
 
@@ -22,8 +23,8 @@ typedef enum { ROOTS, LEAVES } side_name;
 typedef struct peer_list {
     int peer;
     int64_t start, count; /* among those of all peers of the side */
-    /* Their indices in v or w. Roots have none if theirs run on from `start`, and leaves have none
-     * unless the pattern is direct. */
+    /* Their indices in v or w; none if they run on from `start`, or are leaves of a pattern that is
+     * not direct. */
     index_list *list;
 } peer_list;
 
@@ -46,10 +47,11 @@ typedef struct pattern {
     group participants;
     side sides[2];
     bool direct;
-    leaf_list leaves;    /* only their count, if the pattern is direct */
-    int64_t lowest_leaf; /* no leaf has a lower position in w */
-    bool repeats_known;  /* on the side of the roots */
-    plait_mail requests; /* holds the lists of the roots */
+    leaf_list leaves;       /* only their count, if the pattern is direct */
+    int64_t lowest_leaf;    /* no leaf has a lower position in w */
+    bool repeats_known;     /* on the side of the roots */
+    plait_mail requests;    /* holds the lists of the roots */
+    struct pattern *lender; /* or this one does */
     int users;
 
     /* A leaf is stationary if it would be its own root, were v and w one array. */
@@ -74,12 +76,6 @@ static inline const peer_list *own_list(const pattern *self, side_name which)
     return NULL;
 }
 
-static inline int64_t remote_slots(const pattern *self, side_name which)
-{
-    const peer_list *const own = own_list(self, which);
-    return self->sides[which].listed - (own ? own->count : 0);
-}
-
 /* How a rank's number of roots comes about. With STACKED, it has one for each entry that names it.
  */
 typedef enum { LENGTH_GIVEN, LENGTH_FOUND, LENGTH_STACKED } length_rule;
@@ -97,11 +93,8 @@ typedef struct map_spec {
  * agreeing on `proposed`. *made is NULL on failure. */
 plait_status plait_pattern_create(const group *participants, const collective_call *proposed,
                                   const map_spec *spec, pattern **made);
-/* The same if the rule is STACKED, among all ranks of a context. In to_ranks.c. */
-plait_status plait_pattern_create_to_ranks(const group *everyone, const collective_call *proposed,
-                                           const map_spec *spec, pattern **made);
-/* An empty one, or NULL. */
-pattern *plait_pattern_new(const group *participants);
+/* Local. The pattern whose w is the receive buffer of `whole`, or NULL. */
+pattern *plait_pattern_of_buffer(pattern *whole);
 void plait_pattern_release(pattern *self);
 
 /* Fails unless the argument with this name is from 0 to MOST_SLOTS. */
@@ -113,19 +106,21 @@ plait_status plait_check_entries(int64_t count, const void *entries, const char 
 plait_status plait_pattern_find_repeats(pattern *self);
 /* Local. Each fails with the name of a root that has two leaves, or none. `needs` begins the
  * message. */
-plait_status plait_pattern_check_injective(pattern *self, bool w_is_buffer, const char *needs);
-plait_status plait_pattern_check_bijective(pattern *self, bool w_is_buffer);
+plait_status plait_pattern_check_injective(pattern *self, const char *needs);
+plait_status plait_pattern_check_bijective(pattern *self);
 
-/* Local, in requests.c. Fills in the leaves, and makes a message with an index_list for each of
- * their owners. The caller frees their data and *requests, also on failure. */
-plait_status plait_pattern_arrange(pattern *self, const map_spec *spec, plait_message **requests);
+/* The first steps of making a pattern, both local. They fill in the leaves, and make a message for
+ * each of their owners: with an index_list, which the caller frees even on failure; or if the rule
+ * is STACKED, with just their number as its length. In requests.c and to_ranks.c. */
+plait_status plait_pattern_arrange(pattern *self, const map_spec *spec, plait_message *requests);
+plait_status plait_pattern_arrange_to_ranks(pattern *self, const map_spec *spec,
+                                            plait_message *requests);
 
 /* ---- Leaf lists: in leaves.c. All are local. ---- */
 
-/* `positions` may be NULL. Returns false, with an empty list, without memory. */
+/* `positions` may be NULL. Returns false without memory. */
 bool plait_leaf_list_make(int64_t count, const int64_t *positions, const int64_t *places,
                           leaf_list *made);
-void plait_leaf_list_free(leaf_list *self);
 /* Fails unless the user's positions differ from each other, and lie below `length`. */
 plait_status plait_check_positions(int64_t count, const int64_t *positions, int64_t length);
 /* Writes the position and the place of each leaf, in no particular order. */

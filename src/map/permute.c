@@ -9,7 +9,6 @@
 #include "mesh/options.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { TEMPORARY_BLOCK = 64 };
 
@@ -68,25 +67,21 @@ static void list_call(signature *facts, const void *arguments)
 
 /* ---- The map ---- */
 
-static plait_status list_rows(const plait_dist *src, const plait_dist *dst, const int64_t *indices,
-                              map_spec *spec)
+static map_spec list_rows(const plait_dist *src, const plait_dist *dst, const int64_t *indices,
+                          scratch *room)
 {
     const plait_mesh *const mesh = src->mesh;
     const int64_t col = plait_global_col(*dst, 0);
-    spec->owned = plait_local_rows(*src);
-    spec->count = col < 0 ? 0 : plait_local_rows(*dst);
-    plait_address *const from = calloc((size_t)spec->count + 1, sizeof *from);
-    spec->from = from;
-    if (!from)
-        return plait_no_memory("the addresses");
-    for (int64_t i = 0; i < spec->count; i++) {
+    const int64_t count = col < 0 ? 0 : plait_local_rows(*dst);
+    plait_address *const from = scratch_take(room, count, sizeof *from);
+    for (int64_t i = 0; from && i < count; i++) {
         const plait_location found = plait_locate(*src, indices[plait_global_row(*dst, i)], col);
         coords holder = {{found.owner.row, found.owner.col}};
         for (int d = MESH_ROW; d <= MESH_COL; d++)
             holder.at[d] = holder.at[d] == PLAIT_ALL ? mesh->here.at[d] : holder.at[d];
         from[i] = (plait_address){mesh_rank_at(mesh, holder), found.row};
     }
-    return PLAIT_OK;
+    return (map_spec){LENGTH_GIVEN, plait_local_rows(*src), count, .from = from};
 }
 
 /* Rows travel whole if they are contiguous on all ranks. Otherwise each column is a plane. */
@@ -116,14 +111,15 @@ static plait_status gather_rows(const permutation *self, const plait_array *src,
 {
     group participants;
     TRY(plait_blame(plait_mesh_union(2, mesh_of_side, self->arrays, &participants), call_name));
-    map_spec spec = {.rule = LENGTH_GIVEN};
-    if (verdict == PLAIT_OK)
-        verdict = list_rows(&src->dist, &dst->dist, self->indices, &spec);
+    scratch room = {.verdict = verdict};
+    const map_spec spec = verdict == PLAIT_OK
+                              ? list_rows(&src->dist, &dst->dist, self->indices, &room)
+                              : (map_spec){0};
     pattern *rows = NULL;
     plait_status status = plait_pattern_create(
-        &participants, &(collective_call){.call = call_name, .verdict = verdict}, &spec, &rows);
-    free((void *)spec.from);
-    if (status == PLAIT_OK)
+        &participants, &(collective_call){.call = call_name, .verdict = room.verdict}, &spec,
+        &rows);
+    if (scratch_free(&room, status) == PLAIT_OK)
         status = move_rows(rows, src, dst);
     plait_pattern_release(rows);
     return status;

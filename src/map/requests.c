@@ -5,17 +5,14 @@
  * at every step, so such a list also gets a bucket for each block of the owner's slots. Packing
  * then stays within a block that fits the cache, and unpacking reads each bucket in order.
  */
-#include "base/free_memory.h"
 #include "map/dedup.h"
 #include "map/pattern.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     BLOCK_BITS = 13,
     UNBLOCKED = 62,
-    READ_AHEAD = 2 * KIB,
     BLOCKED_FROM = 768 * KIB, /* entries, and slots that they span */
     SPARSEST_BLOCKED = 8,     /* slots for each entry; beyond it, no cache line is used twice */
     SHORTEST_UNBLOCKED = 8,   /* runs, on average; longer ones use the cache well as they are */
@@ -33,10 +30,9 @@ typedef struct demand {
 
 typedef struct sorter {
     const map_spec *spec;
-    int rank, ranks;
+    int ranks;
     demand *demands; /* by rank */
     int owners;
-    int64_t stationary;
     int64_t buckets;
     int64_t *ends;    /* of the buckets; their starts until the indices are sorted */
     int64_t *indices; /* in the order of the buffer */
@@ -59,12 +55,6 @@ static inline int64_t bucket_of(const demand *demands, plait_address address)
     return of->first_bucket + ((address.index - of->lowest) >> of->bits);
 }
 
-static inline const plait_address *address_at(const map_spec *spec, int64_t i)
-{
-    prefetch(beyond((const byte *)&spec->from[i], READ_AHEAD), 1);
-    return &spec->from[i];
-}
-
 /* A bucket is used in order, but the hardware cannot follow so many of them. */
 static inline int64_t *in_bucket(int64_t *numbers, int64_t place)
 {
@@ -72,51 +62,30 @@ static inline int64_t *in_bucket(int64_t *numbers, int64_t place)
     return &numbers[place];
 }
 
-/* How many entries from `first` on name consecutive slots of one rank. */
-static inline int64_t run_length(const map_spec *spec, int64_t first)
-{
-    const plait_address *const from = spec->from + first;
-    int64_t length = 1;
-    while (first + length < spec->count &&
-           (uint64_t)from[length].index == (uint64_t)from->index + (uint64_t)length &&
-           from[length].rank == from->rank)
-        length++;
-    return length;
-}
-
-/* Counts the entries for each owner, run by run. The conditions are there so that in a random list,
- * hardly anything but the count is written at each step. */
+/* The conditions are there so that hardly anything but the counts is written at each step. */
 static plait_status list_demands(sorter *self)
 {
     const map_spec spec = *self->spec;
-    demand *const demands = self->demands;
-    const int ranks = self->ranks;
-    for (int64_t i = 0, length = 0; i < spec.count; i += length) {
-        const plait_address *const each = address_at(&spec, i);
-        const int rank = each->rank;
-        const int64_t index = each->index;
-        if (rank < 0 || rank >= ranks || index < 0 || index >= MOST_SLOTS)
+    for (int64_t i = 0; i < spec.count; i++) {
+        const plait_address each = spec.from[i];
+        if (each.rank < 0 || each.rank >= self->ranks || each.index < 0 || each.index >= MOST_SLOTS)
             return plait_fail(PLAIT_ERR_ARGUMENT,
                               "entry %" PRId64 " names index %" PRId64 " of rank %d, but ranks go "
                               "from 0 to %d and indices from 0 to 2^60 - 1",
-                              i, index, rank, ranks - 1);
-        length = min64(run_length(&spec, i), MOST_SLOTS - index);
-        if (index == i && rank == self->rank)
-            self->stationary += length;
-        demand *const of = &demands[rank];
-        if (of->count == 0) {
-            *of = (demand){.lowest = index, .highest = -1};
+                              i, each.index, each.rank, self->ranks - 1);
+        demand *const of = &self->demands[each.rank];
+        if (of->count++ == 0) {
+            *of = (demand){1, each.index, .highest = -1};
             self->owners++;
         }
-        of->count += length;
-        if (length > 1)
-            of->followers += length - 1;
-        if (!of->unsorted && index <= of->highest)
+        if (i > 0 && spec.from[i - 1].index + 1 == each.index && spec.from[i - 1].rank == each.rank)
+            of->followers++;
+        if (!of->unsorted && each.index <= of->highest)
             of->unsorted = true;
-        if (index < of->lowest)
-            of->lowest = index;
-        if (index + length > of->highest)
-            of->highest = index + length - 1;
+        if (each.index < of->lowest)
+            of->lowest = each.index;
+        if (each.index > of->highest)
+            of->highest = each.index;
     }
     return PLAIT_OK;
 }
@@ -149,7 +118,7 @@ static int64_t sort_into_buckets(const sorter *self)
     int64_t *const next = self->ends;
     if (self->buckets > self->owners) {
         for (int64_t i = 0; i < spec.count; i++)
-            next[bucket_of(demands, *address_at(&spec, i))]++;
+            next[bucket_of(demands, spec.from[i])]++;
     } else {
         for (int rank = 0; rank < self->ranks; rank++)
             next[demands[rank].first_bucket] += demands[rank].count;
@@ -164,7 +133,7 @@ static int64_t sort_into_buckets(const sorter *self)
     int64_t *const indices = self->indices;
     int64_t *const places = self->places;
     for (int64_t i = 0; i < spec.count; i++) {
-        const plait_address each = *address_at(&spec, i);
+        const plait_address each = spec.from[i];
         const int64_t place = next[bucket_of(demands, each)]++;
         *in_bucket(indices, place) = each.index;
         places[i] = place;
@@ -196,7 +165,8 @@ static bool list_owners(const sorter *self, int64_t largest_bucket, side *w)
     for (const demand *each = self->demands; each < self->demands + self->ranks; each++)
         widest = max64(widest, each->unsorted ? bucket_span(each) : 0);
     dedup distinct;
-    if (!plait_dedup_open(&distinct, self->indices, spec.count, largest_bucket, widest))
+    scratch room = {0};
+    if (!plait_dedup_open(&distinct, &room, self->indices, spec.count, largest_bucket, widest))
         return false;
     for (int rank = 0; rank < self->ranks; rank++)
         if (self->demands[rank].count > 0)
@@ -208,7 +178,7 @@ static bool list_owners(const sorter *self, int64_t largest_bucket, side *w)
             w->repeated = spec.from[i];
         self->places[i] -= *in_bucket(distinct.retreats, self->places[i]);
     }
-    plait_dedup_close(&distinct);
+    scratch_free(&room, PLAIT_OK);
     return true;
 }
 
@@ -259,49 +229,40 @@ static bool make_lists(const sorter *self, pattern *made, plait_message *request
     return true;
 }
 
-static void note_leaves(const sorter *self, pattern *made)
+static void note_leaves(const map_spec spec, pattern *made)
 {
-    const map_spec spec = *self->spec;
+    const int rank = made->participants.context->rank;
+    int64_t lowest = spec.positions ? spec.length : 0;
+    int64_t stationary = 0;
+    for (int64_t i = 0; i < spec.count; i++) {
+        const int64_t position = spec.positions ? spec.positions[i] : i;
+        lowest = min64(lowest, position);
+        stationary += spec.from[i].index == position && spec.from[i].rank == rank;
+    }
     made->leaves.count = spec.count;
     made->sides[LEAVES].slots = spec.positions ? spec.length : spec.count;
-    made->lowest_leaf = spec.positions ? spec.length : 0;
-    made->stationary = spec.positions ? 0 : self->stationary;
-    for (int64_t i = 0; spec.positions && i < spec.count; i++) {
-        made->lowest_leaf = min64(made->lowest_leaf, spec.positions[i]);
-        made->stationary +=
-            spec.from[i].index == spec.positions[i] && spec.from[i].rank == self->rank;
-    }
+    made->lowest_leaf = lowest;
+    made->stationary = stationary;
 }
 
-static plait_status sort(sorter *self, pattern *made, plait_message **requests)
+static plait_status sort(sorter *self, scratch *room, pattern *made, plait_message *requests)
 {
     TRY(list_demands(self));
     choose_buckets(self);
-    side *const w = &made->sides[LEAVES];
-    const int64_t count = self->spec->count;
-    note_leaves(self, made);
-    w->peers = calloc((size_t)self->owners + 1, sizeof *w->peers);
-    *requests = calloc((size_t)self->owners + 1, sizeof **requests);
-    self->ends = calloc((size_t)self->buckets + 1, sizeof *self->ends);
-    extent numbers = plait_extent_if_free(capped_product(count, 2 * sizeof(int64_t)));
-    self->indices = (int64_t *)(void *)numbers.data;
-    self->places = numbers.data ? self->indices + count : NULL;
-    const bool done = w->peers && *requests && self->ends && numbers.data &&
-                      list_owners(self, sort_into_buckets(self), w) &&
-                      make_lists(self, made, *requests);
-    free(self->ends);
-    plait_extent_release(&numbers);
+    note_leaves(*self->spec, made);
+    self->ends = scratch_take(room, self->buckets + 1, sizeof *self->ends);
+    self->indices = scratch_take(room, self->spec->count, 2 * sizeof *self->indices);
+    self->places = self->indices ? self->indices + self->spec->count : NULL;
+    const bool done = self->ends && self->indices &&
+                      list_owners(self, sort_into_buckets(self), &made->sides[LEAVES]) &&
+                      make_lists(self, made, requests);
     return done ? PLAIT_OK : plait_no_memory("the map");
 }
 
-plait_status plait_pattern_arrange(pattern *self, const map_spec *spec, plait_message **requests)
+plait_status plait_pattern_arrange(pattern *self, const map_spec *spec, plait_message *requests)
 {
     const int ranks = self->participants.context->size;
-    demand *const demands = calloc((size_t)ranks, sizeof *demands);
-    if (!demands)
-        return plait_no_memory("the map");
-    sorter state = {spec, self->participants.context->rank, ranks, .demands = demands};
-    const plait_status status = sort(&state, self, requests);
-    free(demands);
-    return status;
+    scratch room = {0};
+    sorter state = {spec, ranks, .demands = scratch_take(&room, ranks, sizeof(demand))};
+    return scratch_free(&room, state.demands ? sort(&state, &room, self, requests) : room.verdict);
 }

@@ -6,12 +6,10 @@
  *
  * Both passes take 64 entries at a time, and find all that name one rank as the bits of a mask.
  */
-#include "base/free_memory.h"
 #include "copy/kernels/common.h"
 #include "map/pattern.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     BLOCK = 64,
@@ -159,7 +157,6 @@ ALWAYS_INLINE int64_t pass(const bool listing, const context *owner, const map_s
     return count;
 }
 
-/* Only the lengths of the messages will be announced, and they count entries. */
 static plait_status list_leaves(pattern *self, const map_spec *spec, tally *tallies,
                                 plait_message *messages)
 {
@@ -169,11 +166,7 @@ static plait_status list_leaves(pattern *self, const map_spec *spec, tally *tall
         return plait_fail(PLAIT_ERR_ARGUMENT, "ranks[%" PRId64 "] is %d, but must be from 0 to %d",
                           wrong, spec->ranks[wrong], owner->size - 1);
     side *const w = &self->sides[LEAVES];
-    size_t receivers = 0;
-    for (int rank = 0; rank < owner->size; rank++)
-        receivers += tallies[rank].count > 0;
-    w->peers = malloc((receivers + 1) * sizeof *w->peers);
-    if (!w->peers || !plait_memory_allows(spec->count * (int64_t)sizeof(uint32_t)))
+    if (!plait_memory_allows(spec->count * (int64_t)sizeof(uint32_t)))
         return plait_no_memory("the map");
     for (int rank = 0; rank < owner->size; rank++) {
         const tally found = tallies[rank];
@@ -193,45 +186,14 @@ static plait_status list_leaves(pattern *self, const map_spec *spec, tally *tall
     }
     pass(true, owner, spec, tallies);
     w->slots = self->leaves.count = spec->count;
-    self->direct = self->repeats_known = true;
+    self->direct = true;
     return PLAIT_OK;
 }
 
-/* The roots have room for every rank, so that nothing can fail after the one agreement. */
-static void stack_roots(side *v, const sparse_exchange *announced)
+plait_status plait_pattern_arrange_to_ranks(pattern *self, const map_spec *spec,
+                                            plait_message *requests)
 {
-    for (int i = 0; i < announced->in_count; i++)
-        add_peer_list(v, announced->in[i].rank, announced->in[i].bytes, NULL);
-    v->slots = v->listed;
-    peer_list *const fitted = announced->participants->size > FEW_PARTICIPANTS
-                                  ? realloc(v->peers, ((size_t)v->peer_count + 1) * sizeof *fitted)
-                                  : NULL;
-    v->peers = fitted ? fitted : v->peers;
-}
-
-plait_status plait_pattern_create_to_ranks(const group *everyone, const collective_call *proposed,
-                                           const map_spec *spec, pattern **made)
-{
-    const size_t ranks = (size_t)everyone->size;
-    pattern *const self = plait_pattern_new(everyone);
-    tally *const tallies = calloc(ranks, sizeof(tally) + sizeof(plait_message));
-    plait_message *const messages = tallies ? (plait_message *)(tallies + ranks) : NULL;
-    if (self)
-        self->sides[ROOTS].peers = malloc(ranks * sizeof(peer_list));
-    const bool allocated = self && self->sides[ROOTS].peers && tallies;
-    collective_call step = *proposed;
-    if (step.verdict == PLAIT_OK)
-        step.verdict =
-            allocated ? list_leaves(self, spec, tallies, messages) : plait_no_memory("the map");
-    sparse_exchange announced;
-    const plait_status status = plait_sparse_announce(
-        everyone, &step, allocated ? self->sides[LEAVES].peer_count : 0, messages, &announced);
-    if (status == PLAIT_OK && allocated)
-        stack_roots(&self->sides[ROOTS], &announced);
-    else
-        plait_pattern_release(self);
-    free(announced.in);
-    free(tallies);
-    *made = status == PLAIT_OK && allocated ? self : NULL;
-    return status;
+    scratch room = {0};
+    tally *const tallies = scratch_take(&room, self->participants.context->size, sizeof *tallies);
+    return scratch_free(&room, tallies ? list_leaves(self, spec, tallies, requests) : room.verdict);
 }
