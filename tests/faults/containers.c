@@ -193,7 +193,7 @@ static void what_would_not_fit_is_refused(MPI_Comm comm)
                         refusal, "the parts");
     expect_common_error(comm, plait_map_gather(twice, PLAIT_BYTE, BYTES, data, data), refusal,
                         "buffers");
-    expect_common_error(comm, plait_map_addresses(sparse, NULL), refusal, "the addresses");
+    expect_common_error(comm, plait_map_addresses(sparse, NULL), refusal, "the map");
     pretend_files(NULL);
 
     plait_map_free(twice);
