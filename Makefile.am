@@ -42,7 +42,9 @@ include src/groups/groups.am
 include src/assembly/assembly.am
 include src/linalg/linalg.am
 include src/linalg/spectral/spectral.am
+if HAVE_ELF
 include src/scalapack/scalapack.am
+endif
 include src/cli/cli.am
 include tests/tests.am
 include tests/groups/groups.am

@@ -19,16 +19,30 @@ PKG_PROG_PKG_CONFIG
 
 PLAIT_FIND_MPI
 AC_OPENMP
+AC_CHECK_FUNCS([memfd_create])
+
+dnl Layouts are passed by value. GCC would copy them with string instructions, which start slowly.
+AC_MSG_CHECKING([whether $CC takes -mstringop-strategy=libcall])
+saved_CFLAGS=$CFLAGS
+CFLAGS="$CFLAGS -Werror -mstringop-strategy=libcall"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([int unused;])],
+  [AC_SUBST([STRUCT_CFLAGS], [-mstringop-strategy=libcall]) AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+CFLAGS=$saved_CFLAGS
+
 dnl No test for it: under -Werror, one that declares a built-in function fails.
 LIBS="-lm $LIBS"
 PLAIT_FIND_BLAS
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
+dnl The stand-in takes the place of ScaLAPACK's routines in the ways of ELF's loader.
+AC_CHECK_DECL([__ELF__], [have_elf=yes], [have_elf=no])
+AM_CONDITIONAL([HAVE_ELF], [test "$have_elf" = yes])
+
 dnl Optional: the benchmarks race against it, and the stand-in's tests compare with it.
 PKG_CHECK_MODULES([SCALAPACK], [scalapack-$mpi_family], [have_scalapack=yes], [have_scalapack=no])
 AM_CONDITIONAL([HAVE_SCALAPACK], [test "$have_scalapack" = yes])
-AM_CONDITIONAL([TEST_STAND_IN], [test "$have_scalapack,$enable_shared" = yes,yes])
+AM_CONDITIONAL([TEST_STAND_IN], [test "$have_scalapack,$enable_shared,$have_elf" = yes,yes,yes])
 
 dnl Optional: the benchmark of index maps races against PetscSF.
 PKG_CHECK_MODULES([PETSC], [PETSc], [have_petsc=yes], [have_petsc=no])
@@ -62,5 +76,6 @@ AC_MSG_NOTICE([plait $PACKAGE_VERSION is configured.
   Compiler:   $CC
   Launcher:   $MPIEXEC
   BLAS:       $BLAS_LIBS
+  Stand-in:   $have_elf
   Installs:   in $prefix
   For tests:  CMocka $have_cmocka, ScaLAPACK $have_scalapack])

@@ -66,7 +66,7 @@ void plait_file_unmap(extent *part)
 
 static int create_nameless_file(void)
 {
-#if defined(MFD_CLOEXEC)
+#if defined(HAVE_MEMFD_CREATE)
     return memfd_create("plait", MFD_CLOEXEC);
 #elif defined(SYS_memfd_create) /* before glibc 2.27 */
     enum { CLOSE_ON_EXEC = 1 };

@@ -19,11 +19,13 @@ typedef struct phases {
 
 static int64_t cache_for_each_rank(const plait_mesh *mesh)
 {
-    int64_t bytes = 0;
 #ifdef _SC_LEVEL3_CACHE_SIZE
-    bytes = sysconf(_SC_LEVEL3_CACHE_SIZE) / plait_mesh_machine_ranks(mesh);
+    const int64_t all = sysconf(_SC_LEVEL3_CACHE_SIZE);
+#else
+    const int64_t all = 0;
 #endif
-    return plait_greatest(LEAST_CACHE, plait_least(bytes, MOST_CACHE));
+    const int64_t each = all / plait_mesh_machine_ranks(mesh);
+    return plait_greatest(LEAST_CACHE, plait_least(each, MOST_CACHE));
 }
 
 /* If the user has set the width of a panel, each late phase is a few of those. */
