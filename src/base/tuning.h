@@ -152,6 +152,8 @@ enum {
     SHUFFLE_TABLE_USES = 8,
     /* Strided passes over this much memory all find it in the first cache. */
     FIRST_CACHE_SPAN = 4 * KIB,
+    /* In a patch of up to this size, the order in which memory is walked does not matter. */
+    SMALL_PATCH = 32 * KIB,
     /* Groups of lines up to this size are moved one line of each at a time, in fewer calls. */
     SMALL_GROUP = KIB,
     /* Along the edge of a trapezoid, about half so many entries of a column travel in vain. */

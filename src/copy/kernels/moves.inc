@@ -103,15 +103,38 @@ ALWAYS_INLINE void stream_on(write_buffer *self, const byte *from, byte *to, int
     self->end = to + bytes;
 }
 
-/* With a constant `bytes`, each stretch is one load and one store. */
+/* Each stretch is `moves` moves of a constant size, one or two, so no length is looked at.
+ * The source is prefetched `ahead` bytes on. */
 ALWAYS_INLINE void move_fixed(const byte *from, byte *to, const hvector *part, int64_t count,
-                              size_t bytes)
+                              int64_t ahead, const int64_t size, const int moves)
 {
-    const int64_t from_step = part->from_step;
-    const int64_t to_step = part->to_step;
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; i++)
-        memmove(to + i * to_step, from + i * from_step, bytes);
+    const hvector each = *part;
+#pragma GCC unroll 2
+    for (; count > 0;
+         count--, from = beyond(from, each.from_step), to = (byte *)beyond(to, each.to_step)) {
+        if (size >= WORD)
+            prefetch(beyond(from, ahead), moves * size);
+        if (size >= VECTOR_BYTES)
+            for (int64_t i = 0; i < moves * size; i += VECTOR_BYTES) {
+                const int64_t at = i < size ? i : each.bytes - 2 * size + i;
+                store(to + at, load(from + at));
+            }
+        else if (size > LARGEST_NUMBER)
+            move_short(from, to, each.bytes);
+        else if (moves == 1)
+            memmove(to, from, (size_t)size);
+        else
+            move_ends(from, to, each.bytes, size);
+    }
+}
+
+ALWAYS_INLINE void move_sized(const byte *from, byte *to, const hvector *part, int64_t count,
+                              int64_t ahead, const int64_t size)
+{
+    if (part->bytes == size)
+        move_fixed(from, to, part, count, ahead, size, 1);
+    else
+        move_fixed(from, to, part, count, ahead, size, 2);
 }
 
 /* The permutation for the latest shape of hvector, which the next one is likely to have too. */
@@ -145,7 +168,7 @@ static void set_up_permutation_cache(permutation_cache *self, const hvector *par
 }
 
 /* Moves what fills whole permutations, and returns how many stretches that was. */
-ALWAYS_INLINE int64_t permute_most(const byte *from, byte *to, const hvector *part,
+ALWAYS_INLINE int64_t permute_most(const byte *from, byte *to, const hvector *part, int64_t ahead,
                                    permutation_cache *last)
 {
     if (part->count < WORDS)
@@ -156,44 +179,41 @@ ALWAYS_INLINE int64_t permute_most(const byte *from, byte *to, const hvector *pa
     const permutation_cache now = *last;
     const int64_t count = now.at_once > 0 ? part->count : -1;
     int64_t done = 0;
-    for (; done + now.at_once <= count; done += now.at_once)
+    for (; done + now.at_once <= count; done += now.at_once) {
+        prefetch(beyond(from, done * now.from_step + ahead), 1);
         permute(&now.words, from + done * now.from_step, to + done * now.to_step);
+    }
     return done;
 }
 #endif
 
 /* Many short stretches, as small blocks make them: interleaving and its inverse. */
-static void move_strided(const byte *from, byte *to, const hvector *part, permutation_cache *last)
+static void move_strided(const byte *from, byte *to, const hvector *part, int64_t ahead,
+                         permutation_cache *last)
 {
     int64_t left = part->count;
 #ifdef PERMUTED_FROM
-    const int64_t permuted = permute_most(from, to, part, last);
+    const int64_t permuted = permute_most(from, to, part, ahead, last);
     from += permuted * part->from_step;
     to += permuted * part->to_step;
     left -= permuted;
 #else
     (void)last;
 #endif
-    switch (part->bytes) {
-    case 1:
-        move_fixed(from, to, part, left, 1);
-        break;
-    case 2:
-        move_fixed(from, to, part, left, 2);
-        break;
-    case 4:
-        move_fixed(from, to, part, left, 4);
-        break;
-    case 8:
-        move_fixed(from, to, part, left, 8);
-        break;
-    case 16:
-        move_fixed(from, to, part, left, 16);
-        break;
-    default:
-        for (int64_t i = 0; i < left; i++)
-            move_bytes(from + i * part->from_step, to + i * part->to_step, part->bytes);
-    }
+    if (part->bytes >= CACHE_LINE)
+        move_sized(from, to, part, left, ahead, CACHE_LINE);
+    else if (part->bytes >= 32)
+        move_sized(from, to, part, left, ahead, 32);
+    else if (part->bytes >= 16)
+        move_sized(from, to, part, left, ahead, 16);
+    else if (part->bytes >= 8)
+        move_sized(from, to, part, left, ahead, 8);
+    else if (part->bytes >= 4)
+        move_sized(from, to, part, left, ahead, 4);
+    else if (part->bytes >= 2)
+        move_sized(from, to, part, left, ahead, 2);
+    else
+        move_fixed(from, to, part, left, ahead, 1, 1);
 }
 
 /* How much to prefetch for each stretch. Modest gaps count, as they are about to go to a peer. The
@@ -241,11 +261,8 @@ ALWAYS_INLINE void move_lines(const lines *job, const hvector *hvectors, int cou
                 move_bytes(from, to, bytes);
                 continue;
             }
-            if (bytes <= LARGEST_NUMBER && part->count > 1) {
-                if (part->from_step <= CACHE_LINE)
-                    prefetch(beyond(from, from_ahead),
-                             min64(part->count * part->from_step, PREFETCH_BELOW));
-                move_strided(from, to, part, &last);
+            if (bytes <= (stream ? LARGEST_NUMBER : 2 * CACHE_LINE) && part->count > 1) {
+                move_strided(from, to, part, from_ahead, &last);
                 continue;
             }
             const int64_t span = prefetch_span(part, hvectors + count);

@@ -150,7 +150,8 @@ static bool is_one_stretch(const walker *along)
  * vectors that gave, or 0 if the stretches are too long or too many. */
 static int list_vectors(const walker *along, const lines *job, int64_t height, hvector *vectors)
 {
-    const int64_t longest = is_one_stretch(along) ? CACHE_LINE : LARGEST_NUMBER;
+    const bool stays_in_cache = job->count * max64(job->from_step, job->to_step) <= SMALL_PATCH;
+    const int64_t longest = is_one_stretch(along) || stays_in_cache ? CACHE_LINE : LARGEST_NUMBER;
     int count = 0;
     for (const hvector *part = along->out; part < along->out + along->count; part++) {
         if (part->bytes > longest || count + part->count > min64(MOST_VECTORS, height))
