@@ -40,10 +40,12 @@ typedef struct window {
     int pause;                   /* so many more blocks pass before a window is tried again */
 } window;
 
-/* Where the next additions to one column of the window go. While it is open, the `used` of their
- * journal is out of date. */
+/* Where the next additions, or sets, in one column of the window go. While it is open, the `used`
+ * of their journal is out of date. */
 typedef struct cursor {
     byte *next, *limit; /* both NULL if it is closed; any small block fits at the limit */
+    journal *within;
+    plait_op op;
     int64_t col;
     entry_key key; /* of the column's first entry in the window */
 } cursor;
@@ -95,7 +97,7 @@ static inline void close_cursor(plait_assembly *self)
 {
     if (!self->cursor.next)
         return;
-    journal *const open = &self->additions[self->latest.holder];
+    journal *const open = self->cursor.within;
     open->used = self->cursor.next - open->room.data;
     self->cursor.next = self->cursor.limit = NULL;
 }

@@ -183,13 +183,17 @@ static bool write_apart(const plait_assembly *self, small_block block)
 }
 
 /* At a column of the window, if its journal has room for any small block. */
-static void open_cursor(plait_assembly *self, int64_t col)
+static void open_cursor(plait_assembly *self, journal *journals, int64_t col)
 {
     const window *const within = &self->latest;
-    const journal *const to = &self->additions[within->holder];
+    journal *const to = &journals[within->holder];
     const int64_t limit = to->room.bytes - SMALL_AREA * entry_bytes(self->how.size);
     if (to->used < limit)
-        self->cursor = (cursor){to->room.data + to->used, to->room.data + limit, col,
+        self->cursor = (cursor){to->room.data + to->used,
+                                to->room.data + limit,
+                                to,
+                                journals == self->sets ? PLAIT_REPLACE : PLAIT_SUM,
+                                col,
                                 within->key + key_of(self, COL, col - (int64_t)within->first[COL])};
 }
 
@@ -206,7 +210,7 @@ static bool write_entries(plait_assembly *self, small_block block)
     if (((row < latest->count[ROW] && col < latest->count[COL]) || move_window(self, &block)) &&
         write_together(self, block)) {
         if (block.cols->count == 1)
-            open_cursor(self, index_at(block.cols, 0));
+            open_cursor(self, block.journals, index_at(block.cols, 0));
         return true;
     }
     *latest = (window){.pause = PAUSE};
@@ -291,12 +295,12 @@ ALWAYS_INLINE bool suits_cursor(const plait_assembly *self, const plait_indices 
     return (uintptr_t)self->cursor.next < (uintptr_t)self->cursor.limit && cols->count == 1 &&
            (is_plain_list(cols) ? *cols->list == self->cursor.col
                                 : !cols->listed && cols->first == self->cursor.col) &&
-           is_plain_list(rows) && (uint64_t)rows->count - 1 < SMALL_AREA && ld >= rows->count &&
-           ld <= INT32_MAX;
+           (uint64_t)rows->count - 1 < SMALL_AREA_OF_RANGES &&
+           (!rows->listed || is_plain_list(rows)) && ld >= rows->count && ld <= INT32_MAX;
 }
 
-ALWAYS_INLINE bool add_at_cursor(plait_assembly *self, const plait_indices *rows,
-                                 const byte *values, const int64_t size)
+ALWAYS_INLINE bool write_at_cursor(plait_assembly *self, const plait_indices *rows,
+                                   const bool listed, const byte *values, const int64_t size)
 {
     byte *to = self->cursor.next;
     prefetch(beyond(to, BYTES_AHEAD), 1);
@@ -304,7 +308,8 @@ ALWAYS_INLINE bool add_at_cursor(plait_assembly *self, const plait_indices *rows
     const uint64_t first = self->latest.first[ROW];
     const uint64_t height = self->latest.count[ROW];
     for (int64_t i = 0, count = rows->count; i < count; i++, to += entry_bytes(size)) {
-        const uint64_t row = (uint64_t)indices[i] - first;
+        const uint64_t row =
+            (listed ? (uint64_t)indices[i] : (uint64_t)rows->first + (uint64_t)i) - first;
         if (__builtin_expect(row >= height, false))
             return false;
         write_entry(to, self->cursor.key + (entry_key)row, values + i * size, size);
@@ -313,22 +318,29 @@ ALWAYS_INLINE bool add_at_cursor(plait_assembly *self, const plait_indices *rows
     return true;
 }
 
-/* Adding a few listed entries to a vector takes less time than all else that a call does. So that
+ALWAYS_INLINE bool write_sized(plait_assembly *self, const plait_indices *rows, const bool listed,
+                               const byte *values)
+{
+    const int64_t size = self->how.size;
+    return __builtin_expect(size == 8, true) ? write_at_cursor(self, rows, listed, values, 8)
+           : size == 4                       ? write_at_cursor(self, rows, listed, values, 4)
+                                             : write_at_cursor(self, rows, listed, values, 16);
+}
+
+/* Adding a few entries to a vector takes less time than all else that a call does. So that
  * is tried first, with as few instructions as may be. */
 plait_status plait_assembly_update(plait_assembly *assembly, plait_op op, const plait_indices *rows,
                                    const plait_indices *cols, plait_scalar alpha, const void *block,
                                    int64_t ld)
 {
-    if (__builtin_expect(!(op == PLAIT_SUM && assembly && rows && cols && block && is_one(alpha) &&
-                           suits_cursor(assembly, rows, cols, ld)),
+    if (__builtin_expect(!(assembly && op == assembly->cursor.op && rows && cols && block &&
+                           is_one(alpha) && suits_cursor(assembly, rows, cols, ld)),
                          false))
         return update_any(assembly, op, rows, cols, alpha, block, ld);
-    const int64_t size = assembly->how.size;
-    if (__builtin_expect(size == 8, true) ? add_at_cursor(assembly, rows, block, 8)
-        : size == 4                       ? add_at_cursor(assembly, rows, block, 4)
-                                          : add_at_cursor(assembly, rows, block, 16))
+    if (__builtin_expect(rows->listed, true) ? write_sized(assembly, rows, true, block)
+                                             : write_sized(assembly, rows, false, block))
         return PLAIT_OK;
-    return update_any(assembly, PLAIT_SUM, rows, cols, 1, block, ld);
+    return update_any(assembly, assembly->cursor.op, rows, cols, 1, block, ld);
 }
 
 /* ---- Applying ---- */

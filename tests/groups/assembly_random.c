@@ -94,6 +94,8 @@ static void make_element(uint64_t *seed, const plait_array *a, call *made)
     *made->lists[1] = random_between(seed, 0, 19) ? a->dist.cols - 1 : 0;
     made->along[0] = plait_list(count, made->lists[0]);
     made->along[0].first = random_between(seed, 0, 49) == 0;
+    if (random_between(seed, 0, 3) == 0)
+        made->along[0] = plait_range(plain ? 0 : BAND_ROWS - count, plain ? 1 + count % 2 : count);
     made->along[1] = random_between(seed, 0, 1) ? plait_list(1, made->lists[1])
                                                 : plait_range(*made->lists[1], 1);
     made->what = plain ? ADD : made->what;
