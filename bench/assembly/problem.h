@@ -1,14 +1,16 @@
-/* Many small blocks, which every contestant adds into an array of doubles. */
+/* Many small blocks, which every contestant adds to, or sets in, an array of doubles. */
 #ifndef BENCH_ASSEMBLY_PROBLEM_H
 #define BENCH_ASSEMBLY_PROBLEM_H
 
-#include "../harness/harness.h"
+#include "harness/harness.h"
+#include "peers/petsc.h"
 
 enum { MOST_SIDE = 16 };
 
 typedef struct problem {
     plait_array a;
     bool in_slabs;                        /* of rows, as PETSc keeps them */
+    bool sets;                            /* else adds */
     bool by_ranges;                       /* else by lists */
     int64_t blocks;                       /* of this rank */
     int rows, cols;                       /* of each block */
@@ -22,10 +24,16 @@ static inline const int64_t *indices_of(const problem *p, int64_t block)
     return p->indices + block * (p->rows + p->cols);
 }
 
-void clear_array(void *state);
-bool array_is_right(void *state);
+/* The functions are given the problem. The last two may be NULL. */
+typedef struct method {
+    const char *name;
+    bench_role role;
+    void (*run)(void *state);
+    bool (*set_up)(void *state);
+    void (*tear_down)(void *state);
+} method;
 
-bench_contestant by_triplets(problem *p);
-bench_contestant by_petsc(problem *p);
+extern const method by_triplets;
+extern const method by_petsc; /* only if PETSc was found */
 
 #endif

@@ -1,4 +1,5 @@
 /* What a program does without a library: send each entry with its address, in one all-to-all. */
+#include "peers/alltoallv.h"
 #include "problem.h"
 
 #include <stdlib.h>
@@ -58,55 +59,31 @@ static void pack(const problem *p, int *cursors, triplet *packed)
     }
 }
 
-static int running_sums(const int *counts, int *starts)
-{
-    int sum = 0;
-    for (int rank = 0; rank < bench_ranks(); rank++) {
-        starts[rank] = sum;
-        sum += counts[rank];
-    }
-    return sum;
-}
-
 static void run(void *state)
 {
     const problem *const p = state;
-    const int ranks = bench_ranks();
-    int *const counts = bench_allocate(4 * (size_t)ranks * sizeof *counts);
-    int *const starts = counts + ranks;
-    int *const arriving = starts + ranks;
-    int *const places = arriving + ranks;
-    pack(p, counts, NULL);
-    triplet *const out = malloc((size_t)(1 + running_sums(counts, starts)) * sizeof *out);
-    MPI_Alltoall(counts, 1, MPI_INT, arriving, 1, MPI_INT, MPI_COMM_WORLD);
-    const int total = running_sums(arriving, places);
+    const alltoallv exchange = alltoallv_create();
+    pack(p, exchange.counts, NULL);
+    const int total = alltoallv_announce(exchange);
+    triplet *const out = malloc((size_t)(1 + p->blocks * p->rows * p->cols) * sizeof *out);
     triplet *const in = malloc((size_t)(1 + total) * sizeof *in);
     if (!out || !in)
         abort();
-    pack(p, starts, out);
-    running_sums(counts, starts);
+    pack(p, exchange.starts, out);
 
     MPI_Datatype type = MPI_DATATYPE_NULL;
     MPI_Type_contiguous(sizeof(triplet), MPI_BYTE, &type);
     MPI_Type_commit(&type);
-    MPI_Alltoallv(out, counts, starts, type, in, arriving, places, type, MPI_COMM_WORLD);
+    alltoallv_deliver(exchange, type, out, in);
     MPI_Type_free(&type);
     double *const share = p->a.data;
-    for (int i = 0; i < total; i++)
-        share[in[i].row + p->a.col_stride * in[i].col] += in[i].value;
+    for (int i = 0; i < total; i++) {
+        double *const entry = &share[in[i].row + p->a.col_stride * in[i].col];
+        *entry = p->sets ? in[i].value : *entry + in[i].value;
+    }
     free(out);
     free(in);
-    free(counts);
+    free(exchange.counts);
 }
 
-bench_contestant by_triplets(problem *p)
-{
-    return (bench_contestant){.name = "triplets",
-                              .role = BENCH_PEER,
-                              .state = p,
-                              .set_up = set_up,
-                              .reset = clear_array,
-                              .run = run,
-                              .check = array_is_right,
-                              .tear_down = tear_down};
-}
+const method by_triplets = {"triplets", BENCH_PEER, run, set_up, tear_down};

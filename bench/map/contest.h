@@ -3,6 +3,7 @@
 #define BENCH_MAP_CONTEST_H
 
 #include "harness/harness.h"
+#include "peers/petsc.h"
 
 typedef enum {
     PERMUTATION, /* of all ranks' slots, in runs of `detail` */
@@ -43,9 +44,7 @@ typedef struct library {
     void (*destroy)(void *entrant);
 } library;
 
-/* Only if PETSc was found. Its calls lie between petsc_begin and petsc_end. */
+/* Only if PETSc was found. */
 extern const library petsc_library;
-void petsc_begin(void);
-void petsc_end(void);
 
 #endif

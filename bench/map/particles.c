@@ -3,7 +3,7 @@
  * scatters once and frees the map. The peer counts, packs and calls MPI_Alltoallv; it keeps its
  * buffers between moves, and knows the size of a particle when it is compiled.
  */
-#include "harness/harness.h"
+#include "peers/alltoallv.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ typedef struct problem {
     int *ranks;
     int64_t *particles, *packed, *arrived, *expected;
     int64_t arrivals, expected_arrivals;
-    int *numbers; /* the peer's counts and displacements */
+    alltoallv peer;
     MPI_Datatype particle;
 } problem;
 
@@ -59,7 +59,7 @@ static size_t bytes_of(const problem *p, int64_t count)
 static void pose(problem *p)
 {
     p->ranks = bench_allocate((size_t)p->count * sizeof *p->ranks);
-    p->numbers = bench_allocate(4 * (size_t)bench_ranks() * sizeof *p->numbers);
+    p->peer = alltoallv_create();
     p->particles = bench_allocate(bytes_of(p, p->count));
     p->packed = bench_allocate(bytes_of(p, p->count));
     for (int64_t i = 0; i < p->count; i++)
@@ -76,7 +76,7 @@ static void release(problem *p)
 {
     MPI_Type_free(&p->particle);
     free(p->ranks);
-    free(p->numbers);
+    free(p->peer.counts);
     free(p->particles);
     free(p->packed);
     free(p->arrived);
@@ -108,16 +108,6 @@ static void by_map(void *state)
     plait_map_free(map);
 }
 
-static int running_sums(const int *counts, int *starts)
-{
-    int sum = 0;
-    for (int rank = 0; rank < bench_ranks(); rank++) {
-        starts[rank] = sum;
-        sum += counts[rank];
-    }
-    return sum;
-}
-
 static inline __attribute__((always_inline)) void pack(const problem p, int *next,
                                                        const int64_t words)
 {
@@ -129,25 +119,17 @@ static inline __attribute__((always_inline)) void pack(const problem p, int *nex
 static void by_hand(void *state)
 {
     problem *const p = state;
-    const int ranks = bench_ranks();
-    int *const counts = memset(p->numbers, 0, (size_t)ranks * sizeof *counts);
-    int *const starts = counts + ranks;
-    int *const arriving = starts + ranks;
-    int *const places = arriving + ranks;
+    int *const counts = memset(p->peer.counts, 0, (size_t)bench_ranks() * sizeof *counts);
     for (const int *each = p->ranks, *end = each + p->count; each < end; each++)
         counts[*each]++;
-    MPI_Alltoall(counts, 1, MPI_INT, arriving, 1, MPI_INT, MPI_COMM_WORLD);
-    p->arrivals = running_sums(arriving, places);
-    running_sums(counts, starts);
+    p->arrivals = alltoallv_announce(p->peer);
     if (p->words == 1)
-        pack(*p, starts, 1);
+        pack(*p, p->peer.starts, 1);
     else if (p->words == 7)
-        pack(*p, starts, 7);
+        pack(*p, p->peer.starts, 7);
     else
-        pack(*p, starts, 25);
-    running_sums(counts, starts);
-    MPI_Alltoallv(p->packed, counts, starts, p->particle, p->arrived, arriving, places, p->particle,
-                  MPI_COMM_WORLD);
+        pack(*p, p->peer.starts, 25);
+    alltoallv_deliver(p->peer, p->particle, p->packed, p->arrived);
 }
 
 static void race(problem p)

@@ -3,6 +3,7 @@
 #define BENCH_TENSOR_CONTEST_H
 
 #include "harness/harness.h"
+#include "peers/petsc.h"
 
 /* Complex numbers go from slabs of axis 0, in C's order, to slabs of another axis. */
 typedef enum {
@@ -66,7 +67,5 @@ void race_ghosts(plait_mesh *mesh, stencil problem);
 extern const method by_fftw, by_dmda;
 void race_fft(plait_mesh *mesh, int64_t n);
 void fftw_begin(void);
-void petsc_begin(void);
-void petsc_end(void);
 
 #endif

@@ -9,22 +9,6 @@ typedef struct grid {
     Vec fields[MOST_FIELDS];
 } grid;
 
-static void must(PetscErrorCode code)
-{
-    bench_must(code == 0 ? PLAIT_OK
-                         : plait_fail(PLAIT_ERR_ARGUMENT, "PETSc's error %d", (int)code));
-}
-
-void petsc_begin(void)
-{
-    must(PetscInitializeNoArguments());
-}
-
-void petsc_end(void)
-{
-    must(PetscFinalize());
-}
-
 static bool create(void *state)
 {
     entrant *const self = state;
@@ -35,15 +19,15 @@ static bool create(void *state)
     const PetscInt n = (PetscInt)p->n;
     PetscInt parts[] = {1, 1, 1};
     parts[p->axis] = bench_ranks();
-    must(DMDACreate3d(MPI_COMM_WORLD, DM_BOUNDARY_PERIODIC, DM_BOUNDARY_PERIODIC,
-                      DM_BOUNDARY_PERIODIC, p->corners ? DMDA_STENCIL_BOX : DMDA_STENCIL_STAR, n, n,
-                      n, parts[2], parts[1], parts[0], 1, (PetscInt)p->width, NULL, NULL, NULL,
-                      &made->da));
-    must(DMSetUp(made->da));
+    petsc_must(DMDACreate3d(MPI_COMM_WORLD, DM_BOUNDARY_PERIODIC, DM_BOUNDARY_PERIODIC,
+                            DM_BOUNDARY_PERIODIC, p->corners ? DMDA_STENCIL_BOX : DMDA_STENCIL_STAR,
+                            n, n, n, parts[2], parts[1], parts[0], 1, (PetscInt)p->width, NULL,
+                            NULL, NULL, &made->da));
+    petsc_must(DMSetUp(made->da));
     const int64_t points = (p->fields->count[0] + 2 * p->width) * p->fields->strides[0];
     for (int i = 0; i < p->field_count; i++)
-        must(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, (PetscInt)points, p->memory[i],
-                                   &made->fields[i]));
+        petsc_must(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, (PetscInt)points, p->memory[i],
+                                         &made->fields[i]));
     return true;
 }
 
@@ -52,8 +36,8 @@ static void update(void *state)
     const entrant *const self = state;
     const grid *const g = self->own;
     for (int i = 0; i < ((const stencil *)self->problem)->field_count; i++) {
-        must(DMLocalToLocalBegin(g->da, g->fields[i], INSERT_VALUES, g->fields[i]));
-        must(DMLocalToLocalEnd(g->da, g->fields[i], INSERT_VALUES, g->fields[i]));
+        petsc_must(DMLocalToLocalBegin(g->da, g->fields[i], INSERT_VALUES, g->fields[i]));
+        petsc_must(DMLocalToLocalEnd(g->da, g->fields[i], INSERT_VALUES, g->fields[i]));
     }
 }
 
@@ -61,8 +45,8 @@ static void destroy(void *state)
 {
     grid *const g = ((entrant *)state)->own;
     for (int i = 0; i < MOST_FIELDS; i++)
-        must(VecDestroy(&g->fields[i]));
-    must(DMDestroy(&g->da));
+        petsc_must(VecDestroy(&g->fields[i]));
+    petsc_must(DMDestroy(&g->da));
     free(g);
 }
 
