@@ -83,6 +83,13 @@ static inline int64_t gcd64(int64_t a, int64_t b)
     return a;
 }
 
+/* Both halves of the product, so that every bit of the result depends on every bit of both. */
+static inline uint64_t folded_product(uint64_t a, uint64_t b)
+{
+    __extension__ const unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64U);
+}
+
 static inline uint64_t hash_step(uint64_t hash, int64_t value)
 {
     /* The rotation keeps a step from being symmetric in two hashes. */

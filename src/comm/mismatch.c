@@ -27,6 +27,15 @@ plait_status plait_share_failure(const group *participants, plait_status status)
     return first.rank == INT_MAX ? PLAIT_OK : plait_fail(first.status, "%s", first.text);
 }
 
+void plait_signature_name(signature *self, int count, const char *const *names,
+                          const int64_t *values, bool real)
+{
+    for (int i = 0; i < count; i++, self->index++)
+        if (self->index >= 0 && self->index < SIGNATURE_PAGE)
+            self->page[self->index] = (named_field){self->subject, names[i], values[i], real,
+                                                    self->layout ? *self->layout : (caption){""}};
+}
+
 typedef struct value_text {
     char text[32];
 } value_text;

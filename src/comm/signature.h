@@ -25,8 +25,8 @@ typedef struct named_field {
 enum { SIGNATURE_PAGE = 64 };
 
 typedef struct signature {
-    uint64_t hash;
-    int64_t *words;        /* records the first `room` values */
+    uint64_t hash, position;
+    int64_t *words;        /* records the values, if there is room for all */
     int64_t count, room;   /* count goes on past room */
     const char *subject;   /* what the next fields are about, or NULL */
     const caption *layout; /* that they are a part of, or NULL */
@@ -43,21 +43,40 @@ static inline void signature_add_local(signature *self, int64_t value)
     self->count++;
 }
 
-static inline void signature_enter(signature *self, const char *name, int64_t value, bool real)
+/* Keeps the fields that fall on the page. In mismatch.c. */
+void plait_signature_name(signature *self, int count, const char *const *names,
+                          const int64_t *values, bool real);
+
+/* The hash is a sum of one term for each field and its position, so no term waits for another. */
+static inline void signature_enter(signature *self, int count, const char *const *names,
+                                   const int64_t *values, bool real)
 {
-    self->hash = hash_step(self->hash, value);
-    signature_add_local(self, value);
-    if (!self->page)
-        return;
-    if (self->index >= 0 && self->index < SIGNATURE_PAGE)
-        self->page[self->index] = (named_field){self->subject, name, value, real,
-                                                self->layout ? *self->layout : (caption){""}};
-    self->index++;
+    uint64_t hash = self->hash;
+    uint64_t position = self->position;
+#pragma GCC unroll 16
+    for (int i = 0; i < count; i++) {
+        position += UINT64_C(0x9E3779B97F4A7C15);
+        hash += folded_product((uint64_t)values[i] ^ position,
+                               (uint64_t)values[i] ^ UINT64_C(0xA0761D6478BD642F));
+    }
+    self->hash = hash;
+    self->position = position;
+    if (self->count + count <= self->room)
+        memcpy(self->words + self->count, values, (size_t)count * sizeof *values);
+    self->count += count;
+    if (self->page)
+        plait_signature_name(self, count, names, values, real);
+}
+
+static inline void signature_add_all(signature *self, int count, const char *const *names,
+                                     const int64_t *values)
+{
+    signature_enter(self, count, names, values, false);
 }
 
 static inline void signature_add(signature *self, const char *name, int64_t value)
 {
-    signature_enter(self, name, value, false);
+    signature_enter(self, 1, &name, &value, false);
 }
 
 static inline void signature_add_real(signature *self, const char *name, double value)
@@ -65,7 +84,7 @@ static inline void signature_add_real(signature *self, const char *name, double 
     int64_t bits = 0;
     if (value != 0) /* -0 equals 0 */
         memcpy(&bits, &value, sizeof bits);
-    signature_enter(self, name, bits, true);
+    signature_enter(self, 1, &name, &bits, true);
 }
 
 typedef void lister(signature *fields, const void *arguments);

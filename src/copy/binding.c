@@ -64,10 +64,12 @@ bool plait_bound_move_init(bound_move *self, const plait_move *given, bool trans
     return true;
 }
 
-static region cell_region(const bound_move *self, numbering operand, int64_t index)
+static inline region cell_region(const bound_move *self, numbering operand, int64_t index)
 {
     const plait_array *const a = operand_of(&self->move, operand);
-    const plait_tile tile = plait_cell_tile(a, self->held[operand].cells[index].cell);
+    const plait_tile tile = dist_is_grid(&a->dist)
+                                ? (plait_tile){a->data, a->row_stride, a->col_stride}
+                                : plait_cell_tile(a, self->held[operand].cells[index].cell);
     const int64_t size = size_of(a->type);
     return (region){tile.data,
                     {tile.row_stride * size, tile.col_stride * size},
@@ -75,18 +77,22 @@ static region cell_region(const bound_move *self, numbering operand, int64_t ind
                     .type = a->type};
 }
 
+static region snapshot_region(const bound_move *self, int64_t index)
+{
+    region made = cell_region(self, SOURCE, index);
+    const held_cell *const of = &self->held[SOURCE].cells[index];
+    const int inner = inner_axis_of(&made, of);
+    const int64_t size = size_of(made.type);
+    made.data = self->snapshot + of->before * size;
+    made.stride[inner] = size;
+    made.stride[!inner] = size * of->extent[inner];
+    return made;
+}
+
 region plait_bound_region(const bound_move *self, numbering operand, int64_t index)
 {
-    region made = cell_region(self, operand, index);
-    if (operand == SOURCE && self->snapshot) {
-        const held_cell *const of = &self->held[SOURCE].cells[index];
-        const int inner = inner_axis_of(&made, of);
-        const int64_t size = size_of(made.type);
-        made.data = self->snapshot + of->before * size;
-        made.stride[inner] = size;
-        made.stride[!inner] = size * of->extent[inner];
-    }
-    return made;
+    return operand == SOURCE && self->snapshot ? snapshot_region(self, index)
+                                               : cell_region(self, operand, index);
 }
 
 /* Lays the snapshots out from `data` on, or with NULL only measures them. */

@@ -4,6 +4,7 @@
 
 #include <complex.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 static plait_status check_move(const plait_move *move)
 {
@@ -57,4 +58,12 @@ void plait_moves_list_factors(signature *fields, const void *moves)
     const move_list *const all = moves;
     for (const plait_move *move = all->moves; move < all->moves + all->count; move++)
         plait_factors_list(fields, move->alpha, move->beta);
+}
+
+void plait_moves_describe(const void *moves, char *text, size_t size)
+{
+    const move_list *const given = moves;
+    (void)snprintf(text, size, "%s'%s' to '%s'", given->count > 1 ? "first move " : "",
+                   plait_dist_caption(&given->moves->src.dist).text,
+                   plait_dist_caption(&given->moves->dst.dist).text);
 }

@@ -1,9 +1,6 @@
 #include "copy/move_kind.h"
 
 #include "copy/binding.h"
-#include "dist/notation.h"
-
-#include <stdio.h>
 
 static bool allocate_binding(move_plan *self, binding *made)
 {
@@ -79,8 +76,10 @@ static region region_of(const piece *of, numbering side, const workspace *work)
     }
     const bound_move *const bound =
         bound_move_at((const move_plan *)part->phase.plan, part->phase.move);
-    region made =
-        plait_bound_region(bound, where == IN_TARGET ? TARGET : SOURCE, of->storage[side]);
+    const numbering operand = where == IN_TARGET ? TARGET : SOURCE;
+    if (operand == side) /* returned in place, which short calls notice */
+        return plait_bound_region(bound, side, of->storage[side]);
+    region made = plait_bound_region(bound, operand, of->storage[side]);
     made.by[ROW] = made.by[COL] = side;
     return made;
 }
@@ -122,14 +121,6 @@ static plait_status make_comm(plait_plan *plan)
     return mesh ? plait_mesh_make_scope_comm(mesh, self->scope.varying) : PLAIT_OK;
 }
 
-static void describe_arguments(const void *arguments, char *text, size_t size)
-{
-    const move_list *const given = arguments;
-    (void)snprintf(text, size, "%s'%s' to '%s'", given->count > 1 ? "first move " : "",
-                   plait_dist_caption(&given->moves->src.dist).text,
-                   plait_dist_caption(&given->moves->dst.dist).text);
-}
-
 const plan_kind plait_move_kind = {.size = sizeof(move_plan),
                                    .list_layouts = plait_moves_list_layouts,
                                    .make = make,
@@ -141,4 +132,4 @@ const plan_kind plait_move_kind = {.size = sizeof(move_plan),
                                    .prepare = take_snapshots,
                                    .lacks_comm = lacks_comm,
                                    .make_comm = make_comm,
-                                   .describe_arguments = describe_arguments};
+                                   .describe_arguments = plait_moves_describe};

@@ -12,11 +12,22 @@ typedef struct move_list {
 
 extern const plan_kind plait_move_kind;
 
+/* The arguments of the kind for short moves between equal layouts. In aligned_kind.c. */
+typedef struct aligned_move {
+    move_list given;
+    int64_t lengths[2]; /* of this rank's cell */
+} aligned_move;
+
+extern const plan_kind plait_aligned_kind;
+/* Whether a sound move suits that kind on this rank. */
+bool plait_move_is_aligned(const plait_move *move, aligned_move *found);
+
 /* Fails if a move makes no sense. In checks.c, as are the kind's listers. */
 plait_status plait_moves_check(int count, const plait_move *moves);
 void plait_moves_list_layouts(signature *fields, const void *moves);
 void plait_moves_list_factors(signature *fields, const void *moves);
-/* Those of one move, of matrices or of tensors. */
+void plait_moves_describe(const void *moves, char *text, size_t size);
+/* The factors of one move, of matrices or of tensors. */
 void plait_factors_list(signature *fields, plait_scalar alpha, plait_scalar beta);
 
 /* A plan that can only describe itself, for any rank of any job, without MPI. */

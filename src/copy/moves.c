@@ -54,7 +54,12 @@ static plait_status perform(const char *name, int count, const plait_move *moves
     TRY(find_participants(name, &given, &participants));
     if (participants.me == PLAIT_NONE)
         return PLAIT_OK;
-    const plan_call call = call_of(name, &given, &participants);
+    plan_call call = call_of(name, &given, &participants);
+    aligned_move aligned;
+    if (count == 1 && call.verdict == PLAIT_OK && plait_move_is_aligned(moves, &aligned)) {
+        call.kind = &plait_aligned_kind;
+        call.arguments = &aligned;
+    }
     return plait_call_perform(&call);
 }
 

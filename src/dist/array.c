@@ -131,10 +131,10 @@ void plait_array_list(signature *fields, const char *name, const plait_array *a)
 {
     fields->subject = name;
     plait_dist_list(fields, &a->dist);
-    signature_add(fields, "the type", a->type);
-    signature_add(fields, "the conjugation", a->conjugated_);
-    signature_add(fields, "the upper offset", a->lowest_);
-    signature_add(fields, "the lower offset", a->highest_);
+    static const char *const names[] = {"the type", "the conjugation", "the upper offset",
+                                        "the lower offset"};
+    signature_add_all(fields, sizeof names / sizeof *names, names,
+                      (int64_t[]){a->type, a->conjugated_, a->lowest_, a->highest_});
     fields->subject = NULL;
 }
 

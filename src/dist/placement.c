@@ -55,18 +55,31 @@ bool plait_placement_refines(const plait_mesh *mesh, const placement *fine, cons
            axis_refines(mesh, &fine->axis[COL], &coarse->axis[COL]);
 }
 
-bool plait_dist_same(plait_dist a, plait_dist b)
+static bool is_same_axis(const plait_axis *a, const plait_axis *b)
 {
-    if (!plait_dist_is_grid(a) || !plait_dist_is_grid(b) || a.mesh != b.mesh || a.rows != b.rows ||
-        a.cols != b.cols)
+    return a->align == b->align && a->lead_ == b->lead_ && plait_dealt_alike(a, b);
+}
+
+bool plait_grids_equal(const plait_dist *a, const plait_dist *b)
+{
+    if (!dist_is_grid(a) || !dist_is_grid(b) || a->mesh != b->mesh || a->rows != b->rows ||
+        a->cols != b->cols)
         return false;
-    if (a.rows == 0 || a.cols == 0)
+    if (a->rows == 0 || a->cols == 0 ||
+        (is_same_axis(&a->axis_[ROW], &b->axis_[ROW]) &&
+         is_same_axis(&a->axis_[COL], &b->axis_[COL]) &&
+         memcmp(a->owner_, b->owner_, sizeof a->owner_) == 0))
         return true;
-    const placement of_a = plait_placement_of(&a, true);
-    const placement of_b = plait_placement_of(&b, true);
+    const placement of_a = plait_placement_of(a, true);
+    const placement of_b = plait_placement_of(b, true);
     for (unsigned d = 0; d < 2; d++)
         if (of_a.pinned & (1U << d) && of_a.owner.at[d] != of_b.owner.at[d])
             return false;
-    return of_a.pinned == of_b.pinned && plait_placement_refines(a.mesh, &of_a, &of_b) &&
-           plait_placement_refines(a.mesh, &of_b, &of_a);
+    return of_a.pinned == of_b.pinned && plait_placement_refines(a->mesh, &of_a, &of_b) &&
+           plait_placement_refines(a->mesh, &of_b, &of_a);
+}
+
+bool plait_dist_same(plait_dist a, plait_dist b)
+{
+    return dist_is_sound(&a) && dist_is_sound(&b) && plait_grids_equal(&a, &b);
 }

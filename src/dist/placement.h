@@ -20,4 +20,7 @@ bool plait_dealt_alike(const plait_axis *a, const plait_axis *b);
 bool plait_placement_refines(const plait_mesh *mesh, const placement *fine,
                              const placement *coarse);
 
+/* plait_dist_same, for sound layouts. */
+bool plait_grids_equal(const plait_dist *a, const plait_dist *b);
+
 #endif

@@ -11,12 +11,29 @@ plait_position plait_dist_owners(plait_dist dist)
     return (plait_position){dist.owner_[MESH_ROW], dist.owner_[MESH_COL]};
 }
 
+/* What stands for the cuts of an axis on all ranks, or else for its first block. */
+static int64_t cuts_word(const plait_axis *axis)
+{
+    return axis_list(axis) ? (int64_t)axis_list(axis)->key
+           : axis->cuts_   ? axis->slabs_length_
+                           : axis->lead_;
+}
+
 void plait_dist_list(signature *fields, const plait_dist *dist)
 {
-    static const char *const names[][4] = {
-        {"how the rows are dealt", "the row block", "the row alignment", "the row cuts"},
-        {"how the columns are dealt", "the column block", "the column alignment",
-         "the column cuts"}};
+    static const char *const names[] = {"the number of rows",
+                                        "the number of columns",
+                                        "how the rows are dealt",
+                                        "the row block",
+                                        "the row alignment",
+                                        "the row cuts",
+                                        "how the columns are dealt",
+                                        "the column block",
+                                        "the column alignment",
+                                        "the column cuts",
+                                        "the owner row",
+                                        "the owner column",
+                                        "the tiles or the diagonal"};
     caption notation;
     if (fields->page) {
         notation = plait_dist_caption(dist);
@@ -26,27 +43,28 @@ void plait_dist_list(signature *fields, const plait_dist *dist)
         signature_add(fields, "the mesh", (int64_t)dist->mesh->key);
         signature_add_local(fields, dist->mesh_serial_);
     }
-    signature_add(fields, "the number of rows", dist->rows);
-    signature_add(fields, "the number of columns", dist->cols);
-    for (int k = ROW; k <= COL; k++) {
-        const plait_axis *const axis = &dist->axis_[k];
-        signature_add(fields, names[k][0], axis->over);
-        signature_add(fields, names[k][1], axis->block);
-        signature_add(fields, names[k][2], axis->align);
-        signature_add(fields, names[k][3],
-                      axis_list(axis) ? (int64_t)axis_list(axis)->key
-                      : axis->cuts_   ? axis->slabs_length_
-                                      : axis->lead_);
+    const plait_axis *const rows = &dist->axis_[ROW];
+    const plait_axis *const cols = &dist->axis_[COL];
+    const uint64_t form = dist->swapped_ + 2U * dist->diagonal_ + 4U * dist->sideways_;
+    const int64_t values[] = {dist->rows,
+                              dist->cols,
+                              rows->over,
+                              rows->block,
+                              rows->align,
+                              cuts_word(rows),
+                              cols->over,
+                              cols->block,
+                              cols->align,
+                              cuts_word(cols),
+                              dist->owner_[MESH_ROW],
+                              dist->owner_[MESH_COL],
+                              (int64_t)(form + (dist->tiling_ ? dist->tiling_->kept.key : 0))};
+    signature_add_all(fields, sizeof names / sizeof *names, names, values);
+    for (const plait_axis *axis = rows; axis <= cols; axis++)
         if (axis->cuts_) /* as the block of 0 shows, so the words cannot be mistaken */
             signature_add_local(fields, dist->tiling_     ? dist->tiling_serial_
                                         : axis_list(axis) ? axis->cuts_serial_
                                                           : 0);
-    }
-    signature_add(fields, "the owner row", dist->owner_[MESH_ROW]);
-    signature_add(fields, "the owner column", dist->owner_[MESH_COL]);
-    const uint64_t form = dist->swapped_ + 2U * dist->diagonal_ + 4U * dist->sideways_;
-    signature_add(fields, "the tiles or the diagonal",
-                  (int64_t)(form + (dist->tiling_ ? dist->tiling_->kept.key : 0)));
     fields->layout = NULL;
 }
 

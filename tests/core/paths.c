@@ -98,6 +98,42 @@ static void a_short_call_sends_one_message_to_each_rank(MPI_Comm comm)
     plait_mesh_free(t.mesh);
 }
 
+/* The steps of an unblocked algorithm. With `shifted`, rank 0's target starts one entry into its
+ * source, so that it alone must plan in full. */
+static void equal_layouts_move_in_one_message(MPI_Comm comm)
+{
+    enum { N = 23 };
+    plait_mesh *mesh = new_mesh(comm, 0, 1);
+    const plait_dist dist = in_blocks(mesh, N, 2, 3);
+    const int64_t rows = plait_local_rows(dist);
+    double *const room = allocate(4 * rows + 1, sizeof *room);
+    const plait_array a = plait_wrap(dist, PLAIT_DOUBLE, room, rows);
+    for (int step = 0; step < 2 * N; step++) {
+        const int64_t first = step / 2;
+        const bool shifted = step % 2 && rank_in(comm) == 0;
+        const plait_array b = plait_wrap(dist, PLAIT_DOUBLE, room + (shifted ? 1 : 2 * rows), rows);
+        const plait_array from = plait_rows(a, first, N - first);
+        const plait_array to = plait_rows(b, first, N - first);
+        describe_case("from row %d, %s", (int)first, shifted ? "overlapping" : "apart");
+        expect_ok(plait_fill(b, SENTINEL));
+        number_entries(a);
+        watch = (mpi_watch){0};
+        expect_ok(plait_add(2, from, 0, to));
+        expect(watch.sends < size_of(comm));
+        for (int64_t i = 0; i < 2 * N; i++)
+            if (i % N >= first || !shifted)
+                expect_entry(b, i % N, i / N, i % N >= first ? 2.0 * (double)i : SENTINEL);
+    }
+    plait_array b = blank(dist);
+    const int64_t first = rank_in(comm) == 0;
+    expect_common_error(comm, plait_copy(plait_rows(a, first, 9), plait_rows(b, first, 9)),
+                        PLAIT_ERR_MISMATCH, "src");
+    expect_equal(count_of(b, SENTINEL), local_size(b));
+    plait_array_free(&b);
+    free(room);
+    plait_mesh_free(mesh);
+}
+
 /* The copy that docs/architecture.md follows. */
 static void the_worked_example(MPI_Comm comm)
 {
@@ -224,6 +260,7 @@ int main(int argc, char **argv)
         TEST(large_targets_are_streamed, RANKS(2), both),
         TEST(a_short_call_sends_one_message_to_each_rank, RANKS(2) | RANKS(6),
              without_shared_memory),
+        TEST(equal_layouts_move_in_one_message, RANKS(2) | RANKS(3), every_transport),
         TEST(the_worked_example, RANKS(2), default_settings),
         TEST(a_failed_call_leaves_no_data_behind, RANKS(2) | RANKS(4), every_transport),
         TEST(parts_are_combined_in_the_agreement, RANKS(2) | RANKS(5) | RANKS(7), every_transport),

@@ -22,7 +22,9 @@ static void list_key(signature *fields, const plan_call *call, bool persistent, 
 {
     const context *const owner = call->participants->context;
     call->kind->list_layouts(fields, call->arguments);
-    *key = (plan_key){fields->hash, fields->words, fields->count};
+    if (call->kind->suits_all_layouts)
+        fields->count = 0;
+    *key = (plan_key){fields->count > 0 ? fields->hash : 0, fields->words, fields->count};
     plait_options_list(fields, &owner->options);
     if (persistent)
         return;
@@ -60,10 +62,9 @@ static plait_status record(const plan_call *call, bool persistent, listing *made
         list_key(&fields, call, persistent, &made->key);
     }
     list_factors(&fields, call);
-    signature all = {.hash = fields.hash};
     if (call->list_routine)
-        call->list_routine(&all, call->routine);
-    made->hash = all.hash;
+        call->list_routine(&fields, call->routine);
+    made->hash = fields.hash;
     return PLAIT_OK;
 }
 

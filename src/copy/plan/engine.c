@@ -91,7 +91,7 @@ void plait_cache_put(plait_plan *plan)
         plait_plan_free(plan);
         return;
     }
-    if (!plan->source_of_lists)
+    if (!plan->source_of_lists && plan->kind->unbind)
         plan->kind->unbind(plan, plan->bound);
     else if (plan->bound_bytes[plan->bound] > 0)
         drop_older(self, plan->source_of_lists, CACHED_PLANS_WITH_BUFFERS - 1);

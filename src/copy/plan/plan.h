@@ -52,14 +52,15 @@ typedef struct plan_kind {
     /* A plan has two bindings, 0 and 1, so that a rebinding that fails leaves the old one. Binding
      * takes the storage and the factors from the arguments, and allocates what overlaps need. */
     plait_status (*bind)(plait_plan *plan, const void *arguments, int which);
-    void (*unbind)(plait_plan *plan, int which); /* may be called at any time, and twice */
     /* Where an end of a piece lies on this rank, and what its phase does, in the present binding.
      * The region is numbered by `side`. */
     region (*region_of)(const struct piece *of, numbering side, const workspace *work);
     transform (*transform_of)(const struct phase *of);
 
-    /* The rest may be NULL. */
-    lister *list_factors; /* what else the ranks must have in common */
+    /* The rest may be left out. */
+    void (*unbind)(plait_plan *plan, int which); /* may be called at any time, and twice */
+    bool suits_all_layouts; /* so the ranks compare the layouts, but the cache does not */
+    lister *list_factors;   /* what else the ranks must have in common */
     /* Collective. Finds the storage order to plan for, if the ranks' own differ. Without it, that
      * is the usual one. */
     plait_status (*settle_order)(const void *arguments, const group *participants, uint64_t *order);

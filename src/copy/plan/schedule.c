@@ -129,6 +129,8 @@ static bool make_transfers(piece_stage *self, direction way, piece_list all, con
             end++;
         const piece_list of_peer = {all.pieces + first, end - first};
         const transfer made = schedule_transfer(of_peer, rounds);
+        for (int64_t i = first; i < end; i++)
+            self->stage.streams |= all.pieces[i]->phase->streams;
         if (made.peer == self->plan->conditions.rank) {
             self->stage.bytes_kept = made.total;
             continue;

@@ -173,7 +173,7 @@ plait_status plait_node_receive(stage *self, const execution *at, int64_t round)
             continue;
         message *const next = message_of(each, round);
         next->data = arrived.data;
-        if (arrived.streamed && next->bytes <= PREFETCHED_MESSAGE)
+        if (next->bytes <= (arrived.streamed ? PREFETCHED_MESSAGE : PREFETCHED_BLOCK))
             prefetch(next->data, next->bytes);
     }
     return PLAIT_OK;

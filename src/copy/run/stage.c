@@ -94,11 +94,16 @@ void plait_round_pack(stage *self, const execution *at, int64_t round)
     if (self->transfer_count[SENT] == 0)
         return;
     self->ops->pack(self, at->work, round);
-    fence();
+    bool streamed = self->streams;
+    for (int i = 0; i < self->transfer_count[SENT]; i++)
+        streamed |= message_of(&self->transfers[SENT][i], round)->streamed;
+    if (streamed)
+        fence();
 }
 
 void plait_round_unpack(stage *self, const execution *at, int64_t round)
 {
     self->ops->unpack(self, at->work, round);
-    fence();
+    if (self->streams)
+        fence();
 }

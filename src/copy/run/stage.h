@@ -117,6 +117,7 @@ struct stage {
     collective collective;
     bool may_pull, may_push, prefers_push;
     bool mpi_only; /* neighbours too are reached through MPI */
+    bool streams;  /* its targets may be written past the caches */
     int64_t bytes_kept;
     bool counted; /* the totals and busy rounds are exact, so reports need not measure */
 
