@@ -43,7 +43,7 @@ static const recipe recipes[] = {
 
 static void draw_block(const recipe *r, int rank, int64_t block, uint64_t *seed, int64_t *indices)
 {
-    const int64_t side = INT64_C(1) << (__builtin_ctzll((uint64_t)r->n) / 2);
+    const int64_t side = INT64_C(1) << (__builtin_ctz((unsigned)r->n) / 2);
     for (int k = 0; k < 2; k++) {
         const int count = k ? r->cols : r->rows;
         int64_t *const list = indices + k * r->rows;

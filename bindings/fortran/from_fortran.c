@@ -66,7 +66,7 @@ plait_array plait_fortran_wrap_const(plait_dist dist, const CFI_cdesc_t *x)
 
 /* Fortran may give a pointer any strides, but only C can set them. A binding label belongs to one
  * interface, so there is a function for each type. */
-static int point(const binding_memory *memory, CFI_cdesc_t *x)
+static plait_status point(const binding_memory *memory, CFI_cdesc_t *x)
 {
     static _Alignas(16) char nothing;
     const bool is_vector = x->rank == 1 && memory->axes == 2 && memory->extents[1] <= 1;
@@ -87,7 +87,8 @@ static int point(const binding_memory *memory, CFI_cdesc_t *x)
 }
 
 #define POINT_AS(name)                                                                             \
-    int name(const binding_memory *memory, CFI_cdesc_t *x) __attribute__((alias("point")))
+    plait_status name(const binding_memory *memory, CFI_cdesc_t *x) __attribute__((alias("poin"    \
+                                                                                         "t")))
 POINT_AS(fortran_point_float);
 POINT_AS(fortran_point_double);
 POINT_AS(fortran_point_complex_float);
