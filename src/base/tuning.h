@@ -145,11 +145,16 @@ enum {
     LONG_RUN_ACROSS = 32,
     /* Runs below this size are not worth taking one by one. */
     SHORT_RUN = 96,
-    /* Runs below this size go by byte shuffles, in lines of at least this size, if the table of
-     * shuffles, which is built byte by byte, is used so many times. */
-    SHUFFLED_RUN = 24,
-    SHUFFLED_LINE = 256,
-    SHUFFLE_TABLE_USES = 8,
+    /* Runs below this size are shuffled, and so are short ones into this much of a streamed target.
+     */
+    TINY_RUN = 4,
+    LARGE_SHUFFLE = 128 * KIB,
+    /* They must start at most so many short runs apart, and a line must have so many. The table has
+     * at least so many windows, and must be used so many times. */
+    SHUFFLED_SPACING = 2,
+    SHUFFLED_STRETCHES = 32,
+    FEWEST_SHUFFLED_WINDOWS = 8,
+    SHUFFLE_TABLE_USES = 16,
     /* Strided passes over this much memory all find it in the first cache. */
     FIRST_CACHE_SPAN = 4 * KIB,
     /* In a patch of up to this size, the order in which memory is walked does not matter. */

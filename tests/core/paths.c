@@ -56,6 +56,15 @@ static void neighbours_copy_once_where_they_can(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+static bool has_shuffles(void)
+{
+#ifdef __x86_64__
+    return !getenv("PLAIT_SIMD") && __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
+}
+
 static void large_targets_are_streamed(MPI_Comm comm)
 {
     enum { N = 1400 };
@@ -66,9 +75,10 @@ static void large_targets_are_streamed(MPI_Comm comm)
     const plait_array short_runs = on_the_heap(in_blocks(mesh, N, N, 1));
     expect_strategy(a, long_runs,
                     shares ? "buffered, interleaved, streamed" : "by MPI, interleaved, streamed");
-    expect_strategy(short_runs, a,
-                    shares ? "buffered, through tiles, streamed"
-                           : "by MPI, through tiles, streamed");
+    char words[64];
+    (void)snprintf(words, sizeof words, "%s, %s, streamed", shares ? "buffered" : "by MPI",
+                   has_shuffles() ? "shuffled" : "through tiles");
+    expect_strategy(short_runs, a, words);
     free(a.data);
     free(long_runs.data);
     free(short_runs.data);
@@ -253,11 +263,11 @@ static void thin_transfers_between_neighbours_complete(MPI_Comm comm)
 
 int main(int argc, char **argv)
 {
-    static const char *const both[] = {"", "PLAIT_SHARED_MEMORY=0", NULL};
+    static const char *const ways[] = {"", "PLAIT_SHARED_MEMORY=0", "PLAIT_SIMD=none", NULL};
     static const char *const nodes_of_three[] = {"PLAIT_NODE_SIZE=3", NULL};
     const test tests[] = {
         TEST(neighbours_copy_once_where_they_can, RANKS(2), default_settings),
-        TEST(large_targets_are_streamed, RANKS(2), both),
+        TEST(large_targets_are_streamed, RANKS(2), ways),
         TEST(a_short_call_sends_one_message_to_each_rank, RANKS(2) | RANKS(6),
              without_shared_memory),
         TEST(equal_layouts_move_in_one_message, RANKS(2) | RANKS(3), every_transport),

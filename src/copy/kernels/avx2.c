@@ -43,6 +43,29 @@ ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
                  : _mm256_permute2x128_si256(low, high, 0x20);
 }
 
+#define HAS_SHUFFLES
+static shuffle_shape shuffle_shape_for(int64_t element_size)
+{
+    return element_size % 4 == 0 ? (shuffle_shape){VECTOR_BYTES, 4} : (shuffle_shape){16, 1};
+}
+
+ALWAYS_INLINE vector pick_lanes(vector old, const byte *from, const byte *origins, byte *to,
+                                const shuffle_shape shape)
+{
+    if (shape.lane == 4) {
+        const vector lanes = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)origins));
+        old = _mm256_blendv_epi8(old, _mm256_permutevar8x32_epi32(load(from), lanes), lanes);
+        store(to, old);
+        return old;
+    }
+    const __m128i lanes = _mm_loadu_si128((const void *)origins);
+    const __m128i picked = _mm_shuffle_epi8(_mm_loadu_si128((const void *)from),
+                                            _mm_and_si128(lanes, _mm_set1_epi8(15)));
+    const __m128i window = _mm_blendv_epi8(_mm256_castsi256_si128(old), picked, lanes);
+    _mm_storeu_si128((void *)to, window);
+    return _mm256_castsi128_si256(window);
+}
+
 /* Masked stores are slow here, so a permutation must replace several moves. */
 #define PERMUTED_FROM 4
 

@@ -57,6 +57,36 @@ ALWAYS_INLINE vector zip(vector a, vector b, int size, bool upper)
                                      high);
 }
 
+#define HAS_SHUFFLES
+/* Only VBMI, which the first processors with AVX-512 lack, permutes bytes across a whole vector. */
+static shuffle_shape shuffle_shape_for(int64_t element_size)
+{
+    if (element_size % 4 == 0)
+        return (shuffle_shape){VECTOR_BYTES, 4};
+    return (shuffle_shape){__builtin_cpu_supports("avx512vbmi") ? VECTOR_BYTES : 16, 1};
+}
+
+/* Masked stores put the window together, so that no step has to wait for the one before. */
+ALWAYS_INLINE vector pick_lanes(vector old, const byte *from, const byte *origins, byte *to,
+                                const shuffle_shape shape)
+{
+    if (shape.window == VECTOR_BYTES && shape.lane == 1) {
+        vector picked; /* the intrinsic would need the whole set to be compiled for VBMI */
+        __asm__("vpermb %2, %1, %0" : "=v"(picked) : "v"(load(origins)), "v"(load(from)));
+        _mm512_mask_storeu_epi8(to, _mm512_movepi8_mask(load(origins)), picked);
+        return old;
+    }
+    const __m128i lanes = _mm_loadu_si128((const void *)origins);
+    if (shape.lane == 4)
+        _mm512_mask_storeu_epi32(to, _mm_movepi8_mask(lanes),
+                                 _mm512_permutexvar_epi32(_mm512_cvtepu8_epi32(lanes), load(from)));
+    else
+        _mm_mask_storeu_epi8(to, _mm_movepi8_mask(lanes),
+                             _mm_shuffle_epi8(_mm_loadu_si128((const void *)from),
+                                              _mm_and_si128(lanes, _mm_set1_epi8(15))));
+    return old;
+}
+
 #define PERMUTED_FROM 3
 
 typedef struct permutation {

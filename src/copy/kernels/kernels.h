@@ -66,11 +66,12 @@ typedef struct arithmetic {
     void (*convert)(plait_type from, int64_t n, const void *x, void *out);
 } arithmetic;
 
-/* How an interleaving kernel writes its target: by `scale`, or if that is NULL, past the caches. */
+/* How a kernel that merges sources writes its target. An interleaver either scales or streams. */
 typedef struct final_write {
-    void (*scale)(const factors *by, int64_t n, const void *x, void *y);
+    void (*scale)(const factors *by, int64_t n, const void *x, void *y); /* or NULL */
     const factors *by;
     int64_t size; /* of an element */
+    bool streams;
 } final_write;
 
 typedef void interleaver(const lines *job, const fragment *fragments, int count,
@@ -78,20 +79,29 @@ typedef void interleaver(const lines *job, const fragment *fragments, int count,
 
 typedef void copier(const lines *job, const hvector *hvectors, int count);
 
-enum { SHUFFLE_BYTES = 16, MOST_SHUFFLE_LOADS = 4, MOST_SHUFFLE_STEPS = 128, UNSHUFFLED = 0x80 };
+enum { MOST_INTERLEAVED = 16, MOST_SHUFFLE_STEPS = 1024, MOST_SHUFFLE_LANES = 32 * KIB };
+enum { PICKED = 0x80 };
 
-/* One window of a target line: each of its bytes comes from one of a few windows of the source. */
+/* What one instruction permutes: a window of lanes. Both are in bytes, and 0 if there is none. */
+typedef struct shuffle_shape {
+    int window, lane;
+} shuffle_shape;
+
+/* Loads a window of one source, and picks some of its lanes for a window of the target. */
 typedef struct shuffle_step {
-    byte masks[MOST_SHUFFLE_LOADS][SHUFFLE_BYTES]; /* an index in that window, or UNSHUFFLED */
-    int32_t from[MOST_SHUFFLE_LOADS];              /* where the windows start */
+    int32_t from;
+    uint8_t source;
+    uint8_t advance; /* the window's bytes if this completes the target's, and else 0 */
 } shuffle_step;
 
-/* After `count` steps the table repeats, `source_bytes` further on in the source. */
 typedef struct shuffle_table {
-    int64_t count, source_bytes;
-    int loads;     /* the most that a step uses */
-    bool has_gaps; /* bytes that come from no window are written back as they are */
+    shuffle_shape shape;
+    int sources, count;
+    int64_t
+        periods[MOST_INTERLEAVED]; /* the steps repeat so many bytes further on in each source */
     shuffle_step steps[MOST_SHUFFLE_STEPS];
+    /* For each step and each lane of the target: PICKED plus a lane of the source, or 0. */
+    byte origins[MOST_SHUFFLE_LANES];
 } shuffle_table;
 
 typedef struct kernel_set {
@@ -107,8 +117,11 @@ typedef struct kernel_set {
     interleaver *interleave_transposed;
     /* Element j of source line i becomes element i of target line j, for j < length. */
     void (*transpose)(const lines *job, int64_t length, int64_t element_size);
-    /* Fills so many windows of one line. NULL if the instruction set has no byte shuffle. */
-    void (*shuffle)(const shuffle_table *table, const byte *from, byte *to, int64_t windows);
+    shuffle_shape (*shuffle_shape_for)(int64_t element_size);
+    /* Fills so many bytes of each target line. A source's fragment is all that may be read of it.
+     */
+    void (*shuffle)(const lines *job, int64_t bytes, const shuffle_table *table,
+                    const fragment *sources, const final_write *how);
     /* `take` picks in the source, the others in the target, one slot after the other. */
     void (*take)(const lines *job, const picks *which);
     void (*put)(const lines *job, const picks *which);

@@ -37,6 +37,7 @@ const kernel_set KERNEL_SET = {
     .interleave = interleave,
     .interleave_transposed = interleave_transposed,
     .transpose = transpose,
+    .shuffle_shape_for = shuffle_shape_for,
     .shuffle = SHUFFLE_KERNEL,
     .take = take,
     .put = put,

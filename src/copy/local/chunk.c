@@ -1,5 +1,7 @@
 #include "copy/local/chunk.h"
 
+#include "copy/local/merge.h"
+
 int64_t plait_even_planes(const chunk *self, int64_t plane)
 {
     const int64_t length = self->planes ? self->planes->axes->length : 1;
@@ -101,7 +103,7 @@ static void move_planes(const workspace *work, const patch *each, int64_t planes
                                     plait_suits_interleaving(each, &from, true, how, &to);
     for (; planes > 0; planes--, from.data += from.stride[PLANE], to.data += to.stride[PLANE])
         if (streams_transposed)
-            plait_patches_interleave(work->kernels, 1, each, &from, true, how, &to);
+            plait_interleave(work->kernels, &(merge){1, each, &from, &to, ROW}, true, how);
         else
             plait_patch_transform(work, each, 1, &from, how, &to);
 }

@@ -101,11 +101,6 @@ byte *plait_patch_contiguous(const patch *self, const region *where, int inner);
 void plait_patch_copy(copier *kernel, const patch *self, int inner, const region *from,
                       const region *to);
 
-/* Copies the first indices along `inner` by byte shuffles, if their runs are short enough for that
- * to pay, and returns how many. Both regions must run along `inner`. In shuffle.c. */
-int64_t plait_patch_shuffle(const kernel_set *kernels, const patch *self, int inner,
-                            const region *from, const region *to);
-
 /* The general move between regions without an index, from `count` sources. The patch is not empty.
  * In transform.c. */
 void plait_patch_transform(const workspace *work, const patch *self, int count, const region *from,
@@ -115,17 +110,5 @@ void plait_patch_transform(const workspace *work, const patch *self, int count, 
  * apart. The regions have one type, run along their rows, and may have an index. In indexed.c. */
 void plait_patch_move_indexed(const workspace *work, const patch *self, int64_t planes,
                               const region *from, const transform *how, const region *to);
-
-/* ---- Sources whose rows alternate in the target: in interleave.c ---- */
-
-enum { MOST_INTERLEAVED = 16 };
-
-/* Whether the interleaving kernels can take this source, and it would pay. */
-bool plait_suits_interleaving(const patch *self, const region *from, bool transposing,
-                              const transform *how, const region *to);
-/* Moves patches that have the same columns, and rows that together leave no gap in the target. */
-void plait_patches_interleave(const kernel_set *kernels, int count, const patch *patches,
-                              const region *from, bool transposing, const transform *how,
-                              const region *to);
 
 #endif

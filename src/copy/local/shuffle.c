@@ -1,104 +1,171 @@
 /*
- * Copies runs of a few bytes, as fine blocks of small elements make them, several to an
- * instruction. The runs repeat, so one table of byte shuffles serves all lines: it fills each
- * window of the target from a few windows of the source.
+ * Fills a target from runs of a few bytes, as fine blocks make them, several to an instruction. The
+ * runs repeat, so one table serves all lines: it puts each window of the target together from a few
+ * windows of the sources. With one source, that packs a message.
  */
-#include "copy/local/patch.h"
+#include "copy/local/merge.h"
 
 #include <string.h>
 
-/* For each byte of one period of the target, its offset in the source, or -1. */
-static void list_origins(const patch *self, int inner, const region *from, const region *to,
-                         int64_t period_bytes, int32_t *origins)
+/* How a list repeats, from whichever of its indices it is read. */
+typedef struct repetition {
+    const int64_t *period; /* by numbering; NULL if it does not repeat */
+    int64_t stretches;
+} repetition;
+
+/* Whether a run is what is left of the stretch before, or after, those of another. */
+static bool is_broken_end(const run *end, const run *whole)
 {
-    const run_list *const shared = self->shared[inner];
-    const int64_t size = size_of(to->type);
-    run_cursor place = plait_runs_seek(shared, self->begin[inner]);
-    const int64_t source_start = cursor_number(shared, place, from->by[inner]);
-    const int64_t target_start = cursor_number(shared, place, to->by[inner]);
-    memset(origins, -1, (size_t)period_bytes * sizeof *origins);
-    for (int64_t left = shared->period[PACKED]; left > 0; cursor_skip(shared, &place, 1)) {
-        const int64_t length = min64(left, shared->runs[place.run].length - place.offset);
-        const int64_t source =
-            (cursor_number(shared, place, from->by[inner]) - source_start) * size;
-        const int64_t target = (cursor_number(shared, place, to->by[inner]) - target_start) * size;
-        for (int64_t i = 0; i < length * size; i++)
-            origins[target + i] = (int32_t)(source + i);
-        left -= length;
-    }
+    bool fits = end->count == 1 && end->length <= whole->length;
+    for (numbering by = SOURCE; by < NUMBERINGS; by++)
+        fits &= end < whole
+                    ? end->at[by] + end->length == whole->at[by] - whole->step[by] + whole->length
+                    : end->at[by] == whole->at[by] + whole->count * whole->step[by];
+    return fits;
 }
 
-/* Returns false if some window would need more loads than there is room for. */
-static bool fill_table(shuffle_table *table, const int32_t *origins, int64_t source_period,
-                       int64_t target_period)
+/* Blocks that meet a slab, or a whole axis, have no period, but are one run. */
+static repetition repetition_of(const run_list *shared)
 {
-    int64_t within = 0;
-    int64_t passed = 0; /* bytes of the source in whole periods */
-    for (shuffle_step *step = table->steps; step < table->steps + table->count; step++) {
-        int load = -1;
-        memset(step->masks, UNSHUFFLED, sizeof step->masks);
-        memset(step->from, 0, sizeof step->from);
-        for (int i = 0; i < SHUFFLE_BYTES; i++) {
-            const int64_t origin = origins[within] < 0 ? -1 : passed + origins[within];
-            if (++within == target_period) {
-                within = 0;
-                passed += source_period;
+    if (shared->period[PACKED] > 0)
+        return (repetition){shared->head == 0 ? shared->period : NULL, shared->stretches};
+    const run *const last = shared->runs + shared->count - 1;
+    const run *const whole = shared->runs + (shared->count > 1 && shared->runs->count == 1);
+    const bool repeats = whole->count > 1 && last <= whole + 1 &&
+                         (whole == shared->runs || is_broken_end(shared->runs, whole)) &&
+                         (whole == last || is_broken_end(last, whole));
+    return (repetition){repeats ? whole->step : NULL, 1};
+}
+
+/* A table has whole windows, and so many that starting it again costs little. */
+static int64_t periods_in_table(shuffle_shape shape, int64_t target_bytes)
+{
+    const int64_t least = shape.window / gcd64(target_bytes, shape.window);
+    return least * ceil_div((int64_t)FEWEST_SHUFFLED_WINDOWS * shape.window, least * target_bytes);
+}
+
+/* The bytes of one period of a source: its own, those that it spans, and those of the target. */
+typedef struct period_bytes {
+    int64_t own, read, written;
+} period_bytes;
+
+/* A source may have as much of the table as it has of the target. Each of its steps is its first
+ * in a window of the target, or else has left a whole window of the source behind. */
+static bool fits_table(shuffle_shape shape, period_bytes bytes)
+{
+    const int64_t periods = periods_in_table(shape, bytes.written);
+    const int64_t steps = periods * (bytes.written + bytes.read) / shape.window;
+    const int64_t room = min64(MOST_SHUFFLE_STEPS, MOST_SHUFFLE_LANES * shape.lane / shape.window);
+    return steps <= room && steps * bytes.written <= room * bytes.own;
+}
+
+/* Within the cache, plain moves are faster for all but the shortest runs. But a large target that
+ * is streamed would need a pass through a tile besides. */
+bool plait_suits_shuffling(const kernel_set *kernels, const patch *self, int along,
+                           const region *from, const transform *how, const region *to)
+{
+    const run_list *const shared = self->shared[along];
+    const int64_t size = size_of(to->type);
+    if ((size >= TINY_RUN && !how->stream) || from->type != to->type ||
+        from->stride[along] != size || to->stride[along] != size ||
+        (shared->gapless[from->by[along]] && shared->gapless[to->by[along]]))
+        return false;
+    const shuffle_shape shape = kernels->shuffle_shape_for(size);
+    const repetition each = repetition_of(shared);
+    if (shape.window == 0 || !each.period || each.period[GLOBAL] > INT32_MAX / size)
+        return false;
+    const period_bytes bytes = {each.period[PACKED] * size, each.period[from->by[along]] * size,
+                                each.period[to->by[along]] * size};
+    const int64_t periods = patch_area(self) / each.period[PACKED];
+    const int64_t short_run = shape.window > 16 ? SHORT_RUN : SHORT_RUN / 4;
+    const bool is_large = how->stream && periods >= LARGE_SHUFFLE / bytes.written;
+    return bytes.own < each.stretches * (is_large ? short_run : TINY_RUN) &&
+           bytes.read <= each.stretches * short_run * SHUFFLED_SPACING &&
+           patch_extent(self, along) >= SHUFFLED_STRETCHES * each.period[PACKED] / each.stretches &&
+           periods >= SHUFFLE_TABLE_USES * periods_in_table(shape, bytes.written) &&
+           fits_table(shape, bytes);
+}
+
+/* Lists the steps for the first `bytes` of a line, whose sources start at `starts`. */
+static void fill_table(shuffle_table *table, const merge *self, merge_cursor *at,
+                       const int64_t *starts, int64_t bytes)
+{
+    const int window = table->shape.window;
+    const int lane = table->shape.lane;
+    const unsigned shift = lane == 1 ? 0 : 2;
+    const int lanes = window / lane;
+    int latest[MOST_INTERLEAVED]; /* each source's step */
+    memset(latest, -1, sizeof latest);
+    table->count = 0;
+    for (int64_t done = 0, first = 0, filled = 0; done < bytes;) {
+        const merged_stretch next = merge_next(self, at);
+        int64_t from = next.offset - starts[next.source];
+        int *const step = &latest[next.source];
+        for (int64_t left = min64(next.length * size_of(self->to->type), bytes - done); left > 0;) {
+            if (*step < first || from >= table->steps[*step].from + window) {
+                *step = table->count++;
+                table->steps[*step] = (shuffle_step){(int32_t)from, (uint8_t)next.source, 0};
+                memset(table->origins + *step * lanes, 0, (size_t)lanes);
             }
-            if (origin < 0)
-                continue;
-            if (load < 0 || origin >= step->from[load] + SHUFFLE_BYTES) {
-                if (++load == MOST_SHUFFLE_LOADS)
-                    return false;
-                step->from[load] = (int32_t)origin;
+            const int64_t into = from - table->steps[*step].from;
+            const int64_t taken = min64(left, window - max64(filled, into));
+            byte *const origins = table->origins + *step * lanes + (filled >> shift);
+            for (int64_t i = 0; i < taken >> shift; i++)
+                origins[i] = (byte)(PICKED + (into >> shift) + i);
+            left -= taken;
+            from += taken;
+            done += taken;
+            filled += taken;
+            if (filled == window || done == bytes) {
+                table->steps[table->count - 1].advance = (uint8_t)window;
+                first = table->count;
+                filled = 0;
             }
-            step->masks[load][i] = (byte)(origin - step->from[load]);
         }
-        table->loads = (int)max64(table->loads, load + 1);
     }
-    table->source_bytes = passed;
-    return true;
 }
 
-int64_t plait_patch_shuffle(const kernel_set *kernels, const patch *self, int inner,
-                            const region *from, const region *to)
+bool plait_shuffle(const kernel_set *kernels, const merge *self, const transform *how)
 {
-    const run_list *const shared = self->shared[inner];
-    const int64_t size = size_of(to->type);
-    const int64_t length = patch_extent(self, inner);
-    /* A window with gaps is read and written back, which only scratch memory allows. */
-    const bool has_gaps = !shared->gapless[to->by[inner]];
-    if (!kernels->shuffle || shared->period[PACKED] == 0 || shared->head > 0 ||
-        length * size < SHUFFLED_LINE || (has_gaps && to->by[!inner] != PACKED) ||
-        (!has_gaps && shared->gapless[from->by[inner]]) ||
-        shared->period[GLOBAL] > MOST_SHUFFLE_STEPS * SHUFFLE_BYTES ||
-        shared->period[PACKED] * size >= SHUFFLED_RUN * shared->stretches)
-        return 0;
-    const int64_t source_period = shared->period[from->by[inner]] * size;
-    const int64_t target_period = shared->period[to->by[inner]] * size;
-    const int64_t common = gcd64(target_period, SHUFFLE_BYTES);
+    const int along = self->along;
+    const int64_t *periods[MOST_INTERLEAVED] = {repetition_of(self->patches->shared[along]).period};
+    for (int i = 0; i < self->count; i++) {
+        if (!plait_suits_shuffling(kernels, &self->patches[i], along, &self->from[i], how,
+                                   self->to))
+            return false;
+        periods[i] = repetition_of(self->patches[i].shared[along]).period;
+        if (periods[i][self->to->by[along]] != periods[0][self->to->by[along]])
+            return false;
+    }
+    const final_write last = final_write_for(kernels, how, self->to->type);
+    const int64_t written = periods[0][self->to->by[along]] * last.size;
     shuffle_table table;
-    table.count = target_period / common;
-    table.loads = 1;
-    table.has_gaps = has_gaps;
-    /* The last loads reach a window beyond what they need, which must still be in the line. */
-    const int64_t periods = (length - ceil_div(SHUFFLE_BYTES, size)) / shared->period[PACKED];
-    const int64_t done =
-        (periods - ceil_div(SHUFFLE_BYTES, target_period)) * shared->period[PACKED];
-    if (table.count > MOST_SHUFFLE_STEPS || done <= 0 ||
-        patch_area(self) * size < SHUFFLE_TABLE_USES * table.count * SHUFFLE_BYTES)
-        return 0;
-    int32_t origins[MOST_SHUFFLE_STEPS * SHUFFLE_BYTES];
-    list_origins(self, inner, from, to, target_period, origins);
-    const int64_t stretches = shared->stretches * (SHUFFLE_BYTES / common);
-    if (!fill_table(&table, origins, source_period, target_period) ||
-        stretches < table.count * table.loads)
-        return 0;
+    table.shape = kernels->shuffle_shape_for(last.size);
+    table.sources = self->count;
+    const int64_t repeats = periods_in_table(table.shape, written);
+    int64_t starts[MOST_INTERLEAVED];
+    fragment sources[MOST_INTERLEAVED];
+    for (int i = 0; i < self->count; i++) {
+        const patch *const part = &self->patches[i];
+        const region *const from = &self->from[i];
+        table.periods[i] = repeats * periods[i][from->by[along]] * last.size;
+        starts[i] = offset_in(from, part, along, part->begin[along]);
+        sources[i] =
+            (fragment){NULL, from->stride[!along],
+                       offset_in(from, part, along, part->end[along] - 1) + last.size - starts[i]};
+    }
+    merge_cursor at;
+    merge_start(self, &at);
+    const int64_t position = at.position;
+    const int64_t bytes = (at.end - position) * last.size;
+    fill_table(&table, self, &at, starts, min64(bytes, repeats * written));
 
-    const byte *const source = from->data + offset_in(from, self, inner, self->begin[inner]);
-    byte *const target = to->data + offset_in(to, self, inner, self->begin[inner]);
-    for (int64_t line = self->begin[!inner]; line < self->end[!inner]; line++)
-        kernels->shuffle(&table, source + offset_in(from, self, !inner, line),
-                         target + offset_in(to, self, !inner, line),
-                         periods * target_period / SHUFFLE_BYTES);
-    return done;
+    for (int64_t line = self->patches->begin[!along]; line < self->patches->end[!along];) {
+        const lines job = merge_lines(self, line, position);
+        for (int i = 0; i < self->count; i++)
+            sources[i].from = merge_source_line(self, i, line) + starts[i];
+        kernels->shuffle(&job, bytes, &table, sources, &last);
+        line += job.count;
+    }
+    return true;
 }

@@ -3,7 +3,7 @@
  * cache. Each step works on a dense tile, in place in its region where that is possible, so memory
  * is still walked once however many steps there are, and no kernel needs to know about runs.
  */
-#include "copy/local/patch.h"
+#include "copy/local/merge.h"
 
 /* The workspace is divided into scratch tiles. Sums use one more for each level of their tree. */
 enum { TILE_GATHERED, TILE_TRANSPOSED, TILE_VALUE };
@@ -227,20 +227,19 @@ static void transform_lines(const workspace *work, const patch *self, int count,
         inner = !inner;
     const bool plain = count == 1 && from->type == to->type && !transform_scales(how) &&
                        runs_along(self, from, inner);
-    patch rest = *self;
-    if (plain)
-        rest.begin[inner] += plait_patch_shuffle(work->kernels, self, inner, from, to);
-    /* Short runs that fill a streamed target are gathered first, to write whole cache lines. */
     const run_list *const along = self->shared[inner];
-    const bool gathers_first = how->stream && along->gapless[to->by[inner]] &&
-                               !along->gapless[from->by[inner]] &&
-                               has_short_runs(along, size_of(to->type));
+    const bool gathers = along->gapless[to->by[inner]] && !along->gapless[from->by[inner]];
+    if (gathers && count == 1 &&
+        plait_shuffle(work->kernels, &(merge){1, self, from, to, inner}, how))
+        return;
+    /* Short runs that fill a streamed target are gathered first, to write whole cache lines. */
+    const bool gathers_first = gathers && how->stream && has_short_runs(along, size_of(to->type));
     if (plain && !gathers_first)
-        plait_patch_copy(how->stream ? work->kernels->stream : work->kernels->copy, &rest, inner,
+        plait_patch_copy(how->stream ? work->kernels->stream : work->kernels->copy, self, inner,
                          from, to);
     else
-        transform_by_tiles(&(transformer){work, from, to, count, how, inner, 0, rest, false},
-                           &rest);
+        transform_by_tiles(&(transformer){work, from, to, count, how, inner, 0, *self, false},
+                           self);
 }
 
 void plait_patch_transform(const workspace *work, const patch *self, int count, const region *from,

@@ -91,6 +91,7 @@ static const char *const strategy_words[WORDS] = {[BY_MPI] = "by MPI",
                                                   [ATTACHED] = "with the agreement",
                                                   [IN_COLLECTIVE] = "by an MPI collective",
                                                   [UNPACKED + UNPACK_INTERLEAVED] = "interleaved",
+                                                  [UNPACKED + UNPACK_SHUFFLED] = "shuffled",
                                                   [UNPACKED + UNPACK_BY_TILES] = "through tiles",
                                                   [STREAMED] = "streamed"};
 

@@ -12,7 +12,9 @@
 /* How pieces whose rows alternate in the target, or that are transposed, are written to it. */
 typedef enum {
     UNPACK_SINGLY,      /* each by itself */
+    UNPACK_UNDECIDED,   /* until a piece arrives */
     UNPACK_INTERLEAVED, /* side by side, so that the target is written once and in order */
+    UNPACK_SHUFFLED,    /* the same, several short runs to an instruction */
     UNPACK_BY_TILES     /* the same, after putting them together in a tile */
 } unpack_method;
 

@@ -1,8 +1,9 @@
 /*
  * The receiver's half of the work. Pieces that alternate in the same columns of the target are its
- * siblings. They are interleaved, or put together in a tile first. The target is then written once,
- * in order and in whole cache lines, instead of once in strides for each piece.
+ * siblings. They are interleaved, shuffled, or put together in a tile first. The target is then
+ * written once, in order and in whole cache lines, instead of once in strides for each piece.
  */
+#include "copy/local/merge.h"
 #include "copy/plan/pieces.h"
 
 /* Where a piece's chunk is read from. */
@@ -15,32 +16,53 @@ static region source_of(const piece *self, const chunk *whole, const workspace *
     return packed_chunk(whole, self->packed, self->phase->wire, wire_axis(self->phase));
 }
 
+/* The best way for the pieces that no kernel can merge. */
+static unpack_method method_without_merging(const transform *how)
+{
+    return how->stream || transform_scales(how) ? UNPACK_BY_TILES : UNPACK_SINGLY;
+}
+
+static unpack_method method_for(const piece *self, const workspace *work)
+{
+    const phase *const of = self->phase;
+    const transform how = phase_transform(of);
+    const chunk first = plait_piece_chunk(self, self->first_round);
+    const region from = source_of(self, &first, work);
+    const region to = piece_region(self, TARGET, work);
+    if (of->combines)
+        return method_without_merging(&how);
+    if (of->interleaves &&
+        plait_suits_shuffling(work->kernels, &first.patch, ROW, &from, &how, &to))
+        return UNPACK_SHUFFLED;
+    return plait_suits_interleaving(&first.patch, &from, of->transposing, &how, &to)
+               ? UNPACK_INTERLEAVED
+               : method_without_merging(&how);
+}
+
+/* Transposed square by square, even a single piece would write a large target in short bits. */
+static bool has_choice(const phase *self)
+{
+    return !self->banded && size_of(self->types[TARGET]) <= LARGEST_TILED_ELEMENT &&
+           (self->interleaves || (self->transposing && self->streams));
+}
+
 void plait_pieces_choose_methods(stage *self, const workspace *work)
 {
     const piece_stage *const owner = (const piece_stage *)self;
     bool any = false;
     for (phase *each = owner->is_short ? NULL : owner->phases; each; each = each->next) {
-        each->method = UNPACK_SINGLY;
-        /* Transposed square by square, even a single piece would write a large target in short
-         * bits. */
-        if (each->banded || size_of(each->types[TARGET]) > LARGEST_TILED_ELEMENT ||
-            !(each->interleaves || (each->transposing && each->streams)))
-            continue;
-        const transform how = phase_transform(each);
-        if (how.stream || transform_scales(&how))
-            each->method = each->combines ? UNPACK_BY_TILES : UNPACK_INTERLEAVED;
-        any |= each->method == UNPACK_INTERLEAVED;
+        each->method = has_choice(each) ? UNPACK_UNDECIDED : UNPACK_SINGLY;
+        any |= each->method == UNPACK_UNDECIDED;
     }
     for (int64_t i = 0; any && i < owner->deliveries.count; i++) {
-        const piece *const each = owner->deliveries.pieces[i];
-        if (each->phase->method != UNPACK_INTERLEAVED)
+        phase *const of = owner->deliveries.pieces[i]->phase;
+        if (of->method == UNPACK_SINGLY || of->method == UNPACK_BY_TILES)
             continue;
-        const chunk first = plait_piece_chunk(each, each->first_round);
-        const region from = source_of(each, &first, work);
-        const region to = piece_region(each, TARGET, work);
-        const transform how = phase_transform(each->phase);
-        if (!plait_suits_interleaving(&first.patch, &from, each->phase->transposing, &how, &to))
-            each->phase->method = UNPACK_BY_TILES;
+        const unpack_method own = method_for(owner->deliveries.pieces[i], work);
+        const transform how = phase_transform(of);
+        of->method = of->method == UNPACK_UNDECIDED || of->method == own
+                         ? own
+                         : method_without_merging(&how);
     }
 }
 
@@ -138,8 +160,12 @@ static void move_within(const unpacking *self, span rows, span cols, const trans
     }
 }
 
-static void fill_interleaved(const unpacking *self, span filled)
+/* Returns false, having done nothing, if this round's chunks do not suit the phase's kernel. */
+static bool fill_merged(const unpacking *self, span filled)
 {
+    const phase *const of = self->siblings.pieces[0]->phase;
+    if (of->method == UNPACK_BY_TILES || self->siblings.count > MOST_INTERLEAVED)
+        return false;
     patch parts[MOST_INTERLEAVED];
     region from[MOST_INTERLEAVED];
     int count = 0;
@@ -149,8 +175,11 @@ static void fill_interleaved(const unpacking *self, span filled)
         parts[count] = within(own_part(self, self->siblings.pieces[i]), filled);
         count += patch_extent(&parts[count], ROW) > 0;
     }
-    plait_patches_interleave(self->work->kernels, count, parts, from,
-                             self->siblings.pieces[0]->phase->transposing, &self->how, &self->to);
+    const merge all = {count, parts, from, &self->to, ROW};
+    if (of->method == UNPACK_SHUFFLED)
+        return plait_shuffle(self->work->kernels, &all, &self->how);
+    plait_interleave(self->work->kernels, &all, of->transposing, &self->how);
+    return true;
 }
 
 static void fill_by_tiles(const unpacking *self, span filled, span cols)
@@ -178,7 +207,8 @@ static void fill_by_tiles(const unpacking *self, span filled, span cols)
         }
 }
 
-/* Applies the phase's method. Returns false, having done nothing, if the chunks leave gaps. */
+/* Applies the phase's method. Returns false, having done nothing, if the pieces are better moved
+ * singly. */
 static bool unpack_together(const unpacking *self)
 {
     const span filled = filled_rows(self);
@@ -186,11 +216,11 @@ static bool unpack_together(const unpacking *self)
         return false;
     const patch first = own_part(self, self->siblings.pieces[0]);
     const span cols = {first.begin[COL], first.end[COL]};
-    if (self->siblings.pieces[0]->phase->method == UNPACK_INTERLEAVED &&
-        self->siblings.count <= MOST_INTERLEAVED)
-        fill_interleaved(self, filled);
-    else
+    if (!fill_merged(self, filled)) {
+        if (method_without_merging(&self->how) == UNPACK_SINGLY)
+            return false;
         fill_by_tiles(self, filled, cols);
+    }
     move_within(self, (span){0, filled.begin}, cols, &self->how, &self->to);
     move_within(self, (span){filled.end, LARGEST_EXTENT}, cols, &self->how, &self->to);
     return true;
