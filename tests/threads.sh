@@ -4,7 +4,9 @@
 . "${srcdir:?}/tests/support/script.sh"
 
 export OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive
+check "threads keep to their rank's CPUs" tests/core/threads 'threads_follow*'
 
+export PLAIT_OVERSUBSCRIBE=1
 check "the program's settings are followed" tests/core/threads 'threads_follow*'
 check "large moves" tests/core/moves 'large_shares on [23] ranks*'
 check "streamed moves" tests/core/moves 'huge_* on 2 ranks, PLAIT_SIMD=avx2'

@@ -113,6 +113,19 @@ int plait_cpus_of_job(const cpu_mask *own)
     return count_common(&all, &all);
 }
 
+uint64_t plait_cpus_identity(const cpu_mask *own)
+{
+    char boot[SYSTEM_LINE];
+    if (!plait_system_line("/proc/sys/kernel/random", "boot_id", "", boot))
+        return 0;
+    uint64_t hash = 0;
+    for (const char *next = boot; *next; next++)
+        hash = hash_step(hash, *next);
+    for (int i = 0; i < MOST_CPUS / 64; i++)
+        hash = hash_step(hash, (int64_t)own->bits[i]);
+    return hash;
+}
+
 int plait_cpus_per_core(const cpu_mask *own)
 {
     char folder[SYSTEM_PATH];

@@ -16,6 +16,11 @@ static inline bool mask_has(const cpu_mask *mask, int cpu)
     return mask->bits[cpu / 64] >> (unsigned)(cpu % 64) & 1U;
 }
 
+/* What a rank has to itself; at least 1 of each. */
+typedef struct cpu_count {
+    int cores, cpus;
+} cpu_count;
+
 int plait_cpus_online(void);
 /* The CPUs of the calling thread and of the OpenMP threads that it may start. Where the system
  * does not tell, all that are online. */
@@ -23,6 +28,9 @@ cpu_mask plait_cpus_own(void);
 /* How many CPUs the job seems to have on this machine: those of `own`, and those of the process
  * that launched this one. */
 int plait_cpus_of_job(const cpu_mask *own);
+/* Equal for processes that may run on the same CPUs under one kernel, even from containers that MPI
+ * takes for different machines. 0 where the system does not tell. */
+uint64_t plait_cpus_identity(const cpu_mask *own);
 /* How many of `own` make one core. */
 int plait_cpus_per_core(const cpu_mask *own);
 

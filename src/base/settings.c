@@ -44,6 +44,7 @@ plait_status plait_settings_read(settings *read)
     TRY(read_number("PLAIT_NODE_SIZE", 1, INT_MAX, &read->node_size));
     TRY(read_number("PLAIT_TRACE", 0, 1, &trace));
     TRY(read_number("PLAIT_PROFILE", 0, 1, &profile));
+    TRY(read_number("PLAIT_OVERSUBSCRIBE", 0, 1, &read->oversubscribes));
     if (!share)
         read->node_size = 1;
     read->silent = !trace;

@@ -12,6 +12,7 @@ typedef struct settings {
     int simd;      /* the widest simd_level allowed */
     int silent;    /* no trace */
     int unprofiled;
+    int oversubscribes; /* OMP_NUM_THREADS is followed beyond the rank's own CPUs */
 } settings;
 
 /* A value that makes no sense fails, and leaves the default in its place. */

@@ -5,6 +5,7 @@
 #ifndef PLAIT_CONTEXT_H
 #define PLAIT_CONTEXT_H
 
+#include "base/processors.h"
 #include "base/settings.h"
 #include "comm/network.h"
 #include "comm/node/node.h"
@@ -49,7 +50,7 @@ typedef struct context {
 
     locality *localities;
     int machine_ranks;
-    int cores; /* that this rank has to itself; at least 1 */
+    cpu_count processors; /* that its threads may use */
     network network;
     node node;
     int64_t shared_bytes;     /* of each shared buffer, on every node; 0 if no ranks share memory */

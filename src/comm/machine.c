@@ -12,13 +12,13 @@ allotment plait_allotment_own(void)
 }
 
 /* Each CPU is divided among the ranks that may run on it. */
-static int64_t share_by_affinity(const allotment *all, int count, int me)
+static int64_t share_by_affinity(const allotment *all, int count, int me, int contained)
 {
     double cpus = 0;
     for (int cpu = 0; cpu < MOST_CPUS; cpu++) {
         if (!mask_has(&all[me].cpus, cpu))
             continue;
-        int sharers = 0;
+        int sharers = contained;
         for (int i = 0; i < count; i++)
             sharers += mask_has(&all[i].cpus, cpu);
         cpus += 1.0 / sharers;
@@ -58,16 +58,19 @@ static int launched_here(void)
     return 0;
 }
 
-cpu_share plait_cpu_share(const allotment *all, int count, int me, int outsiders)
+cpu_share plait_cpu_share(const allotment *all, int count, int me, int outsiders, int contained)
 {
     const cpu_mask *const own = &all[me].cpus;
     const int launched = launched_here();
     const int unseen = launched > 0 ? (int)max64(0, launched - count) : outsiders;
-    int64_t share = share_by_affinity(all, count, me);
+    int64_t share = share_by_affinity(all, count, me, contained);
     const bool crowded = share < WHOLE_CPU || launched > plait_cpus_online();
     if (unseen > 0)
         share = min64(share, (int64_t)WHOLE_CPU * plait_cpus_of_job(own) / (count + unseen));
-    if (share >= 2 * WHOLE_CPU)
-        share = min64(share / plait_cpus_per_core(own), share_by_quota(all, count, me, unseen));
-    return (cpu_share){(int)max64(1, share / WHOLE_CPU), crowded};
+    if (share < 2 * WHOLE_CPU)
+        return (cpu_share){{1, 1}, crowded};
+    const int64_t quota = share_by_quota(all, count, me, unseen);
+    const int64_t cores = min64(share / plait_cpus_per_core(own), quota) / WHOLE_CPU;
+    const int64_t cpus = min64(share, quota) / WHOLE_CPU;
+    return (cpu_share){{(int)max64(1, cores), (int)max64(1, cpus)}, crowded};
 }

@@ -14,12 +14,13 @@ typedef struct allotment {
 allotment plait_allotment_own(void);
 
 typedef struct cpu_share {
-    int cores;    /* that the rank has to itself; at least 1 */
+    cpu_count own;
     bool crowded; /* it has less than one CPU */
 } cpu_share;
 
 /* Of the rank with all[me], among the `count` ranks of a communicator that are on its machine. The
- * job has `outsiders` more ranks in all, some of which may be here too. */
-cpu_share plait_cpu_share(const allotment *all, int count, int me, int outsiders);
+ * job has `outsiders` more ranks in all, some of which may be here too. So many `contained` ranks
+ * of the communicator have the same CPUs, but in other containers. */
+cpu_share plait_cpu_share(const allotment *all, int count, int me, int outsiders, int contained);
 
 #endif

@@ -7,6 +7,7 @@
 /* What each rank tells all others. */
 typedef struct introduction {
     locality place;
+    uint64_t cpus; /* their identity */
     int64_t has_file;
     file_address address;
 } introduction;
@@ -57,6 +58,7 @@ static plait_status introduce(context *self, const neighbour_search *search, int
 {
     introduction *const own = &search->others[self->rank];
     search->allotments[number] = plait_allotment_own();
+    own->cpus = plait_cpus_identity(&search->allotments[number].cpus);
     TRY(locate(self, search->machine, number, &own->place));
     const int node_size =
         (int)min64(self->settings.node_size, self->machine_ranks - number + own->place.neighbour);
@@ -133,16 +135,22 @@ plait_status plait_neighbours_find(context *self, const neighbour_search *search
 
     const cgroup_path *const own = &search->allotments[number].cgroups[CGROUP_MEMORY];
     const allotment *next = search->allotments;
+    const uint64_t cpus = search->others[self->rank].cpus;
+    int contained = 0;
     for (int rank = 0; rank < self->size; rank++) {
         locality *const place = &self->localities[rank];
         *place = search->others[rank].place;
         if (place->machine == search->others[self->rank].place.machine)
             place->common_limits =
                 1 + plait_cgroup_common_levels(own, &next++->cgroups[CGROUP_MEMORY]);
+        else
+            contained += cpus != 0 && search->others[rank].cpus == cpus;
     }
     const cpu_share share =
-        plait_cpu_share(search->allotments, self->machine_ranks, number, outsiders);
-    self->cores = share.cores;
+        plait_cpu_share(search->allotments, self->machine_ranks, number, outsiders, contained);
+    self->processors = share.own;
+    if (self->settings.oversubscribes)
+        self->processors.cpus = MOST_CPUS;
     self->waiter.crowded = share.crowded;
 
     TRY(connect_node(self, search->others));

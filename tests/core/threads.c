@@ -84,15 +84,16 @@ static bool copies_on_threads(plait_mesh *mesh, int64_t n, int threads)
     return strstr(text, words);
 }
 
-/* By default, two ranks or more may never have more threads than the machine has cores. */
+/* By default, two ranks or more may never have more threads than the machine has cores. That holds
+ * for the hosts of hosts.sh too, which share them. */
 static void threads_follow_the_programs_settings(MPI_Comm comm)
 {
     plait_mesh *mesh = new_mesh(comm, 1, 0);
-    const char *const set = getenv("OMP_NUM_THREADS");
+    const char *const set = getenv("PLAIT_OVERSUBSCRIBE") ? getenv("OMP_NUM_THREADS") : NULL;
     const int cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
     const int threads = set ? (int)strtol(set, NULL, 10) : 1;
 #ifdef _OPENMP
-    if (set || cores < 2 * plait_mesh_machine_ranks(mesh))
+    if (set || cores < 2 * size_of(comm))
         expect_equal(copies_on_threads(mesh, 600, threads), threads > 1);
 #pragma omp parallel num_threads(2)
 #pragma omp master

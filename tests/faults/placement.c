@@ -22,8 +22,8 @@ static allotment on_cpus(int first, int count, uint32_t cgroup)
 
 static void expect_share(const allotment *all, int count, int outsiders, int cores, bool crowded)
 {
-    const cpu_share share = plait_cpu_share(all, count, 0, outsiders);
-    expect_equal(share.cores, cores);
+    const cpu_share share = plait_cpu_share(all, count, 0, outsiders, 0);
+    expect_equal(share.own.cores, cores);
     expect_equal(share.crowded, crowded);
 }
 
@@ -45,9 +45,13 @@ static void ranks_divide_their_cpus(MPI_Comm comm)
 
     describe_case("ranks outside the communicator");
     setenv(launcher, "16", true);
-    expect_equal(plait_cpu_share(unbound, 2, 0, 100).cores, MOST_CPUS / 16);
+    expect_equal(plait_cpu_share(unbound, 2, 0, 100, 0).own.cores, MOST_CPUS / 16);
     setenv(launcher, "0", true);
     expect_share(unbound, 2, 30, MOST_CPUS / 32, false);
+
+    describe_case("ranks in other containers");
+    expect_equal(plait_cpu_share(unbound, 2, 0, 0, 6).own.cores, MOST_CPUS / 8);
+    expect(plait_cpu_share(squeezed, 2, 0, 0, 1).crowded);
 
     describe_case("hardware threads");
     pretend_files((const char *[]){"/sys/devices/system/cpu/cpu0/topology/thread_siblings_list",
@@ -99,7 +103,7 @@ static void ranks_on_one_cpu_are_crowded(MPI_Comm comm)
         MPI_Comm_dup(comm, &fresh);
         plait_mesh *mesh = new_mesh(fresh, 0, 0);
         expect_equal(mesh->context->waiter.crowded, !apart);
-        expect_equal(mesh->context->cores, 1);
+        expect_equal(mesh->context->processors.cpus, 1);
         plait_mesh_free(mesh);
         MPI_Comm_free(&fresh);
     }

@@ -33,6 +33,7 @@ int main(int argc, char **argv)
 {
     /* OpenMP reads these when a process starts, which the ranks do after this. */
     setenv("OMP_NUM_THREADS", "2", true);
+    setenv("PLAIT_OVERSUBSCRIBE", "1", true);
     setenv("OMP_WAIT_POLICY", "passive", true);
     static const char *const both_transports[] = {"", "PLAIT_SHARED_MEMORY=0", NULL};
     const test tests[] = {TEST(two_threads_give_the_same_bits, RANKS(2), both_transports)};

@@ -5,6 +5,7 @@
  */
 #include "copy/local/merge.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* How a list repeats, from whichever of its indices it is read. */
@@ -40,6 +41,7 @@ static repetition repetition_of(const run_list *shared)
 /* A table has whole windows, and so many that starting it again costs little. */
 static int64_t periods_in_table(shuffle_shape shape, int64_t target_bytes)
 {
+    assert(target_bytes > 0 && shape.window > 0);
     const int64_t least = shape.window / gcd64(target_bytes, shape.window);
     return least * ceil_div((int64_t)FEWEST_SHUFFLED_WINDOWS * shape.window, least * target_bytes);
 }

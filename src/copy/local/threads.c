@@ -24,19 +24,19 @@ static void read_settings(void)
     mpi_expects_threads = level > MPI_THREAD_SINGLE;
 }
 
-/* OpenMP's default is a thread for every core in sight, which several ranks would oversubscribe. So
- * only OMP_NUM_THREADS is followed beyond the rank's own cores. A program that told MPI that it
- * has one thread gets more only if it has asked OpenMP for them. */
-int plait_threads_allowed(int cores)
+/* Threads that wait for each other on the same CPU make a move hundreds of times slower. So even
+ * OMP_NUM_THREADS, which may be meant for other programs, is followed only as far as the rank's own
+ * CPUs. A program that told MPI that it has one thread gets more only if it has asked OpenMP. */
+int plait_threads_allowed(cpu_count own)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    const int wanted = omp_get_max_threads();
+    const int wanted = own.cpus > 1 ? omp_get_max_threads() : 1;
     if (wanted == 1 || omp_in_parallel())
         return 1;
     pthread_once(&once, read_settings);
     if (count_is_in_environment)
-        return wanted;
-    return wanted != default_count || mpi_expects_threads ? (int)min64(wanted, cores) : 1;
+        return (int)min64(wanted, own.cpus);
+    return wanted != default_count || mpi_expects_threads ? (int)min64(wanted, own.cores) : 1;
 }
 
 /* The team always has the same size, since OpenMP ends the threads that a smaller one leaves out.
@@ -55,9 +55,9 @@ static void run_on_threads(const workspace *work, int64_t bytes, parallel_task *
     }
 }
 #else
-int plait_threads_allowed(int cores)
+int plait_threads_allowed(cpu_count own)
 {
-    (void)cores;
+    (void)own;
     return 1;
 }
 #endif

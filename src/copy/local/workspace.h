@@ -2,6 +2,7 @@
 #ifndef PLAIT_WORKSPACE_H
 #define PLAIT_WORKSPACE_H
 
+#include "base/processors.h"
 #include "copy/kernels/kernels.h"
 
 enum { TILE_COUNT = 3 };
@@ -21,8 +22,8 @@ static inline byte *last_tile(const workspace *work)
     return work->tiles + (TILE_COUNT - 1) * work->tile_bytes;
 }
 
-/* How many threads the program's OpenMP settings allow now, on a rank with so many cores. */
-int plait_threads_allowed(int cores);
+/* How many threads the program's OpenMP settings allow now, on a rank with these. */
+int plait_threads_allowed(cpu_count own);
 
 /* Calls `task` on each of the rank's threads if it moves enough bytes, and else on the caller's. A
  * task makes no MPI call, and takes its own part by work->thread and work->team. */

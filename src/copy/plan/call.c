@@ -29,7 +29,7 @@ static void list_key(signature *fields, const plan_call *call, bool persistent, 
     if (persistent)
         return;
     signature_add_local(fields, (int64_t)call->storage_order);
-    signature_add_local(fields, plait_threads_allowed(owner->cores));
+    signature_add_local(fields, plait_threads_allowed(owner->processors));
     key->count = fields->count;
 }
 

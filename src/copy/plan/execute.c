@@ -14,7 +14,7 @@ static execution execution_of(const plait_plan *self, workspace *work)
         .tile_bytes = self->tile_bytes,
         .temporary = space + self->threads * TILE_COUNT * self->tile_bytes,
         .most_threads =
-            may_thread ? (int)min64(self->threads, plait_threads_allowed(owner->cores)) : 1};
+            may_thread ? (int)min64(self->threads, plait_threads_allowed(owner->processors)) : 1};
     execution made = {owner,   owner->comm, TAG_RUN,
                       TAG_RUN, work,        .buffer = work->temporary + self->temporary_bytes};
     if (self->tags.run) {

@@ -11,7 +11,7 @@ plan_conditions plait_conditions_of(const group *participants, bool persistent)
                              .localities = owner->localities,
                              .shared_bytes = owner->shared_bytes,
                              .segment_bytes = owner->network.segment_bytes,
-                             .threads = plait_threads_allowed(owner->cores),
+                             .threads = plait_threads_allowed(owner->processors),
                              .persistent = persistent,
                              .attaches = !persistent && participants->size <= FEW_PARTICIPANTS};
 }
