@@ -171,7 +171,8 @@ static void race(plait_mesh *const meshes[2], entry e)
     problem given = problem_open(mesh, e.block, e.m, e.n, e.k, r->definite);
     workings ours = {.routine = r, .given = &given, .tuning = tuning}, theirs = ours;
     local_product limit = {.m = e.m, .n = e.m / bench_ranks(), .k = (int)(flops / 2 / m / m)};
-    const bool consumes = r->changes & (CHANGES_A | CHANGES_B);
+    /* A rank-one update can be repeated on its own result, as the other small calls are. */
+    const bool consumes = r->changes & (CHANGES_A | CHANGES_B) && e.task != GER;
     bench_contestant contestants[] = {
         {"plait", BENCH_PLAIT, consumes, &ours, set_up, reset, run, check, tear_down, 0},
         {"ScaLAPACK", BENCH_PEER, consumes, &theirs, set_up_peer, reset, run, check, tear_down, 0},
