@@ -83,6 +83,7 @@ def outcomes(goals: Iterable[Goal], cases: list[Case]) -> list[Outcome]:
 
 
 PEERS = "ScaLAPACK, MKL, COSTA"
+EIGENSOLVERS = tuple(f"p{kind}{end}" for kind in ("dsyev", "zheev") for end in "drx")
 COPIES = "copy,add,irregular"
 FAST_LINK = "hosts-10gbit"
 SLOW_LINK = "hosts-2gbit"
@@ -97,7 +98,8 @@ ONE_HOST = [
     Goal("The same as a batch", PEERS, "copy", "batch", target=(2, 4)),
     Goal("The same, started", "COSTA", "copy", "started", target=(1, 1.3), peers=("COSTA",)),
     Goal("The same without shared memory", PEERS, "copy", setting="mpi", target=(1, 1.5)),
-    Goal("The same on one rank with 2 threads", PEERS, "copy", setting="threads", target=(2, 2.5)),
+    Goal("The same on one rank with 2 threads", "COSTA", "copy", setting="threads", target=(2, 2.5),
+         peers=("COSTA",)),
     Goal("Scaled and transposed adds", PEERS, "add", target=(2, 4)),
     Goal("Uneven slabs and tiles", "COSTA", "irregular", target=(2, 4)),
     Goal("Copies of 1 to 50 kB", PEERS, "small", target=(0.5, 1.8)),
@@ -109,6 +111,7 @@ ONE_HOST = [
     Goal("The same, started", "PetscSF", "map", "started", target=(1, 1.3)),
     Goal("Making a map", "PetscSF", "map-create", target=(0.5, 1)),
     Goal("Particles: a new map, one scatter", "`MPI_Alltoallv`", "particles", target=(1, 1.3)),
+    Goal("An all-to-all with limits", "`MPI_Alltoallv`", "alltoall-up-to"),
     Goal("Assembly", "PETSc", "assembly", "one-flush", target=(1, 1), peers=("PETSc",)),
     Goal("3D pencils", "`MPI_Alltoallw`, FFTW", "pencils", "plan", target=(1.3, 2.5),
          headline=True),
@@ -125,8 +128,9 @@ ONE_HOST = [
     Goal("Other linear algebra", "ScaLAPACK", "linalg-more", "plait"),
     Goal("Eigenproblems and the SVD", "ScaLAPACK, ELPA", "spectral", "plait", target=(1.15, 1.5),
          headline=True),
-    Goal("The lowest tenth of a spectrum", "ScaLAPACK, ELPA", "spectral-tenth", "plait",
-         target=(2, 2)),
+    Goal("The lowest tenth of a spectrum", "ScaLAPACK", "spectral-tenth", "plait", target=(2, 2),
+         peers=EIGENSOLVERS),
+    Goal("The same", "ELPA", "spectral-tenth", "plait", peers=("ELPA1", "ELPA2")),
     Goal("The stand-in's linear algebra", "ScaLAPACK", "stand-in", "stand-in", target=(1, 1)),
     Goal("Saving and loading 100 MB", "MPI-IO's darray", "save,load,write", "plait",
          target=(1.2, 3)),

@@ -5,6 +5,8 @@
  */
 #include "map/dedup.h"
 
+#include "base/tuning.h"
+
 #include <string.h>
 
 static unsigned table_bits(int64_t count, int64_t span)
@@ -53,6 +55,12 @@ static bool is_free_of_repeats(const dedup *self, int64_t count, int64_t lowest,
     return each == end;
 }
 
+static inline uint64_t first_place(int64_t offset, unsigned bits)
+{
+    const uint64_t block = (uint64_t)offset >> bits;
+    return ((uint64_t)offset + hash_step(0, (int64_t)block)) & ((UINT64_C(1) << bits) - 1);
+}
+
 /* Without repeats, the retreats are never touched, and so take no memory. */
 void plait_dedup_group(dedup *self, int64_t count, int64_t lowest, int64_t span)
 {
@@ -66,13 +74,18 @@ void plait_dedup_group(dedup *self, int64_t count, int64_t lowest, int64_t span)
     int64_t *const table = self->table;
     int64_t *const retreats = self->retreats;
     const bool collides = (uint64_t)span - 1 > mask;
+    const bool fetches = collides && mask >= UNPREFETCHED_READS / sizeof *table;
     const int64_t earlier = self->kept;
     const int64_t end = self->seen + count;
     int64_t kept = earlier;
     for (int64_t k = self->seen; k < end; k++) {
         const int64_t index = indices[k];
-        const uint64_t offset = (uint64_t)(index - lowest);
-        uint64_t at = collides ? (offset + hash_step(0, (int64_t)(offset >> bits))) & mask : offset;
+        if (fetches && k + SLOTS_AHEAD < end) {
+            __builtin_prefetch(&table[first_place(indices[k + SLOTS_AHEAD] - lowest, bits)]);
+            const int64_t soon = table[first_place(indices[k + SLOTS_AHEAD / 2] - lowest, bits)];
+            __builtin_prefetch(&indices[max64(soon, 1) - 1]);
+        }
+        uint64_t at = collides ? first_place(index - lowest, bits) : (uint64_t)(index - lowest);
         while (collides && table[at] > earlier && indices[table[at] - 1] != index)
             at = (at + (hash_step(0, index) | 1U)) & mask;
         /* Without a branch, which repeats at random would mislead. */
