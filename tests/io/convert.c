@@ -3,11 +3,14 @@
  *
  * Loads each file into an array of the type, which is a name such as "complex float" or "own", and
  * saves that. Files of more than two axes go through a tensor of their own type. It runs in the
- * locale of its environment. Prints each failure, and goes on.
+ * locale of its environment. Prints each failure, and goes on. With KILLED_AT_A_MEBIBYTE set, the
+ * system kills it when a file gets that long; the files of MPI itself are made before.
  */
 #include <locale.h>
 #include <plait.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static plait_type type_named(const char *name, plait_type own)
 {
@@ -60,6 +63,8 @@ int main(int argc, char **argv)
     plait_mesh *mesh = NULL;
     int failures = plait_mesh_create(MPI_COMM_WORLD, 0, 0, PLAIT_COL_MAJOR, &mesh) != PLAIT_OK;
     const bool speaks = plait_mesh_rank(mesh) == 0;
+    if (getenv("KILLED_AT_A_MEBIBYTE"))
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, 1 << 20});
     for (int i = 1; i + 2 < argc; i += 3)
         if (convert(mesh, argv[i], argv[i + 1], argv[i + 2]) != PLAIT_OK) {
             failures++;

@@ -47,7 +47,7 @@ survives_a_kill() {
     echo "$text" >"$path"
     printf '%s\n' '%%MatrixMarket matrix coordinate real general' '1024 1024 0' >"$scratch/large.mtx"
     # shellcheck disable=SC2016 # for the inner shell
-    ! PLAIT_SHARED_MEMORY=0 launch -n 1 bash -c 'ulimit -c 0 -f 1024 && exec "$@"' - \
+    ! KILLED_AT_A_MEBIBYTE=1 launch -n 1 bash -c 'ulimit -c 0 && exec "$@"' - \
         "$convert" float "$scratch/large.mtx" "$path" >/dev/null 2>&1 &&
         compgen -G "$path.*.part" && [ "$(cat "$path")" = "$text" ]
 }
