@@ -26,7 +26,7 @@ refresh() {
         if [[ $line =~ $picture ]]; then
             run "${BASH_REMATCH[2]}" >"$output/docs/pictures/${BASH_REMATCH[1]}"
         elif [[ -n $in_console && $line =~ $prompt ]]; then
-            run "${BASH_REMATCH[1]}" 2>&1 || true # some show a slip
+            run "${BASH_REMATCH[1]}" 2>&1 || true # some show a mistake
             replacing=yes
         fi
     done

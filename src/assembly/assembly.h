@@ -19,10 +19,10 @@
 
 #include <plait/exchange.h>
 
-/* An entry's local column and, in the lower bits, its local row. Or the mark before a piece. */
+/* An entry's local column and, in the lower bits, its local row. Or the mark before a sub-block. */
 typedef uint32_t entry_key;
 
-#define A_PIECE_FOLLOWS UINT32_MAX
+#define A_SUB_BLOCK_FOLLOWS UINT32_MAX
 
 static inline entry_key key_at(const byte *place)
 {
@@ -76,7 +76,7 @@ struct plait_assembly {
 
     /* All journals lie in one array, in this order. The first three have one for each holder. */
     journal *additions, *sets, *requests, *pending_gets, *arrivals, *replies;
-    int64_t calls; /* that have written pieces; tells what a failed one must take back */
+    int64_t calls; /* that have written sub-blocks; tells what a failed one must take back */
 
     plait_message *outgoing;   /* room for one to each participant */
     const byte **next_replies; /* from each holder */
@@ -89,7 +89,7 @@ plait_status plait_assembly_carry_out(plait_assembly *self, const char *call);
 plait_status plait_block_update(plait_assembly *self, plait_op op, const plait_indices *rows,
                                 const plait_indices *cols, plait_scalar alpha, const void *block,
                                 int64_t ld);
-/* Adds or sets the entries up to the next piece, and returns how many bytes they took. */
+/* Adds or sets the entries up to the next sub-block, and returns how many bytes they took. */
 int64_t plait_entries_apply(const plait_assembly *self, plait_op op, const byte *from,
                             int64_t bytes);
 

@@ -103,7 +103,7 @@ static byte *write_location(const plait_assembly *self, journal *to, const porti
         return NULL;
     memset(start, UINT8_MAX, (size_t)mark);
     memcpy(start + mark, &each->which, (size_t)cell_bytes(self));
-    return plait_piece_write(&each->in_cell, start + mark + cell_bytes(self));
+    return plait_sub_block_write(&each->in_cell, start + mark + cell_bytes(self));
 }
 
 static int first_holder(const plait_assembly *self, cell which)
@@ -128,10 +128,10 @@ static bool write_update(void *given, const portion *each)
         memset(values, 0, (size_t)value_bytes(how, &each->in_cell));
         return true;
     }
-    plait_piece_take(how, &each->in_block, asked->block, values);
+    plait_sub_block_take(how, &each->in_block, asked->block, values);
     if (asked->by.alpha != 1)
         numbers_of(how->kernels, how->type)
-            ->scale(&asked->by, piece_area(&each->in_block), values, values);
+            ->scale(&asked->by, sub_block_area(&each->in_block), values, values);
     return true;
 }
 
@@ -145,7 +145,7 @@ static bool write_request(void *given, const portion *each)
     if (!start)
         return false;
     *(pending_get *)start = (pending_get){asked->by, asked->block, holder};
-    plait_piece_write(&each->in_block, start + sizeof(pending_get));
+    plait_sub_block_write(&each->in_block, start + sizeof(pending_get));
     return write_location(self, &self->requests[holder], each, 0) != NULL;
 }
 

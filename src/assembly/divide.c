@@ -13,16 +13,17 @@ typedef struct sorter {
     finder *finder;
     uint16_t *bucket_of_part; /* plus one, while the part has a bucket; else 0 */
     int bucket_count;
-    bucket buckets[PIECE_SIDE];
-    uint16_t bucket_of[PIECE_SIDE];
-    uint32_t offsets[PIECE_SIDE], sorted_offsets[PIECE_SIDE], sorted_positions[PIECE_SIDE];
+    bucket buckets[SUB_BLOCK_SIDE];
+    uint16_t bucket_of[SUB_BLOCK_SIDE];
+    uint32_t offsets[SUB_BLOCK_SIDE], sorted_offsets[SUB_BLOCK_SIDE],
+        sorted_positions[SUB_BLOCK_SIDE];
 } sorter;
 
 struct divider {
     sorter sorters[2];
     band entries;
     bool trapezoid;
-    uint32_t kept_offsets[PIECE_SIDE], kept_positions[PIECE_SIDE];
+    uint32_t kept_offsets[SUB_BLOCK_SIDE], kept_positions[SUB_BLOCK_SIDE];
 };
 
 divider *plait_divider_create(const plait_array *a, finder finders[2], pool *memory)
@@ -51,7 +52,7 @@ static int64_t base_of(int64_t local)
 /* Finds the buckets of the indices from `begin` on. Returns how many indices it took. */
 static int find_buckets(sorter *self, const plait_indices *indices, int64_t begin)
 {
-    const int most = (int)min64(PIECE_SIDE, indices->count - begin);
+    const int most = (int)min64(SUB_BLOCK_SIDE, indices->count - begin);
     int bucket_count = 0;
     int taken = 0;
     for (; taken < most; taken++) {
@@ -92,7 +93,7 @@ static int64_t sort_by_part(sorter *self, const plait_indices *indices, int64_t 
 {
     if (!indices->listed) {
         const int64_t first = indices->first + begin;
-        const int64_t count = min64(PIECE_SIDE, indices->count - begin);
+        const int64_t count = min64(SUB_BLOCK_SIDE, indices->count - begin);
         const stretch *const found = stretch_of(self->finder, first);
         if (first + count <= found->end) {
             self->bucket_count = 1;

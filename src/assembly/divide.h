@@ -6,13 +6,13 @@
 #define PLAIT_DIVIDE_H
 
 #include "assembly/finder.h"
-#include "assembly/piece.h"
+#include "assembly/sub_block.h"
 #include "base/pool.h"
 
 /* The entries of a block that fall into one cell. */
 typedef struct portion {
     cell which;
-    piece in_cell, in_block;
+    sub_block in_cell, in_block;
 } portion;
 
 /* Returns false to stop. */

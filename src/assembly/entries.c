@@ -1,22 +1,16 @@
 /*
- * Small blocks are added and set entry by entry. Sorting their few indices into pieces would cost
- * more in mispredicted branches than it saves, and the holder's plain loop can keep many cache
+ * Small blocks are added and set entry by entry. Sorting their few indices into sub-blocks would
+ * cost more in mispredicted branches than it saves, and the holder's plain loop can keep many cache
  * misses in flight. Both loops are compiled once for each constant argument. Whatever is unusual or
  * wrong is left to blocks.c.
  */
 #include "assembly/assembly.h"
+#include "base/tuning.h"
 #include "copy/kernels/common.h"
 
 #include <stdalign.h>
 
-enum {
-    SMALL_AREA = 256,          /* entries of a block */
-    SMALL_AREA_OF_RANGES = 64, /* ranges make cheaper pieces than lists */
-    PAUSE = 16,                /* blocks after a scattered one are taken to be scattered too */
-    GROUP = 4,                 /* entries that are applied together */
-    FETCH_AHEAD = 32,          /* how many entries before its turn a sum is fetched */
-    FOLLOWED_ADVANCE = 64      /* if the keys rise by less meanwhile, the hardware does that */
-};
+enum { GROUP = 4 }; /* entries that are applied together */
 
 /* ---- Writing ---- */
 
@@ -213,7 +207,7 @@ static bool write_entries(plait_assembly *self, small_block block)
             open_cursor(self, block.journals, index_at(block.cols, 0));
         return true;
     }
-    *latest = (window){.pause = PAUSE};
+    *latest = (window){.pause = SCATTERED_PAUSE};
     return write_apart(self, block);
 }
 
@@ -226,8 +220,8 @@ __attribute__((noinline)) static bool write_scaled(plait_assembly *self, small_b
         return false;
     alignas(CACHE_LINE) byte scaled[SMALL_AREA * LARGEST_NUMBER];
     if (block.ld != height) {
-        const piece whole = {{{0, height, NULL}, {0, block.cols->count, NULL}}};
-        plait_piece_take(how, &whole, (plait_tile){(void *)block.values, 1, block.ld}, scaled);
+        const sub_block whole = {{{0, height, NULL}, {0, block.cols->count, NULL}}};
+        plait_sub_block_take(how, &whole, (plait_tile){(void *)block.values, 1, block.ld}, scaled);
         block.values = scaled;
     }
     numbers_of(how->kernels, how->type)
@@ -372,7 +366,7 @@ typedef struct locator {
     unsigned row_bits;
 } locator;
 
-/* Computed unsigned, since looking ahead may take a piece's bytes for a key. */
+/* Computed unsigned, since looking ahead may take a sub-block's bytes for a key. */
 ALWAYS_INLINE int64_t offset_of(const locator *share, uint64_t key)
 {
     return (int64_t)(key * share->key_step + (key >> share->row_bits) * share->column_step);
@@ -396,17 +390,17 @@ ALWAYS_INLINE int64_t apply_entries(const plait_op op, const byte *from, int64_t
 {
     const int64_t step = entry_bytes(count * size);
     int64_t done = 0;
-    for (; done + (FETCH_AHEAD + GROUP) * step <= bytes; done += GROUP * step) {
+    for (; done + (SUMS_AHEAD + GROUP) * step <= bytes; done += GROUP * step) {
         prefetch(beyond(from, done + BYTES_AHEAD), GROUP * step);
         int64_t offsets[GROUP];
         bool ends = false;
 #pragma GCC unroll 4
         for (int i = 0; i < GROUP; i++) {
             const byte *const entry = from + done + i * step;
-            ends |= key_at(entry) == A_PIECE_FOLLOWS;
+            ends |= key_at(entry) == A_SUB_BLOCK_FOLLOWS;
             offsets[i] = offset_of(&share, key_at(entry));
         }
-        const byte *const later = from + done + FETCH_AHEAD * step;
+        const byte *const later = from + done + SUMS_AHEAD * step;
         if (key_at(later) - key_at(from + done) > FOLLOWED_ADVANCE)
 #pragma GCC unroll 4
             for (int i = 0; i < GROUP; i++)
@@ -417,7 +411,7 @@ ALWAYS_INLINE int64_t apply_entries(const plait_op op, const byte *from, int64_t
         for (int i = 0; i < GROUP; i++)
             apply_entry(op, from + done + i * step, share.data + offsets[i], type, count, size);
     }
-    for (; done < bytes && key_at(from + done) != A_PIECE_FOLLOWS; done += step)
+    for (; done < bytes && key_at(from + done) != A_SUB_BLOCK_FOLLOWS; done += step)
         apply_entry(op, from + done, share.data + offset_of(&share, key_at(from + done)), type,
                     count, size);
     return done;

@@ -44,7 +44,7 @@ typedef struct reader {
     const plait_assembly *assembly;
     plait_message message;
     int64_t done;
-    piece where;
+    sub_block where;
     plait_tile storage;
 } reader;
 
@@ -68,7 +68,7 @@ static bool read_location(reader *self)
     if (!dist_is_grid(&a->dist))
         self->storage = plait_cell_tile(a, *(const cell *)unread(self));
     const byte *const end =
-        plait_piece_read(unread(self) + cell_bytes(self->assembly), &self->where);
+        plait_sub_block_read(unread(self) + cell_bytes(self->assembly), &self->where);
     self->done = end - (const byte *)self->message.data;
     return true;
 }
@@ -83,7 +83,7 @@ static void apply_message(reader next, plait_op op)
             plait_entries_apply(next.assembly, op, unread(&next), next.message.bytes - next.done);
         if (!read_location(&next))
             return;
-        plait_piece_apply(how, &next.where, op, unread(&next), next.storage);
+        plait_sub_block_apply(how, &next.where, op, unread(&next), next.storage);
         next.done += value_bytes(how, &next.where);
     }
 }
@@ -119,7 +119,7 @@ static int64_t write_replies(flush *self, byte *room)
         reader next = reader_of(assembly, self->exchanged.in[i]);
         while (read_location(&next)) {
             if (room)
-                plait_piece_take(&assembly->how, &next.where, next.storage, room + bytes);
+                plait_sub_block_take(&assembly->how, &next.where, next.storage, room + bytes);
             bytes += value_bytes(&assembly->how, &next.where);
         }
         if (room)
@@ -135,10 +135,11 @@ static void complete_gets(plait_assembly *self, const sparse_exchange *replies)
         self->next_replies[mesh->numbers[replies->in[i].rank]] = replies->in[i].data;
     for (int64_t done = 0; done < self->pending_gets->used;) {
         const pending_get *const each = (const pending_get *)(self->pending_gets->room.data + done);
-        piece where;
-        done = plait_piece_read((const byte *)(each + 1), &where) - self->pending_gets->room.data;
-        plait_piece_transform(&self->how, &where, &each->by, self->next_replies[each->holder],
-                              each->block);
+        sub_block where;
+        done =
+            plait_sub_block_read((const byte *)(each + 1), &where) - self->pending_gets->room.data;
+        plait_sub_block_transform(&self->how, &where, &each->by, self->next_replies[each->holder],
+                                  each->block);
         self->next_replies[each->holder] += value_bytes(&self->how, &where);
     }
     for (journal *each = self->requests; each <= self->pending_gets; each++)

@@ -7,7 +7,7 @@
 typedef struct journal {
     extent room;
     int64_t used;
-    int64_t writer, used_before; /* the last call that wrote a piece here, and what it found */
+    int64_t writer, used_before; /* the last call that wrote a sub-block here, and what it found */
 } journal;
 
 /* Returns false, with the journal as it was, if there is no memory for `bytes` in all. */

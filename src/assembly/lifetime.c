@@ -48,7 +48,7 @@ static bool prepare_keys(plait_assembly *self)
         return false;
     while (plait_axis_largest(&dist->axis_[ROW]) > INT64_C(1) << self->row_bits)
         self->row_bits++;
-    return plait_axis_largest(&dist->axis_[COL]) <= (int64_t)A_PIECE_FOLLOWS >> self->row_bits;
+    return plait_axis_largest(&dist->axis_[COL]) <= (int64_t)A_SUB_BLOCK_FOLLOWS >> self->row_bits;
 }
 
 static bool prepare_to_divide(plait_assembly *self)

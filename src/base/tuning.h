@@ -83,11 +83,12 @@ enum {
     TRANSPOSED_CHUNK_WIDTH = 128,
     FINE_CHUNK_WIDTH = 8,
     FINE_BLOCK = KIB,
-    /* The scratch limit is divided so: each of three tiles takes up to a sixteenth, the temporary a
-     * quarter, and the buffers 15/32, which is five rounds at three times their usual size. */
-    TILE_SHARE = 16,
-    TEMPORARY_SHARE = 4,
-    ROUND_SHARE = 32
+    /* The scratch limit is divided by these: each of three tiles takes up to a sixteenth, the
+     * temporary a quarter, and the buffers 15/32, which is five rounds at three times their usual
+     * size. */
+    TILE_DIVISOR = 16,
+    TEMPORARY_DIVISOR = 4,
+    ROUND_DIVISOR = 32
 };
 
 /* ---- Routes and the plan cache: bench/scale, and bench/linalg for the cache ---- */
@@ -254,14 +255,50 @@ enum {
     /* Between moves, so many of the neighbours' arenas stay mapped: 16 arrays on 256 ranks. */
     KEPT_MAPPINGS = 4096,
     /* They may take one part in so many of what `ulimit -v` allows. */
-    KEPT_ADDRESS_SHARE = 8
+    KEPT_ADDRESS_DIVISOR = 8
 };
 
 /* ---- Files: bench/io ---- */
 
 enum {
     /* Large enough for a disk, and small enough to stay in the cache from the copy to the write. */
-    SLAB_BYTES = MIB
+    SLAB_BYTES = MIB,
+    /* A share is read or written in place unless its runs are shorter, which file systems serve
+     * poorly. Longer requests are cut, so that the disk starts early. */
+    SHORTEST_MEAN_RUN = 128 * KIB,
+    LONGEST_REQUEST = 4 * MIB
+};
+
+/* ---- Making maps: bench/maps and bench/particles ---- */
+
+enum {
+    /* Requests are sorted by blocks of so many bits' slots, from so many entries and slots on. The
+     * cache must hold a few lines of each block. */
+    BLOCK_BITS = 13,
+    BLOCKED_FROM = 768 * KIB,
+    MOST_REQUEST_BLOCKS = 1024,
+    /* With more slots for each entry, no cache line is used twice. Longer runs use the cache well
+     * as they are. */
+    SPARSEST_BLOCKED = 8,
+    SHORTEST_UNBLOCKED = 8,
+    /* With more than one entry in so many, listing them one by one is slower than by masks. */
+    DENSE_LEAVERS = 4,
+    /* Finding fewer entries of a block one by one costs less than a mask. */
+    FEWEST_COMPARED = 3
+};
+
+/* ---- Assemblies: bench/assembly ---- */
+
+enum {
+    /* A block of up to so many entries goes entry by entry. Ranges make cheaper sub-blocks. */
+    SMALL_AREA = 256,
+    SMALL_AREA_OF_RANGES = 64,
+    /* So many blocks after a scattered one are taken to be scattered too. */
+    SCATTERED_PAUSE = 16,
+    /* A sum is fetched so many entries before its turn, unless the keys rise by so little meanwhile
+     * that the hardware does that. */
+    SUMS_AHEAD = 32,
+    FOLLOWED_ADVANCE = 64
 };
 
 #endif

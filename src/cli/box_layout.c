@@ -6,7 +6,7 @@
 plait_status at_place(layout_spec *spec, const char *place, plait_status status)
 {
     if (status == PLAIT_ERR_ARGUMENT)
-        spec->slip = place;
+        spec->mistake = place;
     return status;
 }
 
@@ -83,7 +83,7 @@ static plait_status make_any_boxes(layout *self)
 plait_status make_boxes(layout *self)
 {
     const plait_status status = make_any_boxes(self);
-    return self->spec.slip ? status : at_place(&self->spec, self->spec.place, status);
+    return self->spec.mistake ? status : at_place(&self->spec, self->spec.place, status);
 }
 
 /* ---- Tensors ---- */

@@ -27,7 +27,7 @@ static inline bool is_tensor(const layout *self)
 
 /* Reads one layout, or a source and a target, which may leave out what it has in common with the
  * source. `in_job`, the call is collective over MPI_COMM_WORLD and fails alike on all ranks;
- * otherwise the meshes are offline. `read` starts zeroed. After a failure, spec.slip says where,
+ * otherwise the meshes are offline. `read` starts zeroed. After a failure, spec.mistake says where,
  * if one of the texts is at fault. */
 plait_status read_layouts(int count, char *const *texts, bool in_job, layout *read);
 void free_layout(layout *self);
@@ -53,7 +53,7 @@ balance layout_balance(const layout *self);
 
 /* ---- For layout.c: in box_layout.c ---- */
 
-/* If the status is a slip, notes its place. */
+/* If the status is a mistake, notes its place. */
 plait_status at_place(layout_spec *spec, const char *place, plait_status status);
 /* For the kinds from BLOCK on. */
 plait_status make_boxes(layout *self);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum { EXIT_USAGE = 2 };
-enum { SHOWN_BEFORE = 50, SHOWN_AFTER = 24 }; /* characters around a slip */
+enum { SHOWN_BEFORE = 50, SHOWN_AFTER = 24 }; /* characters around a mistake */
 
 /* What the user typed is shown, and is not to steer the terminal. */
 static void print_typed(const char *text, size_t most)
@@ -23,13 +23,13 @@ static void print_failure(void)
     (void)fputc('\n', stderr);
 }
 
-static void point_at_slip(const layout_spec *spec)
+static void point_at_mistake(const layout_spec *spec)
 {
-    const int before = (int)min64(spec->slip - spec->text, SHOWN_BEFORE);
-    const char *const indent = spec->slip - before > spec->text ? "  ..." : "  ";
+    const int before = (int)min64(spec->mistake - spec->text, SHOWN_BEFORE);
+    const char *const indent = spec->mistake - before > spec->text ? "  ..." : "  ";
     (void)fputs(indent, stderr);
-    print_typed(spec->slip - before, (size_t)before + SHOWN_AFTER);
-    (void)fprintf(stderr, "%s\n%*s^\n", strlen(spec->slip) > SHOWN_AFTER ? "..." : "",
+    print_typed(spec->mistake - before, (size_t)before + SHOWN_AFTER);
+    (void)fprintf(stderr, "%s\n%*s^\n", strlen(spec->mistake) > SHOWN_AFTER ? "..." : "",
                   (int)strlen(indent) + before, "");
 }
 
@@ -61,9 +61,9 @@ static int run(const subcommand *chosen, int argc, char **argv, bool speaks)
 
     int result = status == PLAIT_OK ? EXIT_SUCCESS : EXIT_FAILURE;
     for (int i = 0; i < chosen->layouts; i++) {
-        if (asked.layouts[i].spec.slip && speaks)
-            point_at_slip(&asked.layouts[i].spec);
-        if (asked.layouts[i].spec.slip)
+        if (asked.layouts[i].spec.mistake && speaks)
+            point_at_mistake(&asked.layouts[i].spec);
+        if (asked.layouts[i].spec.mistake)
             result = EXIT_USAGE;
         free_layout(&asked.layouts[i]);
     }

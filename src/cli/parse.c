@@ -75,8 +75,8 @@ static void fill_pieces(scanner *in, layout_spec *spec, axis_spec *axis, int64_t
     const int64_t count = take_left_out(in, spec);
     const int64_t rest = spec->shape[axis - spec->axes] - end;
     if (in->status == PLAIT_OK && (!spec->has_shape || rest < 0))
-        slip_at(in, place,
-                plait_fail(PLAIT_ERR_ARGUMENT, "more pieces need a shape with room for them"));
+        mistake_at(in, place,
+                   plait_fail(PLAIT_ERR_ARGUMENT, "more pieces need a shape with room for them"));
     for (int64_t i = 1; i <= count && in->status == PLAIT_OK; i++)
         keep_piece(in, axis, end + fraction(rest, i, count), NEXT_PART);
 }
@@ -227,11 +227,11 @@ static void read_tiles(scanner *in, layout_spec *spec)
         keep_item(in, &spec->tile_owners, &owner, sizeof owner);
     } while (take(in, ","));
     if (in->status == PLAIT_OK && spec->tile_owners.count != tiles)
-        slip_at(in, place,
-                plait_fail(PLAIT_ERR_ARGUMENT,
-                           "the list of owners has a length of %" PRId64
-                           ", but that of tiles %" PRId64,
-                           spec->tile_owners.count, tiles));
+        mistake_at(in, place,
+                   plait_fail(PLAIT_ERR_ARGUMENT,
+                              "the list of owners has a length of %" PRId64
+                              ", but that of tiles %" PRId64,
+                              spec->tile_owners.count, tiles));
 }
 
 static void read_axes(scanner *in, layout_spec *spec)
@@ -300,7 +300,7 @@ static void read_ranks(scanner *in, layout_spec *spec)
     byte *const seen = plait_pool_take(in->memory, MOST_RANKS / CHAR_BIT, 1);
     mesh->ranks = plait_pool_take(in->memory, size, sizeof *mesh->ranks);
     if (!seen || !mesh->ranks) {
-        slip_at(in, start, plait_no_memory("the ranks"));
+        mistake_at(in, start, plait_no_memory("the ranks"));
         return;
     }
     int count = 0;
@@ -316,7 +316,8 @@ static void read_ranks(scanner *in, layout_spec *spec)
             take(in, "-") ? (int)take_number(in, "a rank", first, MOST_RANKS - 1) : first;
         for (int rank = first; rank <= last && in->status == PLAIT_OK; rank++, count++) {
             if (is_seen(seen, rank))
-                slip_at(in, place, plait_fail(PLAIT_ERR_ARGUMENT, "rank %d is named twice", rank));
+                mistake_at(in, place,
+                           plait_fail(PLAIT_ERR_ARGUMENT, "rank %d is named twice", rank));
             seen[rank / CHAR_BIT] |= (byte)(1U << (unsigned)(rank % CHAR_BIT));
             if (count < size)
                 mesh->ranks[count] = rank;
@@ -324,9 +325,9 @@ static void read_ranks(scanner *in, layout_spec *spec)
         mesh->highest_rank = (int)max64(mesh->highest_rank, last);
     } while (take(in, ","));
     if (in->status == PLAIT_OK && count != size)
-        slip_at(in, start,
-                plait_fail(PLAIT_ERR_ARGUMENT, "the mesh has room for %d, but the list names %d",
-                           size, count));
+        mistake_at(in, start,
+                   plait_fail(PLAIT_ERR_ARGUMENT, "the mesh has room for %d, but the list names %d",
+                              size, count));
 }
 
 static void read_mesh(scanner *in, layout_spec *spec)
@@ -341,8 +342,8 @@ static void read_mesh(scanner *in, layout_spec *spec)
                                  : first / mesh->extent[MESH_ROW];
     const int64_t size = (int64_t)mesh->extent[MESH_ROW] * mesh->extent[MESH_COL];
     if (in->status == PLAIT_OK && size > MOST_RANKS)
-        slip_at(in, mesh->place,
-                plait_fail(PLAIT_ERR_ARGUMENT, "a mesh may have at most %d ranks", MOST_RANKS));
+        mistake_at(in, mesh->place,
+                   plait_fail(PLAIT_ERR_ARGUMENT, "a mesh may have at most %d ranks", MOST_RANKS));
     mesh->highest_rank = (int)min64(size, MOST_RANKS) - 1;
     mesh->order = take(in, "by rows") ? PLAIT_ROW_MAJOR : PLAIT_COL_MAJOR;
     if (take(in, "ranks"))
@@ -360,7 +361,8 @@ static bool read_view(scanner *in, layout_spec *spec)
             take_numbers(in, "an index", ",", LARGEST_EXTENT, view.corner) >
                 max64(2, view.axis_count) &&
             in->status == PLAIT_OK)
-            slip_at(in, place, plait_fail(PLAIT_ERR_ARGUMENT, "there are more indices than axes"));
+            mistake_at(in, place,
+                       plait_fail(PLAIT_ERR_ARGUMENT, "there are more indices than axes"));
     } else if (take(in, "permuted")) {
         view.kind = PERMUTATION;
         view.axis_count = take_numbers(in, "an axis", ",", MOST_AXES - 1, view.order);
@@ -388,6 +390,6 @@ plait_status parse_layout(const char *text, bool is_target, layout_spec *spec)
     while (read_view(&in, spec))
         continue;
     require_end(&in);
-    spec->slip = in.status == PLAIT_ERR_ARGUMENT ? in.slip : NULL;
+    spec->mistake = in.status == PLAIT_ERR_ARGUMENT ? in.mistake : NULL;
     return in.status;
 }

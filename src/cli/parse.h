@@ -59,7 +59,7 @@ typedef struct box_spec {
 
 typedef struct layout_spec {
     const char *text;
-    const char *slip; /* where the text is wrong, after a failure */
+    const char *mistake; /* where the text is wrong, after a failure */
     pool memory;
 
     bool has_shape;

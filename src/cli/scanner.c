@@ -30,10 +30,10 @@ static void note(scanner *in, const char *text, bool literal)
         in->expected[in->expected_count++] = (expectation){text, literal};
 }
 
-void slip_at(scanner *in, const char *place, plait_status status)
+void mistake_at(scanner *in, const char *place, plait_status status)
 {
     in->status = status;
-    in->slip = place;
+    in->mistake = place;
 }
 
 void unexpected(scanner *in)
@@ -47,7 +47,7 @@ void unexpected(scanner *in)
         plait_fail(PLAIT_ERR_ARGUMENT, "%s%s %s%s%s", plait_last_error(), joint, quote,
                    in->expected[i].text, quote);
     }
-    slip_at(in, in->at, PLAIT_ERR_ARGUMENT);
+    mistake_at(in, in->at, PLAIT_ERR_ARGUMENT);
 }
 
 bool take(scanner *in, const char *words)
@@ -101,9 +101,9 @@ int64_t take_number(scanner *in, const char *what, int64_t lowest, int64_t highe
         char limit[24] = "2^60";
         if (highest != LARGEST_EXTENT)
             (void)snprintf(limit, sizeof limit, "%" PRId64, highest);
-        slip_at(in, in->at,
-                plait_fail(PLAIT_ERR_ARGUMENT, "%s must be from %" PRId64 " to %s", what, lowest,
-                           limit));
+        mistake_at(in, in->at,
+                   plait_fail(PLAIT_ERR_ARGUMENT, "%s must be from %" PRId64 " to %s", what, lowest,
+                              limit));
         return lowest;
     }
     advance_to(in, end);
@@ -134,5 +134,5 @@ void keep_item(scanner *in, list *items, const void *item, size_t size)
     if (added)
         memcpy(added, item, size);
     else
-        slip_at(in, in->at, plait_no_memory("the list"));
+        mistake_at(in, in->at, plait_no_memory("the list"));
 }

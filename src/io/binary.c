@@ -21,21 +21,21 @@ plait_status plait_binary_check_size(const binary_layout *layout, const shape *w
                       file_bytes, end == INT64_MAX ? "over " : "", end);
 }
 
-typedef struct transfer {
+typedef struct file_access {
     const io_call *call;
     const content *entries;
     const io_file *file;
     const binary_layout *layout;
     plait_type decoded; /* the type of the slab's entries as they are copied */
     void *slab;
-} transfer;
+} file_access;
 
-static plait_status copy_window(const transfer *t, const window *part, direction way)
+static plait_status copy_window(const file_access *t, const window *part, direction way)
 {
     return t->entries->copy_window(t->call, t->entries, part, way, t->decoded, t->slab);
 }
 
-static plait_status transfer_window(const transfer *t, const window *part)
+static plait_status transfer_window(const file_access *t, const window *part)
 {
     const encoding stored = t->layout->stored;
     const int64_t offset = t->layout->offset + part->slab_position * stored.bytes;
@@ -54,7 +54,7 @@ static plait_status transfer_window(const transfer *t, const window *part)
 plait_status plait_binary_transfer(const io_call *call, const content *entries, const io_file *file,
                                    const binary_layout *layout)
 {
-    transfer t = {call, entries, file, layout, entries->type, NULL};
+    file_access t = {call, entries, file, layout, entries->type, NULL};
     TRY(plait_io_agree(call, plait_encoding_bridge(layout->stored, entries->type, &t.decoded)));
     bool is_direct = false;
     TRY(plait_direct_applies(call, entries, layout, &is_direct));

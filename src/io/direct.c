@@ -1,9 +1,6 @@
 #include "io/direct.h"
 
-enum {
-    SHORTEST_MEAN_RUN = 128 * KIB, /* file systems serve shorter requests poorly */
-    LONGEST_REQUEST = 4 * MIB      /* so that the disk starts early */
-};
+#include "base/tuning.h"
 
 /* How a share falls into runs: its fastest axes are whole and dense, the next one is cut into runs
  * of consecutive indices, and the slower ones are taken an index at a time. */

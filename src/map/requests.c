@@ -5,19 +5,13 @@
  * at every step, so such a list also gets a bucket for each block of the owner's slots. Packing
  * then stays within a block that fits the cache, and unpacking reads each bucket in order.
  */
+#include "base/tuning.h"
 #include "map/dedup.h"
 #include "map/pattern.h"
 
 #include <inttypes.h>
 
-enum {
-    BLOCK_BITS = 13,
-    UNBLOCKED = 62,
-    BLOCKED_FROM = 768 * KIB, /* entries, and slots that they span */
-    SPARSEST_BLOCKED = 8,     /* slots for each entry; beyond it, no cache line is used twice */
-    SHORTEST_UNBLOCKED = 8,   /* runs, on average; longer ones use the cache well as they are */
-    MOST_BLOCKS = 1024        /* the cache must hold a few lines of each */
-};
+enum { UNBLOCKED = 62 }; /* as the bits of a block, it makes one of all slots */
 
 /* What this rank wants from one owner. */
 typedef struct demand {
@@ -107,7 +101,7 @@ static void choose_buckets(sorter *self)
             self->buckets += buckets_of(each);
         }
         bits++;
-    } while (self->buckets > self->owners + MOST_BLOCKS);
+    } while (self->buckets > self->owners + MOST_REQUEST_BLOCKS);
 }
 
 /* Sorts the indices into their buckets. Returns the size of the largest. */

@@ -6,16 +6,13 @@
  *
  * Both passes take 64 entries at a time, and find all that name one rank as the bits of a mask.
  */
+#include "base/tuning.h"
 #include "copy/kernels/common.h"
 #include "map/pattern.h"
 
 #include <inttypes.h>
 
-enum {
-    BLOCK = 64,
-    DENSE = 4,          /* with more than one entry in so many, listing them one by one is slower */
-    FEWEST_COMPARED = 3 /* finding fewer entries of a block one by one costs less than a mask */
-};
+enum { BLOCK = 64 }; /* entries, one for each bit of a mask */
 
 /* The entries for one rank, as far as a pass has got. */
 typedef struct tally {
@@ -181,7 +178,7 @@ static plait_status list_leaves(pattern *self, const map_spec *spec, tally *tall
         tallies[rank] = (tally){.lowest = found.lowest,
                                 .end = -1,
                                 .form = made->form,
-                                .dense = made->count > made->span / DENSE,
+                                .dense = made->count > made->span / DENSE_LEAVERS,
                                 .next = made + 1};
     }
     pass(true, owner, spec, tallies);

@@ -5,7 +5,7 @@
  */
 #include "grids.h"
 
-#include "entry/profile.h"
+#include "profile.h"
 #include "records.h"
 
 #include <stdlib.h>
@@ -115,7 +115,7 @@ static bool is_named(recent_mesh entry, grid_name name)
     return entry.mesh && entry.name.serial == name.serial && entry.name.spokesman == name.spokesman;
 }
 
-static plait_status recall_or_create(venue *place, grid_name name, matrix *a)
+static plait_status recall_or_create(grid_comm *place, grid_name name, matrix *a)
 {
     recent_mesh *recent = place->recent;
     size_t at = 0;
@@ -137,7 +137,7 @@ static plait_status recall_or_create(venue *place, grid_name name, matrix *a)
 
 plait_status plait_meshes_within(const grid *host, int count, matrix *matrices)
 {
-    venue *place = plait_venue_of(host->context);
+    grid_comm *place = plait_grid_comm_of(host->context);
     if (!place)
         return out_of_memory();
 

@@ -4,7 +4,7 @@
  * without an agreement, so ranks cannot differ in what they have on record.
  *
  * Setting plait up on a communicator costs more than ten small grids do, and some programs make a
- * grid for every call. So the first few sets of ranks get a venue that outlives their grids.
+ * grid for every call. So the first few sets of ranks get a communicator that outlives their grids.
  */
 #include "records.h"
 
@@ -18,21 +18,21 @@ typedef enum { SERIAL, SPREAD, VENUE, LASTING_MESHES, ATTRIBUTES } attribute;
 
 static int keys[ATTRIBUTES];
 static bool has_keys;
-static venue kept[MOST_KEPT];
+static grid_comm kept[MOST_KEPT];
 static int kept_count;
 
 /* ---- Attributes ---- */
 
-static void free_recent(const venue *place)
+static void free_recent(const grid_comm *place)
 {
     for (int i = 0; i < RECENT_MESHES; i++)
         plait_mesh_free(place->recent[i].mesh);
 }
 
-static int forget_venue(MPI_Comm comm, int key, void *value, void *unused)
+static int forget_grid_comm(MPI_Comm comm, int key, void *value, void *unused)
 {
     (void)key, (void)unused;
-    venue *place = value;
+    grid_comm *place = value;
     if (place->comm == comm) { /* and so it is not one of those that are kept */
         free_recent(place);
         free(place);
@@ -68,7 +68,7 @@ static void make_keys(void)
     int finalize_key = MPI_KEYVAL_INVALID;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &keys[SERIAL], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &keys[SPREAD], NULL);
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_venue, &keys[VENUE], NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_grid_comm, &keys[VENUE], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_lasting, &keys[LASTING_MESHES], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize, &finalize_key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, NULL);
@@ -150,8 +150,8 @@ void plait_find_spread(int context)
     MPI_Comm_set_attr(comm, keys[SPREAD], (void *)(intptr_t)(together ? ONE_HOST : SEVERAL_HOSTS));
 }
 
-/* All of a set of ranks keep its venue or none does, so the search needs no agreement. */
-static venue *kept_venue(MPI_Comm comm)
+/* All of a set of ranks keep its communicator or none does, so the search needs no agreement. */
+static grid_comm *kept_grid_comm(MPI_Comm comm)
 {
     for (int i = 0; i < kept_count; i++) {
         int likeness = MPI_UNEQUAL;
@@ -165,34 +165,36 @@ static venue *kept_venue(MPI_Comm comm)
 readiness plait_readiness_of(int context)
 {
     MPI_Comm comm = plait_comm_of_grid(context);
-    return look_up(comm, VENUE) ? GRID_IS_SET_UP : kept_venue(comm) ? RANKS_ARE_SET_UP : NOT_SET_UP;
+    return look_up(comm, VENUE)   ? GRID_IS_SET_UP
+           : kept_grid_comm(comm) ? RANKS_ARE_SET_UP
+                                  : NOT_SET_UP;
 }
 
-static venue *find_venue(MPI_Comm comm)
+static grid_comm *find_grid_comm(MPI_Comm comm)
 {
-    venue *known = kept_venue(comm);
+    grid_comm *known = kept_grid_comm(comm);
     if (known)
         return known;
     if (plait_on_all_ranks(comm, kept_count < MOST_KEPT)) {
         MPI_Comm_dup(comm, &kept[kept_count].comm);
         return &kept[kept_count++];
     }
-    venue *passing = malloc(sizeof *passing);
+    grid_comm *passing = malloc(sizeof *passing);
     if (!plait_on_all_ranks(comm, passing != NULL) || !passing) {
         free(passing);
         return NULL;
     }
-    *passing = (venue){.comm = comm};
+    *passing = (grid_comm){.comm = comm};
     return passing;
 }
 
-venue *plait_venue_of(int context)
+grid_comm *plait_grid_comm_of(int context)
 {
     MPI_Comm comm = plait_comm_of_grid(context);
-    venue *place = look_up(comm, VENUE);
+    grid_comm *place = look_up(comm, VENUE);
     if (place)
         return place;
-    place = find_venue(comm);
+    place = find_grid_comm(comm);
     if (place)
         MPI_Comm_set_attr(comm, keys[VENUE], place);
     return place;

@@ -33,13 +33,13 @@ typedef struct recent_mesh {
 enum { RECENT_MESHES = 16 };
 
 /* Where a grid's moves run: a communicator with the same ranks, in any order. */
-typedef struct venue {
+typedef struct grid_comm {
     MPI_Comm comm;
     recent_mesh recent[RECENT_MESHES]; /* which it owns; the latest first */
-} venue;
+} grid_comm;
 
 /* Collective over the grid. NULL on all its ranks if memory runs out on any. */
-venue *plait_venue_of(int context);
+grid_comm *plait_grid_comm_of(int context);
 
 typedef struct lasting_mesh {
     plait_mesh *mesh;

@@ -8,17 +8,17 @@ static bool survives(MPI_Comm world, int step)
     describe_case("step %d", step);
     if (rank_in(world) == 1)
         fail_steps(MEMORY_STEPS | POOL_STEPS, step, 1);
-    bool slipped = false;
+    bool mistaken = false;
     const plait_status status =
         read_in_job("5x5 tiles 2+3 x 3+2 owners 0,1,0,0 on 1x2 ranks 1,0 transposed",
-                    "(rows slabs, whole) on 2x1", &slipped);
+                    "(rows slabs, whole) on 2x1", &mistaken);
     int failed = stop_failing() != NULL;
     MPI_Bcast(&failed, 1, MPI_INT, 1, world);
     if (failed)
         expect_common_error(world, status, PLAIT_ERR_MEMORY, "memory");
     else
         expect_ok(status);
-    expect(!slipped);
+    expect(!mistaken);
     return failed;
 }
 

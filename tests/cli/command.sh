@@ -14,8 +14,8 @@ says() {
     { [ $? = "$wanted" ] && grep -qE -- "$pattern" "$out"; } || ! cat "$out"
 }
 
-# slips TEXT_WITH_A_CARET PATTERN: the message matches, and points where the caret was.
-slips() {
+# mistakes TEXT_WITH_A_CARET PATTERN: the message matches, and points where the caret was.
+mistakes() {
     local before=${1%%^*}
     says 2 "$2" show "${1/^/}" && [ "$(tail -n 1 "$out")" = "  ${before//?/ }^" ] || ! cat "$out"
 }
@@ -72,7 +72,7 @@ check "an option without its value" says 2 '--type needs a value' explain a b --
 check "an unknown type" says 2 '"quad", but must be float' explain --type quad a b
 check "a shortened list of pieces" says 0 'leaves out are made up' show '90 (all 4+3+5 more, whole) on 7x1'
 check "a shortened list of ranks" says 0 '^ *(rank )?1 ' show '9 multivector 1 on 3x1 ranks 4,2 more'
-check "more pieces than fit" slips '6 (all 4+3+^5 more, whole) on 7x1' 'need a shape with room'
+check "more pieces than fit" mistakes '6 (all 4+3+^5 more, whole) on 7x1' 'need a shape with room'
 check "forgotten quotes" says 2 'with the quotes' show 14 multivector 2 on 2x3
 check "a full disk" reports_a_full_disk
 
@@ -92,20 +92,20 @@ check "colour" colours_terminals_only
 check "show --svg" draws 4 'middle">5<' show '12x12 cyclic 3x2 on 2x3'
 check "explain --svg" draws 12 'middle">#<' explain '12x12 cyclic 2 on 2x3' 'multivector 2'
 
-check "slip: a word" slips '10x10 cyclic 64 ^om 2x3' 'expected "x", "from", "align", "on", "view"'
-check "slip: a matrix's kind" slips '4x4x4 ^cyclic 2' 'slabs, pencils, bricks or boxes'
-check "slip: a gap" slips '4x4x4 ^boxes (0:4,0:1,0:4) (0:4,2:4,0:4)' 'no rank has \(0, 1, 0\)'
-check "slip: a short box" slips '4x4x4 boxes (^0:4,0:4)' 'has 3 axes, but the box has 2'
-check "slip: a block of 0" slips '10x10 cyclic 2x^0 on 2x3' 'block size must be from 1'
-check "slip: a huge number" slips '^99999999999999999999 multiscalar on 1x1' 'from 0 to 2\^60'
-check "slip: a huge mesh" slips '4 multiscalar on ^2000x2000' 'at most 1048576 ranks'
-check "slip: a rank twice" slips '4 multiscalar on 1x3 ranks 1-2,^2' 'rank 2 is named twice'
-check "slip: too few ranks" slips '4 multiscalar on 1x3 ranks ^1-2' 'room for 3, but the list names 2'
-check "slip: pieces" slips '9 (rows ^4+4, whole) on 2x1' 'add up to 8, but the number of rows is 9'
-check "slip: an owner" slips '9x9 ^cyclic 2 from 2,0 on 2x3' 'row owner is 2, but must be below 2'
-check "slip: a view" slips '9x9 cyclic 2 on 2x3 ^view 5x5 from 5,0' 'room for 0 to 4'
-check "slip: shapes" says 2 'target is 5x4, but the source is 4x5' explain '4x5 cyclic 2 on 1x2' '5x4 cyclic 1'
-check "slip: control characters" keeps_typed_escapes_as_text
+check "mistake: a word" mistakes '10x10 cyclic 64 ^om 2x3' 'expected "x", "from", "align", "on", "view"'
+check "mistake: a matrix's kind" mistakes '4x4x4 ^cyclic 2' 'slabs, pencils, bricks or boxes'
+check "mistake: a gap" mistakes '4x4x4 ^boxes (0:4,0:1,0:4) (0:4,2:4,0:4)' 'no rank has \(0, 1, 0\)'
+check "mistake: a short box" mistakes '4x4x4 boxes (^0:4,0:4)' 'has 3 axes, but the box has 2'
+check "mistake: a block of 0" mistakes '10x10 cyclic 2x^0 on 2x3' 'block size must be from 1'
+check "mistake: a huge number" mistakes '^99999999999999999999 multiscalar on 1x1' 'from 0 to 2\^60'
+check "mistake: a huge mesh" mistakes '4 multiscalar on ^2000x2000' 'at most 1048576 ranks'
+check "mistake: a rank twice" mistakes '4 multiscalar on 1x3 ranks 1-2,^2' 'rank 2 is named twice'
+check "mistake: too few ranks" mistakes '4 multiscalar on 1x3 ranks ^1-2' 'room for 3, but the list names 2'
+check "mistake: pieces" mistakes '9 (rows ^4+4, whole) on 2x1' 'add up to 8, but the number of rows is 9'
+check "mistake: an owner" mistakes '9x9 ^cyclic 2 from 2,0 on 2x3' 'row owner is 2, but must be below 2'
+check "mistake: a view" mistakes '9x9 cyclic 2 on 2x3 ^view 5x5 from 5,0' 'room for 0 to 4'
+check "mistake: shapes" says 2 'target is 5x4, but the source is 4x5' explain '4x5 cyclic 2 on 1x2' '5x4 cyclic 1'
+check "mistake: control characters" keeps_typed_escapes_as_text
 
 check "an allgather, to the byte" answers '.route == "allgather" and .total.bytes_sent == 224 and
     .traffic.bytes[0] == [0, 0, 32, 0, 32, 0] and .per_rank[2].least_bytes_received == 48' \

@@ -10,10 +10,10 @@ static const char *check_refusal(const layout *read, int count)
 {
     for (int i = 0; i < count; i++) {
         const layout_spec *const spec = &read[i].spec;
-        if (spec->slip)
-            return spec->slip >= spec->text && spec->slip <= spec->text + strlen(spec->text)
+        if (spec->mistake)
+            return spec->mistake >= spec->text && spec->mistake <= spec->text + strlen(spec->text)
                        ? NULL
-                       : "the slip is outside the text";
+                       : "the mistake is outside the text";
     }
     return "a refusal points at no place";
 }

@@ -14,11 +14,11 @@ plait_status read_dist(char *text, plait_dist *dist)
     return status;
 }
 
-plait_status read_in_job(char *from, char *to, bool *slipped)
+plait_status read_in_job(char *from, char *to, bool *mistaken)
 {
     layout read[2] = {0};
     const plait_status status = read_layouts(2, (char *[]){from, to}, true, read);
-    *slipped = read[0].spec.slip || read[1].spec.slip;
+    *mistaken = read[0].spec.mistake || read[1].spec.mistake;
     free_layout(&read[0]);
     free_layout(&read[1]);
     return status;

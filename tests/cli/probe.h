@@ -7,9 +7,9 @@
 /* Reads a layout. Free dist->mesh afterwards. */
 plait_status read_dist(char *text, plait_dist *dist);
 
-/* Collective over MPI_COMM_WORLD. Reads two layouts as `plait time` does, and frees them. `slipped`
- * tells whether a text was blamed for a failure. */
-plait_status read_in_job(char *from, char *to, bool *slipped);
+/* Collective over MPI_COMM_WORLD. Reads two layouts as `plait time` does, and frees them.
+ * `mistaken` tells whether a text was blamed for a failure. */
+plait_status read_in_job(char *from, char *to, bool *mistaken);
 
 typedef struct prediction {
     plait_plan_info info;

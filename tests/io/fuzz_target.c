@@ -1,7 +1,7 @@
 #include "io/fuzz_target.h"
 
-#include "io/header.h"
-#include "io/npy.h"
+#include "io/formats/header.h"
+#include "io/formats/npy.h"
 
 #include <stdlib.h>
 #include <string.h>

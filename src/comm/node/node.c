@@ -164,7 +164,7 @@ static mapping *map_arena(node *self, int who, shared_address where)
         return NULL;
     self->mappings++;
     self->mapped_bytes += mapped.bytes;
-    self->most_mapped_bytes = address_limit() / KEPT_ADDRESS_SHARE;
+    self->most_mapped_bytes = address_limit() / KEPT_ADDRESS_DIVISOR;
     mapping *const added =
         insert_at(all, &other->count, mappings_before(other, where.offset), sizeof *all);
     added->mapped = mapped;

@@ -24,7 +24,7 @@ int64_t plait_round_bytes(const plan_conditions *conditions)
         conditions->one_node
             ? NODE_ROUND
             : clamp64((int64_t)conditions->ranks * LEAST_MESSAGE, least, LARGEST_ROUND);
-    const int64_t allowed = min64(wanted, conditions->options.scratch_limit / ROUND_SHARE);
+    const int64_t allowed = min64(wanted, conditions->options.scratch_limit / ROUND_DIVISOR);
     return conditions->shared_bytes > 0 ? min64(allowed, conditions->shared_bytes / 3) : allowed;
 }
 
@@ -80,7 +80,7 @@ static plait_status allocate(plait_plan *self)
         if (i < self->stages.count)
             self->buffer_bytes = max64(self->buffer_bytes, plait_stage_buffer(each));
     }
-    const int64_t tile_room = self->conditions.options.scratch_limit / TILE_SHARE;
+    const int64_t tile_room = self->conditions.options.scratch_limit / TILE_DIVISOR;
     self->threads = most_bytes < THREADED_FROM
                         ? 1
                         : (int)clamp64(tile_room / LEAST_THREAD_TILE, 1, self->conditions.threads);

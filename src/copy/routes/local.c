@@ -1,7 +1,7 @@
 /* Nothing travels. What stays on its rank needs no buffers, and so no rounds. */
 #include "copy/routes/route.h"
 
-static bool applies_to(const relation *layouts, route_scope *scope)
+static bool applies_to_grids(const relation *layouts, route_scope *scope)
 {
     return layouts->narrows && plait_stays_in_scopes(layouts, 0, scope);
 }
@@ -19,4 +19,4 @@ static bool add_stages(move_plan *plan)
 }
 
 const route plait_route_local = {"local", "every rank already holds what it needs",
-                                 .applies_to = applies_to, .add_stages = add_stages};
+                                 .applies_to_grids = applies_to_grids, .add_stages = add_stages};

@@ -23,7 +23,7 @@ static bool add_stages(move_plan *plan)
     sum.stores[TARGET] = IN_TEMPORARY;
     sum.roles[TARGET] = SLABS;
     sum.scales = false;
-    const int64_t room = plan->plan.conditions.options.scratch_limit / TEMPORARY_SHARE;
+    const int64_t room = plan->plan.conditions.options.scratch_limit / TEMPORARY_DIVISOR;
     const int64_t most = plait_dist_largest_share(&bound_move_at(plan, 0)->move.src.dist);
     while (plait_phase_temporary(plan, &sum) > room && sum.slices < most)
         sum.slices *= 2;

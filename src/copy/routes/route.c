@@ -69,8 +69,8 @@ static void find_relations(route_query *self)
 
 static bool applies(const route *self, const route_query *query, route_scope *scope)
 {
-    for (int i = 0; self->applies_to && i < query->relation_count; i++)
-        if (self->applies_to(&query->relations[i], scope))
+    for (int i = 0; self->applies_to_grids && i < query->relation_count; i++)
+        if (self->applies_to_grids(&query->relations[i], scope))
             return true;
     return self->applies && self->applies(query, scope);
 }

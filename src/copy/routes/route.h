@@ -32,7 +32,7 @@ typedef struct route {
     const char *name, *reason;
     /* One of these two is the test. Each may fill in the scope. */
     bool (*applies)(const route_query *query, route_scope *scope);
-    bool (*applies_to)(const relation *layouts, route_scope *scope);
+    bool (*applies_to_grids)(const relation *layouts, route_scope *scope);
     bool (*add_stages)(move_plan *plan);
     collective_kind collective; /* that its last stage can be between nodes */
 } route;
@@ -73,7 +73,7 @@ static inline int64_t largest_share_bytes(const plait_array *a, plait_type type)
 static inline bool is_small_reduction(const route_query *query)
 {
     return largest_share_bytes(&query->move->src, query->move->dst.type) <=
-           min64(SMALL_SHARE, query->conditions->options.scratch_limit / ROUND_SHARE);
+           min64(SMALL_SHARE, query->conditions->options.scratch_limit / ROUND_DIVISOR);
 }
 
 /* Whether all of a move can travel with the agreement, which no route with a second step beats. */

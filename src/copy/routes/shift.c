@@ -2,7 +2,7 @@
  */
 #include "copy/routes/route.h"
 
-static bool applies_to(const relation *layouts, route_scope *scope)
+static bool applies_to_grids(const relation *layouts, route_scope *scope)
 {
     (void)scope;
     return !layouts->copied &&
@@ -11,4 +11,5 @@ static bool applies_to(const relation *layouts, route_scope *scope)
 }
 
 const route plait_route_shift = {"shift", "the layouts differ only in alignment or owner",
-                                 .applies_to = applies_to, .add_stages = plait_add_exchange};
+                                 .applies_to_grids = applies_to_grids,
+                                 .add_stages = plait_add_exchange};

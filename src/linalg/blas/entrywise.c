@@ -1,10 +1,11 @@
 /* Level 1, apart from the norms. */
+#include "base/tuning_linalg.h"
 #include "linalg/blas/algorithms.h"
 
 #include <complex.h>
 
 /* Long sums are added up in double precision from pieces of this length. */
-enum { SUM_PIECE = 4096, SWAP_ENTRIES = 1 << 18 };
+enum { SUM_PIECE = 4096 };
 
 plait_status plait_scale(plait_scalar alpha, plait_array a)
 {
@@ -61,9 +62,9 @@ static void scale_rows(plait_job *job, plait_array d, plait_array a)
     plait_reserve(&space, plait_beside(a.dist, PLAIT_ROWS, 1), &weights);
     if (!plait_workspace_open(&space))
         return;
-    plait_parcel parcel = plait_parcel_empty();
-    const plait_array fetched = plait_parcel_fetch(&parcel, d, weights);
-    plait_job_deliver(job, &parcel);
+    plait_small_batch batch = plait_small_batch_empty();
+    const plait_array fetched = plait_small_batch_fetch(&batch, d, weights);
+    plait_job_deliver(job, &batch);
     if (plait_job_confirm(job))
         plait_share_scale_rows(plait_dense_of(fetched), a);
     plait_workspace_close(&space);

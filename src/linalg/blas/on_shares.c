@@ -4,13 +4,13 @@
 #include <inttypes.h>
 
 /* The rows or columns of an operand. */
-typedef struct lines {
+typedef struct named_lines {
     const char *name;
     plait_dist dist;
     plait_along along;
-} lines;
+} named_lines;
 
-static plait_dist as_rows(const lines *some)
+static plait_dist as_rows(const named_lines *some)
 {
     return some->along == PLAIT_ROWS ? some->dist : plait_dist_transposed(some->dist);
 }
@@ -28,7 +28,7 @@ static bool holds_same_rows(plait_dist one, plait_dist other)
 
 /* Requires that this rank holds the same indices of both. If not, it tells how to bring the first
  * to the second. */
-static void require_aligned(plait_job *job, lines moved, lines kept)
+static void require_aligned(plait_job *job, named_lines moved, named_lines kept)
 {
     if (!plait_job_ok(job) || holds_same_rows(as_rows(&moved), as_rows(&kept)))
         return;
@@ -71,9 +71,9 @@ plait_status plait_local_gemm(plait_scalar alpha, plait_array a, plait_array b, 
     if (!plait_job_begin_locally(&job))
         return plait_job_end(&job);
 
-    const lines rows_of_a = {"a", a.dist, PLAIT_ROWS}, cols_of_a = {"a", a.dist, PLAIT_COLS};
-    const lines rows_of_b = {"b", b.dist, PLAIT_ROWS}, cols_of_b = {"b", b.dist, PLAIT_COLS};
-    const lines rows_of_c = {"c", c.dist, PLAIT_ROWS}, cols_of_c = {"c", c.dist, PLAIT_COLS};
+    const named_lines rows_of_a = {"a", a.dist, PLAIT_ROWS}, cols_of_a = {"a", a.dist, PLAIT_COLS};
+    const named_lines rows_of_b = {"b", b.dist, PLAIT_ROWS}, cols_of_b = {"b", b.dist, PLAIT_COLS};
+    const named_lines rows_of_c = {"c", c.dist, PLAIT_ROWS}, cols_of_c = {"c", c.dist, PLAIT_COLS};
     /* The advice leaves the largest operand where it is. */
     const int64_t m = c.dist.rows, n = c.dist.cols, k = a.dist.cols;
     const bool c_stays = k <= plait_least(m, n), a_stays = !c_stays && m >= n,
@@ -119,8 +119,8 @@ static plait_status symmetric_product(const char *call, bool on_vectors, bool he
 
     const bool has_terms = !plait_dense_is_empty(plait_dense_of(a));
     for (int i = 0; i < 4 && has_terms; i++) {
-        require_aligned(&job, (lines){names[i], operands[i].dist, PLAIT_ROWS},
-                        (lines){"a", a.dist, i % 2 ? PLAIT_COLS : PLAIT_ROWS});
+        require_aligned(&job, (named_lines){names[i], operands[i].dist, PLAIT_ROWS},
+                        (named_lines){"a", a.dist, i % 2 ? PLAIT_COLS : PLAIT_ROWS});
         require_all_rows(&job, names[i], plait_dist_transposed(operands[i].dist), "columns");
     }
     for (int i = 2; i < count && plait_job_ok(&job); i++)

@@ -6,14 +6,8 @@
  * Panels of a trapezoid are filled out with zeros and cut down to the rows that are not all zero,
  * so products with triangles need no algorithm of their own.
  */
+#include "base/tuning_linalg.h"
 #include "linalg/blas/algorithms.h"
-
-enum {
-    WIDTH = 256,
-    /* A very long operand is taken in pieces, to keep its panels small. */
-    PANEL_ENTRIES = 1 << 19,
-    SHORTEST_PIECE = 4096
-};
 
 int64_t plait_product_piece(plait_dist dist, plait_along along, int64_t one, int64_t other)
 {
@@ -32,14 +26,14 @@ typedef struct product {
 } product;
 
 /* Some columns of the whole matrix that a triangle stands for. */
-static plait_array fetch_mirrored(plait_parcel *parcel, plait_mirror *mirror, plait_array triangle,
-                                  plait_span cols, plait_array buffer)
+static plait_array fetch_mirrored(plait_small_batch *batch, plait_mirror *mirror,
+                                  plait_array triangle, plait_span cols, plait_array buffer)
 {
     const plait_array halves[] = {triangle, mirror(plait_without_diagonal(triangle))};
     for (int i = 0; i < 2; i++) {
         const plait_array half = plait_cols_in(halves[i], cols);
         if (plait_span_length(plait_occupied_rows(half)) > 0)
-            plait_parcel_fill(parcel, half, plait_cut_like(buffer, half));
+            plait_small_batch_fill(batch, half, plait_cut_like(buffer, half));
     }
     return buffer;
 }
@@ -51,8 +45,10 @@ static void sum_outer_products(plait_job *job, const product *p)
     const bool padded =
         plait_array_traits(p->a).trapezoid || (plait_array_traits(bt).trapezoid && !p->mirror);
     /* The zeros that fill a panel out are multiplied too, so keep them few. */
-    const int64_t narrow = depth < 1000 ? WIDTH / 4 : depth < 4000 ? WIDTH / 2 : WIDTH;
-    const int64_t width = plait_panel_width(job, p->c.dist, padded ? narrow : WIDTH, depth);
+    const int64_t narrow = depth < 1000   ? PRODUCT_WIDTH / 4
+                           : depth < 4000 ? PRODUCT_WIDTH / 2
+                                          : PRODUCT_WIDTH;
+    const int64_t width = plait_panel_width(job, p->c.dist, padded ? narrow : PRODUCT_WIDTH, depth);
     plait_workspace space = plait_workspace_for(job);
     plait_pipeline pipe;
     plait_pipeline_reserve(
@@ -69,16 +65,16 @@ static void sum_outer_products(plait_job *job, const product *p)
         const plait_array a1 = plait_cols_in(p->a, panel), b1 = plait_cols_in(bt, panel);
         const plait_span rows = plait_occupied_rows(a1);
         const plait_span cols = p->mirror ? (plait_span){0, depth} : plait_occupied_rows(b1);
-        plait_parcel parcel = plait_parcel_empty();
-        const plait_array left =
-            plait_parcel_fetch(&parcel, plait_rows_in(a1, rows),
-                               plait_pipeline_rows(&pipe, rows.first, plait_span_length(rows), w));
+        plait_small_batch batch = plait_small_batch_empty();
+        const plait_array left = plait_small_batch_fetch(
+            &batch, plait_rows_in(a1, rows),
+            plait_pipeline_rows(&pipe, rows.first, plait_span_length(rows), w));
         const plait_array buffer =
             plait_pipeline_cols(&pipe, cols.first, plait_span_length(cols), w);
         const plait_array right =
-            p->mirror ? fetch_mirrored(&parcel, p->mirror, bt, panel, buffer)
-                      : plait_parcel_fetch(&parcel, plait_rows_in(b1, cols), buffer);
-        plait_pipeline_send(&pipe, &parcel);
+            p->mirror ? fetch_mirrored(&batch, p->mirror, bt, panel, buffer)
+                      : plait_small_batch_fetch(&batch, plait_rows_in(b1, cols), buffer);
+        plait_pipeline_send(&pipe, &batch);
         if (p->mirror == plait_adjoint && plait_job_ok(job))
             plait_make_diagonal_real(plait_rows(right, k, w));
         /* C += alpha A1 B1 */
@@ -100,8 +96,8 @@ static void sum_over_ranks(plait_job *job, plait_scalar alpha, plait_array a, pl
     const int64_t n = c.dist.cols;
     const int64_t longer = plait_greatest(a.dist.rows, a.dist.cols);
     const int64_t preferred = plait_array_traits(c).trapezoid
-                                  ? WIDTH / 2 /* less of the diagonal blocks is wasted */
-                                  : plait_greatest(2 * WIDTH, PANEL_ENTRIES / 8 / longer);
+                                  ? PRODUCT_WIDTH / 2 /* less of the diagonal blocks is wasted */
+                                  : plait_greatest(2 * PRODUCT_WIDTH, PANEL_ENTRIES / 8 / longer);
     const int64_t width = plait_panel_width(job, a.dist, preferred, n);
     plait_workspace space = plait_workspace_for(job);
     plait_array factors, partials;
@@ -116,10 +112,10 @@ static void sum_over_ranks(plait_job *job, plait_scalar alpha, plait_array a, pl
         const plait_span panel = {j, plait_least(j + width, n)}, used = {0, panel.end - j};
         const plait_array b1 = plait_cols_in(b, panel), c1 = plait_cols_in(c, panel);
         const plait_span inner = plait_occupied_rows(b1), rows = plait_occupied_rows(c1);
-        plait_parcel parcel = plait_parcel_empty();
-        const plait_array factor = plait_parcel_fetch(
-            &parcel, plait_rows_in(b1, inner), plait_rows_in(plait_cols_in(factors, used), inner));
-        plait_job_deliver(job, &parcel);
+        plait_small_batch batch = plait_small_batch_empty();
+        const plait_array factor = plait_small_batch_fetch(
+            &batch, plait_rows_in(b1, inner), plait_rows_in(plait_cols_in(factors, used), inner));
+        plait_job_deliver(job, &batch);
         /* C1 = alpha (the sum of each rank's A B1) + beta C1 */
         const plait_array a1 = plait_cols_in(plait_rows_in(a, rows), inner);
         const plait_array partial = plait_rows_in(plait_cols_in(partials, used), rows);

@@ -1,9 +1,8 @@
 /* Symmetric and Hermitian updates of rank 1, 2, k and 2k. */
+#include "base/tuning_linalg.h"
 #include "linalg/blas/algorithms.h"
 
 #include <complex.h>
-
-enum { WIDTH = 256 };
 
 /* c = alpha * a * b' + alpha' * b * a' + beta * c, where ' is the mirror. With one term, b is a. */
 typedef struct rank_update {
@@ -24,7 +23,7 @@ static plait_scalar mirrored_alpha(const rank_update *u)
 static void update_by_panels(plait_job *job, const rank_update *u, plait_array c)
 {
     const int64_t n = c.dist.rows, depth = u->a.dist.cols;
-    const int64_t width = plait_panel_width(job, c.dist, WIDTH / u->terms, depth);
+    const int64_t width = plait_panel_width(job, c.dist, PRODUCT_WIDTH / u->terms, depth);
     const bool by_rows = depth > 1 && plait_is_row_major(u->a);
     const bool one_factor = u->terms == 1 || mirrored_alpha(u) == u->alpha;
     plait_workspace space = plait_workspace_for(job);
@@ -40,10 +39,10 @@ static void update_by_panels(plait_job *job, const rank_update *u, plait_array c
         const plait_panel_pair pair = {plait_pipeline_rows(&pipe, 0, n, u->terms * w),
                                        plait_pipeline_cols(&pipe, 0, n, u->terms * w), u->terms,
                                        u->mirror == plait_adjoint};
-        plait_parcel parcel = plait_parcel_empty();
-        plait_pair_fetch(&parcel, &pair,
+        plait_small_batch batch = plait_small_batch_empty();
+        plait_pair_fetch(&batch, &pair,
                          (plait_array[]){plait_cols_in(u->a, panel), plait_cols_in(u->b, panel)});
-        plait_pipeline_send(&pipe, &parcel);
+        plait_pipeline_send(&pipe, &batch);
         if (!plait_job_ok(job))
             break;
         plait_pair_complete(&pair);

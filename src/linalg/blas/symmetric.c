@@ -1,9 +1,8 @@
 /* Products with a symmetric or Hermitian matrix, of which one triangle is stored. If that is the
  * largest operand, it stays in place, and each rank uses its share both ways. Otherwise its panels
  * are completed on their way to c. */
+#include "base/tuning_linalg.h"
 #include "linalg/blas/algorithms.h"
-
-enum { WIDTH = 256 };
 
 typedef struct both_ways_room {
     plait_array b_by_rows, b_by_cols, c_by_rows, c_by_cols;
@@ -14,9 +13,9 @@ static void multiply_panel(plait_job *job, const both_ways_room *room, bool herm
                            plait_array c)
 {
     const plait_panel_pair pair = {room->b_by_rows, room->b_by_cols, 1, false};
-    plait_parcel parcel = plait_parcel_empty();
-    plait_pair_fetch(&parcel, &pair, &b);
-    plait_job_deliver(job, &parcel);
+    plait_small_batch batch = plait_small_batch_empty();
+    plait_pair_fetch(&batch, &pair, &b);
+    plait_job_deliver(job, &batch);
     if (!plait_job_ok(job))
         return;
     plait_pair_complete(&pair);
@@ -45,7 +44,7 @@ static void multiply_panel(plait_job *job, const both_ways_room *room, bool herm
 static void keep_triangle(plait_job *job, bool hermitian, plait_scalar alpha, plait_array a,
                           plait_array b, plait_scalar beta, plait_array c)
 {
-    const int64_t n = c.dist.cols, width = plait_panel_width(job, a.dist, WIDTH, n);
+    const int64_t n = c.dist.cols, width = plait_panel_width(job, a.dist, PRODUCT_WIDTH, n);
     plait_workspace space = plait_workspace_for(job);
     both_ways_room room;
     plait_reserve(&space, plait_beside(a.dist, PLAIT_ROWS, width), &room.b_by_rows);

@@ -2,9 +2,8 @@
  * Triangular products and solves. As in product.c, the larger operand stays in place: the triangle
  * if there are few right-hand sides, and otherwise those.
  */
+#include "base/tuning_linalg.h"
 #include "linalg/blas/algorithms.h"
-
-enum { WIDTH = 128, FEW_COLUMNS = 128, VERY_FEW = 8 };
 
 /* One step down a lower triangle, or up an upper one: w rows at `first`, and those still to come.
  */
@@ -73,10 +72,10 @@ static void substitute_block(const substitution *s, plait_span span)
     }
     const plait_array x = plait_duplicate_at(plait_rows(s->block, 0, w), owner);
     const plait_array diagonal = plait_duplicate_at(plait_view(s->square, 0, 0, w, w), owner);
-    plait_parcel parcel = {1, {plait_move_reduce(sums, PLAIT_SUM, x)}};
+    plait_small_batch batch = {1, {plait_move_reduce(sums, PLAIT_SUM, x)}};
     if (!in_place)
-        plait_parcel_add(&parcel, plait_view(s->t, first, first, w, w), diagonal);
-    plait_job_deliver(s->job, &parcel);
+        plait_small_batch_add(&batch, plait_view(s->t, first, first, w, w), diagonal);
+    plait_job_deliver(s->job, &batch);
     solve_with(s, in_place ? mine : plait_dense_of(diagonal), x);
     plait_job_copy(s->job, x, solution);
 }
@@ -87,7 +86,7 @@ static int64_t early_blocks(const substitution *s, int64_t blocks)
 {
     const bool by_columns =
         plait_parts_along(s->t.dist, PLAIT_COLS) == 1 && s->share.square.row_stride == 1;
-    return by_columns && s->sums.dist.cols < VERY_FEW ? 1 : blocks / 2;
+    return by_columns && s->sums.dist.cols < VERY_FEW_RIGHT_SIDES ? 1 : blocks / 2;
 }
 
 static void substitute_range(const substitution *s, plait_span span)
@@ -117,9 +116,9 @@ static int64_t width_for(plait_dist dist, int64_t count)
 {
     const bool by_rows = plait_parts_along(dist, PLAIT_ROWS) > 1;
     const int64_t block = plait_dist_axis(dist, by_rows ? PLAIT_ROWS : PLAIT_COLS).block;
-    if (count >= VERY_FEW)
-        return WIDTH;
-    return block >= WIDTH / 4 && block <= 2 * WIDTH ? block : WIDTH / 2;
+    if (count >= VERY_FEW_RIGHT_SIDES)
+        return SOLVE_WIDTH;
+    return block >= SOLVE_WIDTH / 4 && block <= 2 * SOLVE_WIDTH ? block : SOLVE_WIDTH / 2;
 }
 
 static void substitute_at_triangle(plait_job *job, plait_unit unit, plait_array t, plait_array b)
@@ -163,24 +162,24 @@ static void sweep_block(sweep_room *room, bool solving, plait_unit unit, step s,
     const plait_array b1 = plait_cols(bt, s.first, s.w), b2 = plait_cols(bt, s.rest_first, s.rest);
     const plait_triangle t11 = {plait_dense_of(diagonal), s.lower, unit == PLAIT_UNIT};
     plait_array x1 = plait_pipeline_rows(pipe, 0, count, s.w);
-    plait_parcel parcel = plait_parcel_empty();
-    plait_parcel_fill(&parcel, s.diagonal, diagonal);
-    plait_parcel_fill(&parcel, b1, panel);
-    const plait_array t21 = plait_parcel_fetch(
-        &parcel, s.off_diagonal, plait_pipeline_cols(pipe, s.rest_first, s.rest, s.w));
+    plait_small_batch batch = plait_small_batch_empty();
+    plait_small_batch_fill(&batch, s.diagonal, diagonal);
+    plait_small_batch_fill(&batch, b1, panel);
+    const plait_array t21 = plait_small_batch_fetch(
+        &batch, s.off_diagonal, plait_pipeline_cols(pipe, s.rest_first, s.rest, s.w));
     (plait_dist_same(panel.dist, x1.dist) ? plait_pipeline_send
-                                          : plait_pipeline_send_first)(pipe, &parcel);
+                                          : plait_pipeline_send_first)(pipe, &batch);
     if (!plait_job_ok(pipe->job))
         return;
 
     /* Either B1 = inv(T11) B1 and then B2 -= T21 B1, or B2 += T21 B1 and then B1 = T11 B1 */
     if (solving) {
         plait_dense_solve(t11, plait_dense_of(plait_transposed(panel)));
-        x1 = plait_parcel_fetch(&parcel, panel, x1);
+        x1 = plait_small_batch_fetch(&batch, panel, x1);
     } else {
-        plait_parcel_fill(&parcel, panel, x1);
+        plait_small_batch_fill(&batch, panel, x1);
     }
-    plait_pipeline_send(pipe, &parcel);
+    plait_pipeline_send(pipe, &batch);
     if (!solving)
         plait_dense_apply(t11, plait_dense_of(plait_transposed(panel)));
     plait_job_copy(pipe->job, solving ? x1 : panel, b1);
@@ -190,7 +189,7 @@ static void sweep_block(sweep_room *room, bool solving, plait_unit unit, step s,
 
 static void sweep(plait_job *job, bool solving, plait_unit unit, plait_array t, plait_array bt)
 {
-    const int64_t n = bt.dist.cols, width = plait_panel_width(job, bt.dist, WIDTH, n);
+    const int64_t n = bt.dist.cols, width = plait_panel_width(job, bt.dist, SOLVE_WIDTH, n);
     plait_workspace space = plait_workspace_for(job);
     sweep_room room;
     /* A solve is fastest on contiguous rows of B. A product may as well spare the transposes. */
@@ -239,7 +238,7 @@ void plait_substitute(plait_job *job, plait_unit unit, plait_array t, plait_arra
     plait_working kept =
         plait_working_open(job, t, (plait_usage){PLAIT_READ, 2 * (double)count, true});
     const int64_t most =
-        plait_job_ok(job) ? plait_panel_width(job, kept.array.dist, FEW_COLUMNS, count) : 1;
+        plait_job_ok(job) ? plait_panel_width(job, kept.array.dist, FEW_RIGHT_SIDES, count) : 1;
     for (int64_t j = 0; j < count && plait_job_ok(job); j += most)
         substitute_at_triangle(job, unit, kept.array,
                                plait_cols(b, j, plait_least(most, count - j)));

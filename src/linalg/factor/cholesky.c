@@ -1,4 +1,5 @@
 /* The blocked, right-looking Cholesky factorisation. */
+#include "base/tuning_linalg.h"
 #include "linalg/factor/factor.h"
 
 /* Every rank factors the block itself, which is quicker than waiting for one that does. Returns the
@@ -22,10 +23,10 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
 
         const plait_array diagonal = plait_view(square, 0, 0, w, w);
         const plait_array panel = plait_pipeline_dealt(pipe, k + w, rest, w);
-        plait_parcel parcel = plait_parcel_empty();
-        plait_parcel_fill(&parcel, p.a11, diagonal);
-        plait_parcel_fill(&parcel, p.a21, panel);
-        plait_pipeline_send_first(pipe, &parcel);
+        plait_small_batch batch = plait_small_batch_empty();
+        plait_small_batch_fill(&batch, p.a11, diagonal);
+        plait_small_batch_fill(&batch, p.a21, panel);
+        plait_pipeline_send_first(pipe, &batch);
         if (!plait_job_ok(job))
             break;
 
@@ -40,10 +41,10 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
 
         /* A22 -= A21 A21^H */
         const plait_array left =
-            plait_parcel_fetch(&parcel, panel, plait_pipeline_rows(pipe, k + w, rest, w));
-        const plait_array right = plait_parcel_fetch(&parcel, plait_conjugated(panel),
-                                                     plait_pipeline_cols(pipe, k + w, rest, w));
-        plait_pipeline_send(pipe, &parcel);
+            plait_small_batch_fetch(&batch, panel, plait_pipeline_rows(pipe, k + w, rest, w));
+        const plait_array right = plait_small_batch_fetch(
+            &batch, plait_conjugated(panel), plait_pipeline_cols(pipe, k + w, rest, w));
+        plait_pipeline_send(pipe, &batch);
         plait_job_copy(job, diagonal, p.a11);
         plait_job_copy(job, left, p.a21);
         plait_pipeline_update(pipe, (plait_update){-1, left, plait_transposed(right), 1, p.a22},
@@ -55,7 +56,11 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
 static int64_t factor_with_room(plait_job *job, plait_array a)
 {
     const int64_t n = a.dist.rows;
-    const int64_t width = plait_panel_width(job, a.dist, n < 1500 ? 64 : n < 3500 ? 128 : 192, n);
+    const int64_t width = plait_panel_width(job, a.dist,
+                                            n < MODEST_ORDER  ? 64
+                                            : n < LARGE_ORDER ? 128
+                                                              : 192,
+                                            n);
     /* Dealt along the axis with more parts, the panel has less far to go. */
     const bool by_rows =
         plait_parts_along(a.dist, PLAIT_ROWS) >= plait_parts_along(a.dist, PLAIT_COLS);

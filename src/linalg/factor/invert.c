@@ -1,12 +1,11 @@
 /* Inverses in place. The triangular steps halve their matrix down to a block that one rank can
  * do by itself, and leave the rest to the products and solves. */
+#include "base/tuning_linalg.h"
 #include "linalg/factor/factor.h"
-
-enum { LEAF = 128, WIDTH = 256 };
 
 static bool is_leaf(const plait_job *job, plait_array l)
 {
-    return l.dist.rows <= plait_job_width(job, LEAF, PLAIT_MAX_WIDTH);
+    return l.dist.rows <= plait_job_width(job, RECURSION_LEAF, PLAIT_MAX_WIDTH);
 }
 
 /* Does `work` on a small lower triangle, on one rank. It gets a second square as scratch. */
@@ -110,7 +109,8 @@ plait_status plait_cholesky_invert(plait_array factor, int64_t *failed_at)
 static void invert_product(plait_job *job, plait_array a)
 {
     const int64_t n = a.dist.rows,
-                  width = plait_panel_width(job, a.dist, n < 1500 ? LEAF : WIDTH, n);
+                  width = plait_panel_width(job, a.dist,
+                                            n < MODEST_ORDER ? RECURSION_LEAF : PRODUCT_WIDTH, n);
     plait_workspace space = plait_workspace_for(job);
     plait_array panels;
     plait_reserve(&space, plait_beside(a.dist, PLAIT_COLS, width), &panels);

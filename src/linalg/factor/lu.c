@@ -42,11 +42,11 @@ static int64_t factor(plait_job *job, plait_array a, int64_t *pivots, int64_t wi
             pivots[i] += k;
 
         /* A22 -= L21 U12 */
-        plait_parcel parcel = plait_parcel_empty();
+        plait_small_batch batch = plait_small_batch_empty();
         const plait_array l21 = plait_rows(beside_rows, w, m - k - w);
         const plait_array u12 = plait_transposed(
-            plait_parcel_fetch(&parcel, row, plait_pipeline_cols(&room->pipe, k + w, rest, w)));
-        plait_pipeline_send(&room->pipe, &parcel);
+            plait_small_batch_fetch(&batch, row, plait_pipeline_cols(&room->pipe, k + w, rest, w)));
+        plait_pipeline_send(&room->pipe, &batch);
         plait_job_copy(job, beside_rows, column);
         plait_job_copy(job, u12, p.a12);
         plait_pipeline_update(&room->pipe, (plait_update){-1, l21, u12, 1, p.a22}, width);

@@ -1,8 +1,8 @@
 #include "linalg/factor/panel.h"
 
-#include <math.h>
+#include "base/tuning_linalg.h"
 
-enum { NETWORK_DELAY = 6 }; /* how much longer a meeting takes between machines */
+#include <math.h>
 
 static int64_t shortest_shared(plait_job *job, int ranks, int64_t width, int64_t break_even)
 {
@@ -44,10 +44,10 @@ plait_panel plait_panel_fetch(const plait_panel_room *room, plait_array columns)
     panel.local = plait_dense_view(
         all, 0, 0, plait_local_rows(panel.top.dist) + plait_local_rows(panel.below.dist), w);
 
-    plait_parcel parcel = plait_parcel_empty();
-    plait_parcel_fill(&parcel, plait_rows(columns, 0, height), panel.top);
-    plait_parcel_fill(&parcel, plait_rows(columns, height, m - height), panel.below);
-    (panel.shared ? plait_pipeline_send_first : plait_pipeline_send)(room->pipe, &parcel);
+    plait_small_batch batch = plait_small_batch_empty();
+    plait_small_batch_fill(&batch, plait_rows(columns, 0, height), panel.top);
+    plait_small_batch_fill(&batch, plait_rows(columns, height, m - height), panel.below);
+    (panel.shared ? plait_pipeline_send_first : plait_pipeline_send)(room->pipe, &batch);
     return panel;
 }
 
@@ -64,16 +64,16 @@ void plait_panel_meet(plait_panel_room *room, plait_op op)
 }
 
 void plait_panel_send_result(const plait_panel *panel, plait_array result, plait_array dst,
-                             plait_parcel *parcel)
+                             plait_small_batch *batch)
 {
-    plait_parcel_fill(parcel, panel->shared ? plait_first_duplicate(result) : result, dst);
+    plait_small_batch_fill(batch, panel->shared ? plait_first_duplicate(result) : result, dst);
 }
 
-void plait_panel_send(const plait_panel *panel, plait_array dst, plait_parcel *parcel)
+void plait_panel_send(const plait_panel *panel, plait_array dst, plait_small_batch *batch)
 {
     const int64_t height = panel->top.dist.rows;
-    plait_panel_send_result(panel, panel->top, plait_rows(dst, 0, height), parcel);
-    plait_parcel_fill(parcel, panel->below, plait_rows(dst, height, dst.dist.rows - height));
+    plait_panel_send_result(panel, panel->top, plait_rows(dst, 0, height), batch);
+    plait_small_batch_fill(batch, panel->below, plait_rows(dst, height, dst.dist.rows - height));
 }
 
 void plait_panel_release(plait_panel_room *room)

@@ -37,8 +37,8 @@ plait_panel plait_panel_fetch(const plait_panel_room *room, plait_array columns)
 void plait_panel_meet(plait_panel_room *room, plait_op op);
 /* Adds a result that every rank has, but that only the leader of a shared panel can vouch for. */
 void plait_panel_send_result(const plait_panel *panel, plait_array result, plait_array dst,
-                             plait_parcel *parcel);
-void plait_panel_send(const plait_panel *panel, plait_array dst, plait_parcel *parcel);
+                             plait_small_batch *batch);
+void plait_panel_send(const plait_panel *panel, plait_array dst, plait_small_batch *batch);
 void plait_panel_release(plait_panel_room *room);
 
 /* In both factorisations, `columns` stay as they are. The results go to buffers. */

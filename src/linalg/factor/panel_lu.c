@@ -1,19 +1,18 @@
 /* LU of a panel. For each column of a shared one, every rank offers its best row, and all take the
  * same offer. The row that it displaces is in the top, so the winner has that already. */
+#include "base/tuning_linalg.h"
 #include "linalg/factor/panel.h"
 
 #include <complex.h>
 #include <math.h>
 #include <string.h>
 
-enum { BREAK_EVEN = 32000 };
-
 void plait_lu_reserve(plait_lu_room *room, plait_pipeline *pipe, plait_workspace *space,
                       plait_dist matrix, int64_t width)
 {
     plait_mesh *mesh = matrix.mesh;
     plait_panel_room *panels = &room->panels;
-    plait_panel_reserve(panels, pipe, space, matrix, width, BREAK_EVEN);
+    plait_panel_reserve(panels, pipe, space, matrix, width, LU_PANEL_BREAK_EVEN);
     const int offers = matrix.rows >= panels->shared_from ? plait_mesh_size(mesh) : 0;
     plait_reserve(space,
                   plait_layout(mesh, plait_whole(1 + width),
@@ -129,15 +128,15 @@ void plait_panel_lu(plait_lu_room *room, plait_array columns, plait_lu_results r
     factor_columns(&e, 0, w);
     plait_job *job = room->panels.job;
     const plait_array found = plait_rows(room->found, 0, w);
-    plait_parcel parcel = plait_parcel_empty();
+    plait_small_batch batch = plait_small_batch_empty();
     if (panel.shared) {
-        parcel.moves[parcel.count++] = plait_move_reduce(
+        batch.moves[batch.count++] = plait_move_reduce(
             found, PLAIT_MAX, plait_list_on(columns.dist.mesh, PLAIT_INT64, w, results.pivots));
     } else if (plait_job_ok(job)) {
         plait_job_equalise(job, 2, (plait_array[]){panel.top, found});
         memcpy(results.pivots, found.data, (size_t)w * sizeof *results.pivots);
     }
-    plait_panel_send(&panel, results.factors, &parcel);
-    plait_panel_send_result(&panel, plait_rows(panel.top, 0, w), results.diagonal, &parcel);
-    plait_pipeline_send(room->panels.pipe, &parcel);
+    plait_panel_send(&panel, results.factors, &batch);
+    plait_panel_send_result(&panel, plait_rows(panel.top, 0, w), results.diagonal, &batch);
+    plait_pipeline_send(room->panels.pipe, &batch);
 }

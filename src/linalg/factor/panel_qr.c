@@ -1,18 +1,17 @@
 /* QR of a panel. While it lasts, a finished column holds its vector in full, with the one and the
  * zeros, and its part of R waits aside. Only the leader's top counts. */
+#include "base/tuning_linalg.h"
 #include "linalg/factor/panel.h"
 
 #include <complex.h>
 #include <math.h>
 
-enum { BREAK_EVEN = 12000, LEAF = 4 };
-
 void plait_qr_reserve(plait_qr_room *room, plait_pipeline *pipe, plait_workspace *space,
                       plait_dist matrix, int64_t width)
 {
     const plait_dist square = plait_everywhere(matrix.mesh, width, width);
-    const plait_dist products = plait_everywhere(matrix.mesh, LEAF, 2);
-    plait_panel_reserve(&room->panels, pipe, space, matrix, width, BREAK_EVEN);
+    const plait_dist products = plait_everywhere(matrix.mesh, QR_LEAF, 2);
+    plait_panel_reserve(&room->panels, pipe, space, matrix, width, QR_PANEL_BREAK_EVEN);
     plait_reserve(space, products, &room->panels.said);
     plait_reserve(space, products, &room->panels.heard);
     plait_reserve(space, square, &room->r);
@@ -39,9 +38,9 @@ static plait_dense from_row(const reflection *q, int64_t row, int64_t first, int
 
 /* All that one reflector needs, from one meeting. For each column of its leaf: */
 typedef struct survey {
-    plait_scalar heads[LEAF];    /* the entry in row j */
-    plait_scalar products[LEAF]; /* below that, the inner product with column j */
-    bool in_range;               /* no product can have lost digits to underflow */
+    plait_scalar heads[QR_LEAF];    /* the entry in row j */
+    plait_scalar products[QR_LEAF]; /* below that, the inner product with column j */
+    bool in_range;                  /* no product can have lost digits to underflow */
 } survey;
 
 static survey survey_leaf(const reflection *q, int64_t j, int64_t first, int64_t count)
@@ -117,7 +116,7 @@ static void reflect_column(const reflection *q, int64_t j, int64_t first, int64_
     plait_dense_set(a, j, j, 1);
 
     /* With g = A^H v: T1 = -tau T0 g0, and A2 -= conj(tau) v g2^H */
-    plait_scalar g[LEAF];
+    plait_scalar g[QR_LEAF];
     for (int64_t i = 0; i < count; i++)
         g[i] = conj(s.heads[i]) + s.products[i] * factor;
     for (int64_t i = 0; i < done; i++) {
@@ -157,7 +156,7 @@ static void factor_columns(const reflection *q, int64_t first, int64_t count)
 {
     if (!plait_job_ok(q->room->panels.job))
         return;
-    if (count <= LEAF) {
+    if (count <= QR_LEAF) {
         for (int64_t j = first; j < first + count; j++)
             reflect_column(q, j, first, count);
         return;
@@ -207,7 +206,7 @@ void plait_panel_qr(plait_qr_room *room, plait_array columns, plait_array factor
                           plait_dense_of(room->panels.said),
                           plait_dense_of(room->panels.heard),
                           has_huge_entries(job, &panel)};
-    plait_parcel parcel = plait_parcel_empty();
+    plait_small_batch batch = plait_small_batch_empty();
     if (plait_job_ok(job)) {
         plait_dense_scale(0, q.t);
         plait_dense_scale(0, q.said);
@@ -218,7 +217,7 @@ void plait_panel_qr(plait_qr_room *room, plait_array columns, plait_array factor
     }
     if (!panel.shared && plait_job_ok(job))
         plait_job_equalise(job, 2, (plait_array[]){panel.top, made});
-    plait_panel_send(&panel, factors, &parcel);
-    plait_panel_send_result(&panel, made, t, &parcel);
-    plait_pipeline_send(room->panels.pipe, &parcel);
+    plait_panel_send(&panel, factors, &batch);
+    plait_panel_send_result(&panel, made, t, &batch);
+    plait_pipeline_send(room->panels.pipe, &batch);
 }

@@ -1,7 +1,8 @@
 /* Row swaps, with no move for any single row. */
+#include "base/tuning_linalg.h"
 #include "linalg/factor/factor.h"
 
-enum { CHUNK_ENTRIES = 1 << 17, SWAPS_AT_ONCE = 256 };
+enum { SWAPS_AT_ONCE = 256 };
 
 static bool has_whole_columns(plait_dist dist)
 {
@@ -133,7 +134,7 @@ static void swap_by_chunks(plait_job *job, plait_array b, swap_order order)
         return;
     }
     const int64_t ranks = plait_mesh_size(b.dist.mesh), unit = plait_greatest(order.panel_width, 1);
-    const int64_t wanted = plait_job_width(job, plait_greatest(CHUNK_ENTRIES / m, 8), n) * ranks;
+    const int64_t wanted = plait_job_width(job, plait_greatest(PERMUTED_ENTRIES / m, 8), n) * ranks;
     const int64_t width = plait_least((wanted + unit - 1) / unit * unit, n);
     plait_workspace space = plait_workspace_for(job);
     plait_array chunks;

@@ -1,4 +1,5 @@
 /* Householder QR. A panel's reflectors act as one block, I - V T V^H, in two products. */
+#include "base/tuning_linalg.h"
 #include "linalg/factor/panel.h"
 
 #include <complex.h>
@@ -125,7 +126,11 @@ static void reflect_all(plait_job *job, plait_reflectors q, plait_array c, bool 
 {
     const int64_t m = c.dist.rows, n = c.dist.cols;
     const int64_t count = plait_least(plait_least(m, q.vectors.dist.cols), from_identity ? n : m);
-    const int64_t width = plait_panel_width(job, c.dist, n < 64 ? 32 : n < 1500 ? 64 : 128, count);
+    const int64_t width = plait_panel_width(job, c.dist,
+                                            n < 64             ? 32
+                                            : n < MODEST_ORDER ? 64
+                                                               : 128,
+                                            count);
     plait_workspace space = plait_workspace_for(job);
     reflector_room room;
     plait_array terms;
@@ -146,9 +151,9 @@ static void reflect_all(plait_job *job, plait_reflectors q, plait_array c, bool 
         const plait_array v = plait_pipeline_rows(&room.pipe, k, m - k, w);
         const plait_array t = plait_view(room.t, 0, 0, w, w), term = plait_view(terms, 0, 0, w, w);
 
-        plait_parcel parcel = plait_parcel_empty();
-        plait_parcel_fill(&parcel, plait_view(vectors, k, k, m - k, w), v);
-        plait_pipeline_send(&room.pipe, &parcel);
+        plait_small_batch batch = plait_small_batch_empty();
+        plait_small_batch_fill(&batch, plait_view(vectors, k, k, m - k, w), v);
+        plait_pipeline_send(&room.pipe, &batch);
         if (!plait_job_ok(job))
             break;
         plait_complete_vectors(v);
@@ -174,9 +179,8 @@ static void reflect_as(plait_job *job, plait_reflectors q, plait_array c, plait_
 
 void plait_reflect(plait_job *job, plait_reflectors q, plait_array c)
 {
-    enum { FEW_COLUMNS = 8 };
     const int64_t n = c.dist.cols, count = plait_least(q.vectors.dist.rows, q.vectors.dist.cols);
-    if (n > 0 && n <= FEW_COLUMNS && n < count)
+    if (n > 0 && n <= FEW_REFLECTED && n < count)
         plait_reflect_few(job, q, c);
     else
         reflect_as(job, q, c, PLAIT_UPDATE);

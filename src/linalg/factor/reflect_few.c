@@ -5,11 +5,12 @@
  * group shares one sum over the ranks, of V^H [V C], from which the effect of each on the next ones
  * follows.
  */
+#include "base/tuning_linalg.h"
 #include "linalg/factor/factor.h"
 
 #include <complex.h>
 
-enum { GROUP = 16, WIDTH = 64, SHORTEST_BLOCK = 8 };
+enum { GROUP = 16 };
 
 typedef struct reflection {
     plait_job *job;
@@ -116,7 +117,7 @@ static plait_span panel_around(plait_dist dist, int64_t col, int64_t width, int6
 {
     const plait_axis axis = plait_dist_axis(dist, PLAIT_COLS);
     plait_span block = {0, count};
-    if (plait_parts_along(dist, PLAIT_COLS) > 1 && axis.block >= SHORTEST_BLOCK) {
+    if (plait_parts_along(dist, PLAIT_COLS) > 1 && axis.block >= SHORTEST_REFLECTED_BLOCK) {
         const int64_t start = col - ((axis.align + col) % axis.block + axis.block) % axis.block;
         block = plait_span_common(block, (plait_span){start, start + axis.block});
     }
@@ -128,7 +129,7 @@ static void reflect_with_room(plait_job *job, plait_reflectors q, plait_array c)
 {
     const plait_dist dist = q.vectors.dist;
     const int64_t count = plait_least(dist.rows, dist.cols), n = c.dist.cols;
-    const int64_t width = plait_panel_width(job, dist, WIDTH, count);
+    const int64_t width = plait_panel_width(job, dist, FEW_REFLECTED_WIDTH, count);
     plait_workspace space = plait_workspace_for(job);
     /* The transpose of Q is the adjoint of its conjugate. */
     reflection r = {.job = job, .q = q, .conjugated = q.conjugated != q.transposed};

@@ -139,26 +139,26 @@ void plait_job_sum(plait_job *job, plait_scalar alpha, plait_array src, plait_sc
 void plait_job_scale(plait_job *job, plait_scalar alpha, plait_array a);
 
 /* Moves that travel together. */
-typedef struct plait_parcel {
+typedef struct plait_small_batch {
     int count;
     plait_move moves[4];
-} plait_parcel;
+} plait_small_batch;
 
-static inline plait_parcel plait_parcel_empty(void)
+static inline plait_small_batch plait_small_batch_empty(void)
 {
-    plait_parcel parcel;
-    parcel.count = 0; /* the moves are large, and stay unread */
-    return parcel;
+    plait_small_batch batch;
+    batch.count = 0; /* the moves are large, and stay unread */
+    return batch;
 }
 
-void plait_parcel_add(plait_parcel *parcel, plait_array src, plait_array dst);
+void plait_small_batch_add(plait_small_batch *batch, plait_array src, plait_array dst);
 /* The same for a buffer in a workspace, which is filled at once if no entry must change ranks. */
-void plait_parcel_fill(plait_parcel *parcel, plait_array src, plait_array buffer);
+void plait_small_batch_fill(plait_small_batch *batch, plait_array src, plait_array buffer);
 /* Returns an array that will hold src in the layout of the buffer, with zeros outside its
  * trapezoid: the buffer, or src itself if that is in place already. */
-plait_array plait_parcel_fetch(plait_parcel *parcel, plait_array src, plait_array buffer);
-/* Makes the moves, and leaves the parcel empty. */
-void plait_job_deliver(plait_job *job, plait_parcel *parcel);
+plait_array plait_small_batch_fetch(plait_small_batch *batch, plait_array src, plait_array buffer);
+/* Makes the moves, and leaves the batch empty. */
+void plait_job_deliver(plait_job *job, plait_small_batch *batch);
 
 /* `count` values on each rank of a mesh, as an array. */
 plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void *values);

@@ -1,11 +1,9 @@
 /* Every choice here follows from descriptors alone, so all ranks make the same. */
 #include "linalg/job/layouts.h"
 
-#include <math.h>
+#include "base/tuning_linalg.h"
 
-/* Fine blocks balance the work. Those of rows must also be long enough to copy quickly. */
-enum { ROW_BLOCK = 32, COLUMN_BLOCK = 8 };
-enum { ALWAYS_ALLOWED = 1 << 19, NARROWEST = 8 };
+#include <math.h>
 
 static double mean_length(plait_dist dist, plait_along along)
 {
@@ -24,15 +22,16 @@ double plait_longer_side(plait_dist dist)
 
 double plait_panel_allowance(plait_dist dist)
 {
-    return fmax(ALWAYS_ALLOWED, (double)dist.rows * (double)dist.cols / plait_mesh_size(dist.mesh));
+    return fmax(PANEL_ALWAYS_ALLOWED,
+                (double)dist.rows * (double)dist.cols / plait_mesh_size(dist.mesh));
 }
 
 int64_t plait_panel_width(const plait_job *job, plait_dist dist, int64_t preferred, int64_t most)
 {
-    if (plait_least(preferred, most) > NARROWEST) {
+    if (plait_least(preferred, most) > NARROWEST_PANEL) {
         const double allowed = plait_panel_allowance(dist) / fmax(plait_longer_side(dist), 1);
         if (allowed < (double)plait_least(preferred, most))
-            preferred = plait_greatest((int64_t)allowed / NARROWEST, 1) * NARROWEST;
+            preferred = plait_greatest((int64_t)allowed / NARROWEST_PANEL, 1) * NARROWEST_PANEL;
     }
     return plait_job_width(job, preferred, most);
 }
@@ -61,7 +60,7 @@ static plait_dist whole_rows(plait_mesh *mesh, int64_t m, int64_t n, int64_t blo
 
 plait_dist plait_whole_columns(plait_mesh *mesh, int64_t m, int64_t n)
 {
-    return plait_dist_transposed(whole_rows(mesh, n, m, COLUMN_BLOCK));
+    return plait_dist_transposed(whole_rows(mesh, n, m, EVEN_COLUMN_BLOCK));
 }
 
 plait_dist plait_dealt_out(plait_dist dist, plait_along along, int64_t k)
@@ -69,7 +68,7 @@ plait_dist plait_dealt_out(plait_dist dist, plait_along along, int64_t k)
     const plait_axis axis = plait_dist_axis(dist, along);
     if (plait_parts_along(dist, along) > 1 && axis.block > 0)
         return plait_aligned_multivector(dist, along, k);
-    return whole_rows(dist.mesh, axis.length, k, ROW_BLOCK);
+    return whole_rows(dist.mesh, axis.length, k, EVEN_ROW_BLOCK);
 }
 
 static bool covers_along(const plait_dist *src, const plait_dist *dst, plait_along along)
@@ -114,9 +113,9 @@ plait_dist plait_even_layout(plait_dist dist)
     if (dist.cols / 4 / size > dist.rows)
         return plait_whole_columns(mesh, dist.rows, dist.cols);
     if (dist.rows / 4 / size > dist.cols)
-        return whole_rows(mesh, dist.rows, dist.cols, ROW_BLOCK);
-    return plait_layout(mesh,
-                        even_axis(PLAIT_OVER_ROWS, plait_mesh_rows(mesh), dist.rows, ROW_BLOCK),
-                        even_axis(PLAIT_OVER_COLS, plait_mesh_cols(mesh), dist.cols, COLUMN_BLOCK),
-                        PLAIT_ALL, PLAIT_ALL);
+        return whole_rows(mesh, dist.rows, dist.cols, EVEN_ROW_BLOCK);
+    return plait_layout(
+        mesh, even_axis(PLAIT_OVER_ROWS, plait_mesh_rows(mesh), dist.rows, EVEN_ROW_BLOCK),
+        even_axis(PLAIT_OVER_COLS, plait_mesh_cols(mesh), dist.cols, EVEN_COLUMN_BLOCK), PLAIT_ALL,
+        PLAIT_ALL);
 }

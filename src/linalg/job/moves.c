@@ -1,16 +1,14 @@
 /* A job's moves. A copy whose entries are on the right ranks already is done there without a word
  * to anybody, so that no rank waits for another. */
+#include "base/tuning_linalg.h"
 #include "linalg/job/layouts.h"
 
 #include <string.h>
 
-/* Beyond these, plait's own kernels and threads repay the round of messages. */
-enum { MOST_TAKEN = 1 << 21, MOST_TAKEN_IN_SHORT_RUNS = 1 << 13, SHORT_RUN = 8 };
-
 static bool has_short_runs(plait_dist src, plait_dist dst, plait_along along)
 {
     return plait_parts_along(src, along) < plait_parts_along(dst, along) &&
-           plait_dist_axis(dst, along).block < SHORT_RUN;
+           plait_dist_axis(dst, along).block < SHORT_TAKEN_RUN;
 }
 
 /* All ranks get the same answer. */
@@ -70,37 +68,37 @@ void plait_job_scale(plait_job *job, plait_scalar alpha, plait_array a)
         plait_job_record(job, plait_add(0, a, alpha, a));
 }
 
-void plait_parcel_add(plait_parcel *parcel, plait_array src, plait_array dst)
+void plait_small_batch_add(plait_small_batch *batch, plait_array src, plait_array dst)
 {
     if (!is_empty(&src))
-        parcel->moves[parcel->count++] = plait_move_copy(src, dst);
+        batch->moves[batch->count++] = plait_move_copy(src, dst);
 }
 
-void plait_parcel_fill(plait_parcel *parcel, plait_array src, plait_array buffer)
+void plait_small_batch_fill(plait_small_batch *batch, plait_array src, plait_array buffer)
 {
     if (is_empty(&src))
         return;
     if (is_at_hand(&src, &buffer))
         plait_share_take(src, buffer);
     else
-        plait_parcel_add(parcel, src, buffer);
+        plait_small_batch_add(batch, src, buffer);
 }
 
-plait_array plait_parcel_fetch(plait_parcel *parcel, plait_array src, plait_array buffer)
+plait_array plait_small_batch_fetch(plait_small_batch *batch, plait_array src, plait_array buffer)
 {
     if (plait_array_traits(src).trapezoid)
         plait_dense_scale(0, plait_dense_of(buffer));
     else if (plait_dist_same(src.dist, buffer.dist))
         return src;
-    plait_parcel_fill(parcel, src, buffer);
+    plait_small_batch_fill(batch, src, buffer);
     return buffer;
 }
 
-void plait_job_deliver(plait_job *job, plait_parcel *parcel)
+void plait_job_deliver(plait_job *job, plait_small_batch *batch)
 {
-    if (plait_job_ok(job) && parcel->count > 0)
-        plait_job_batch(job, parcel->count, parcel->moves);
-    parcel->count = 0;
+    if (plait_job_ok(job) && batch->count > 0)
+        plait_job_batch(job, batch->count, batch->moves);
+    batch->count = 0;
 }
 
 plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void *values)

@@ -18,7 +18,7 @@ static plait_array place_of(const plait_panel_pair *pair, bool by_cols, int sour
     return plait_cols_in(by_cols ? pair->by_cols : pair->by_rows, (plait_span){first, first + w});
 }
 
-void plait_pair_fetch(plait_parcel *parcel, const plait_panel_pair *pair,
+void plait_pair_fetch(plait_small_batch *batch, const plait_panel_pair *pair,
                       const plait_array *sources)
 {
     for (int by_cols = 0; by_cols < 2; by_cols++) {
@@ -28,8 +28,8 @@ void plait_pair_fetch(plait_parcel *parcel, const plait_panel_pair *pair,
             const plait_array buffer = place_of(pair, by_cols, i);
             if (plait_array_traits(sources[i]).trapezoid)
                 plait_share_clear(buffer);
-            plait_parcel_fill(
-                parcel, by_cols && pair->conjugated ? plait_conjugated(sources[i]) : sources[i],
+            plait_small_batch_fill(
+                batch, by_cols && pair->conjugated ? plait_conjugated(sources[i]) : sources[i],
                 buffer);
         }
     }

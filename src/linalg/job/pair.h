@@ -12,9 +12,9 @@ typedef struct plait_panel_pair {
     bool conjugated; /* by_cols holds the conjugates */
 } plait_panel_pair;
 
-void plait_pair_fetch(plait_parcel *parcel, const plait_panel_pair *pair,
+void plait_pair_fetch(plait_small_batch *batch, const plait_panel_pair *pair,
                       const plait_array *sources);
-/* Local, once the parcel has been delivered. */
+/* Local, once the batch has been delivered. */
 void plait_pair_complete(const plait_panel_pair *pair);
 
 #endif

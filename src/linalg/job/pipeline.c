@@ -1,10 +1,8 @@
 #include "linalg/job/pipeline.h"
 
-#include <stdlib.h>
+#include "base/tuning_linalg.h"
 
-/* A started plan costs one more round of messages, and a smaller panel is on its way as soon as it
- * has been handed to the network. */
-enum { WORTH_HIDING = 1 << 20 };
+#include <stdlib.h>
 
 static bool is_worth_hiding(const plait_job *job, plait_dist target, int64_t width)
 {
@@ -91,10 +89,9 @@ static plait_update rows_of(plait_update update, int64_t first, int64_t count)
 /* MPI makes progress only when it is called, and over TCP by one packet at a time. */
 static plait_status make_progress(plait_plan *plan)
 {
-    enum { CALLS = 32 };
     plait_status status = PLAIT_OK;
     bool arrived = false;
-    for (int i = 0; i < CALLS && !arrived && status == PLAIT_OK; i++)
+    for (int i = 0; i < TESTS_BETWEEN_STRIPS && !arrived && status == PLAIT_OK; i++)
         status = plait_test(plan, &arrived);
     return status;
 }
@@ -116,15 +113,15 @@ static plait_status work_beside(plait_job *job, plait_update work, plait_plan *p
     return status == PLAIT_OK ? plait_wait(plan) : status;
 }
 
-static void send_beside(plait_job *job, plait_update work, plait_parcel *parcel)
+static void send_beside(plait_job *job, plait_update work, plait_small_batch *batch)
 {
     plait_plan *plan = NULL;
     if (plait_job_ok(job))
-        plait_job_record(job, plait_plan_batch(parcel->count, parcel->moves, &plan));
+        plait_job_record(job, plait_plan_batch(batch->count, batch->moves, &plan));
     if (plait_job_ok(job))
         plait_job_record(job, work_beside(job, work, plan));
     plait_plan_free(plan);
-    parcel->count = 0;
+    batch->count = 0;
 }
 
 /* Rounds a count of columns up, so that all ranks have as many of them. */
@@ -137,26 +134,26 @@ static int64_t even_columns(plait_dist dist, int64_t count)
     return plait_least((count + period - 1) / period * period, dist.cols);
 }
 
-void plait_pipeline_send(plait_pipeline *pipe, plait_parcel *parcel)
+void plait_pipeline_send(plait_pipeline *pipe, plait_small_batch *batch)
 {
-    if (pipe->behind && parcel->count > 0) {
-        send_beside(pipe->job, pipe->backlog, parcel);
+    if (pipe->behind && batch->count > 0) {
+        send_beside(pipe->job, pipe->backlog, batch);
         pipe->behind = false;
         return;
     }
     plait_pipeline_finish(pipe);
-    plait_job_deliver(pipe->job, parcel);
+    plait_job_deliver(pipe->job, batch);
 }
 
-void plait_pipeline_send_first(plait_pipeline *pipe, plait_parcel *parcel)
+void plait_pipeline_send_first(plait_pipeline *pipe, plait_small_batch *batch)
 {
-    if (!pipe->behind || parcel->count == 0) {
-        plait_job_deliver(pipe->job, parcel);
+    if (!pipe->behind || batch->count == 0) {
+        plait_job_deliver(pipe->job, batch);
         return;
     }
     const plait_dist dist = pipe->backlog.target.dist;
     const int64_t part = even_columns(dist, dist.cols / 3);
-    send_beside(pipe->job, columns_of(pipe->backlog, 0, part), parcel);
+    send_beside(pipe->job, columns_of(pipe->backlog, 0, part), batch);
     pipe->backlog = columns_of(pipe->backlog, part, dist.cols - part);
     pipe->behind = part < dist.cols;
 }

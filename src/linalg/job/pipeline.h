@@ -49,10 +49,10 @@ plait_array plait_pipeline_cols(const plait_pipeline *pipe, int64_t first, int64
 plait_array plait_pipeline_dealt(const plait_pipeline *pipe, int64_t first, int64_t count,
                                  int64_t width);
 
-/* Delivers the parcel and clears the backlog, whose target the parcel must not touch. */
-void plait_pipeline_send(plait_pipeline *pipe, plait_parcel *parcel);
+/* Delivers the batch and clears the backlog, whose target the batch must not touch. */
+void plait_pipeline_send(plait_pipeline *pipe, plait_small_batch *batch);
 /* For the first of two sends in a step: it leaves some of the backlog for the second. */
-void plait_pipeline_send_first(plait_pipeline *pipe, plait_parcel *parcel);
+void plait_pipeline_send_first(plait_pipeline *pipe, plait_small_batch *batch);
 /* Ends a step. Only the first `urgent` columns of the target, or if that is negative the last, are
  * sure to be done before the next send or finish. */
 void plait_pipeline_update(plait_pipeline *pipe, plait_update update, int64_t urgent);

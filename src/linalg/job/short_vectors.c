@@ -1,6 +1,6 @@
 #include "linalg/job/short_vectors.h"
 
-#include "linalg/job/round.h"
+#include "linalg/job/short_messages.h"
 
 #include <assert.h>
 
@@ -56,11 +56,11 @@ static void gather(plait_job *job, int count, const plait_array *const *vectors,
     const group *members = &vectors[0]->dist.mesh->members;
     assert(members->me >= 0 && members->me < members->size);
     plait_numbering parts[FEW_PARTICIPANTS][PLAIT_MOST_FETCHES];
-    plait_round round = {.members = members, .receivers = ~0U};
+    plait_short_messages messages = {.members = members, .receivers = ~0U};
     for (int member = 0; member < members->size; member++) {
         for (int v = 0; v < count; v++) {
             parts[member][v] = held_by(vectors[v], member, true);
-            round.bytes[member] += parts[member][v].count * wholes->routines->size;
+            messages.bytes[member] += parts[member][v].count * wholes->routines->size;
         }
     }
 
@@ -73,15 +73,15 @@ static void gather(plait_job *job, int count, const plait_array *const *vectors,
                              plait_dense_rows(packed, packed.rows, length));
         packed.rows += length;
     }
-    if (!plait_round_deliver(job, &round, packed.data))
+    if (!plait_short_deliver(job, &messages, packed.data))
         return;
     for (int member = 0; member < members->size; member++) {
-        packed.data = round.from[member];
+        packed.data = messages.from[member];
         for (int64_t v = 0, first = 0; v < count; first += parts[member][v++].count)
             plait_column_spread(plait_dense_rows(packed, first, parts[member][v].count),
                                 &parts[member][v], wholes[v]);
     }
-    plait_round_close(&round);
+    plait_short_close(&messages);
 }
 
 /* `source` is either the whole vector, or just what is wanted of it. */
@@ -137,25 +137,25 @@ void plait_short_sum(plait_job *job, plait_scalar alpha, plait_dense term, plait
 {
     const group *members = &y->dist.mesh->members;
     const plait_numbering own = held_by(y, members->me, false);
-    plait_round round = {.members = members};
+    plait_short_messages messages = {.members = members};
     for (int member = 0; member < members->size; member++) {
         const int64_t count = member == members->me ? own.count : held_by(y, member, false).count;
-        round.receivers |= (unsigned)(count > 0) << member;
-        round.bytes[member] = term.rows * term.routines->size;
+        messages.receivers |= (unsigned)(count > 0) << member;
+        messages.bytes[member] = term.rows * term.routines->size;
     }
-    if (!plait_round_deliver(job, &round, term.data))
+    if (!plait_short_deliver(job, &messages, term.data))
         return;
 
     plait_short_room rooms[2];
     const plait_dense sum = plait_short_columns(term.routines, &rooms[0], own.count, 1);
     const plait_dense next = plait_short_columns(term.routines, &rooms[1], own.count, 1);
     for (int member = 0; member < members->size && own.count > 0; member++) {
-        term.data = round.from[member];
+        term.data = messages.from[member];
         plait_column_pick(term, &own, member == 0 ? sum : next);
         if (member > 0)
             add_column(next, sum);
     }
-    plait_round_close(&round);
+    plait_short_close(&messages);
     if (own.count == 0)
         return;
     const plait_dense share = plait_share_of(y);

@@ -1,14 +1,10 @@
 /* Every choice here follows from descriptors alone, so all ranks make the same. */
 #include "linalg/job/working.h"
 
+#include "base/tuning_linalg.h"
+
 #include <math.h>
 #include <stdlib.h>
-
-/* Copying an entry into fresh memory and back takes as long as this many flops. */
-enum { COPY_COST = 200, COPY_COST_OVER_NETWORK = 800 };
-enum { USUAL_WIDTH = 128 };
-/* Above this, the C library returns freed memory to the system at once. */
-enum { SMALL_BYTES = 30 << 20 };
 
 /* The busiest rank's work over the mean, as far as the rows decide it. */
 static double row_imbalance(plait_dist dist, bool shrinking)
@@ -77,7 +73,7 @@ plait_working plait_working_grid(plait_job *job, plait_array a, plait_access acc
 bool plait_is_small(plait_dist dist, plait_type type)
 {
     const double share = (double)dist.rows * (double)dist.cols / plait_mesh_size(dist.mesh);
-    return share * (double)plait_type_size(type) <= SMALL_BYTES;
+    return share * (double)plait_type_size(type) <= REUSED_BY_MALLOC;
 }
 
 /* The heap has pages at hand for a small copy. A large one is checked against the free memory. */

@@ -2,6 +2,8 @@
  * row-major target the whole equation is transposed. */
 #include "linalg/local/dense.h"
 
+#include "base/tuning_linalg.h"
+
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
@@ -303,7 +305,6 @@ static void solve_by_halves(plait_triangle t, plait_dense b)
 
 void plait_dense_solve(plait_triangle t, plait_dense b)
 {
-    enum { CACHED_COLUMNS = 384 };
     for (int64_t j = 0; j < b.cols && b.rows > 0; j += CACHED_COLUMNS)
         solve_by_halves(t, plait_dense_cols(b, j, plait_least(CACHED_COLUMNS, b.cols - j)));
 }

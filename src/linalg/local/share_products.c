@@ -1,5 +1,6 @@
 /* Products on the shares. A trapezoid is covered with rectangles for BLAS, except that real ones
  * are taken column by column if the other operands are vectors. */
+#include "base/tuning_linalg.h"
 #include "linalg/local/columns.h"
 #include "linalg/local/shares.h"
 
@@ -27,7 +28,6 @@ static void add_piece_of_a(const void *context, plait_dense piece, int64_t row, 
 /* NULL unless they suit. A large rectangle is left to BLAS, which may have threads. */
 static const plait_column_kernels *kernels_for(const plait_stairs *a)
 {
-    enum { CACHED_ENTRIES = 1 << 19 };
     const bool suit = a->share.row_stride == 1 && !plait_dense_is_empty(a->share) &&
                       (a->traits.trapezoid || a->share.rows * a->share.cols <= CACHED_ENTRIES);
     return suit ? plait_column_kernels_for(a->share.routines) : NULL;
@@ -149,7 +149,6 @@ static bool add_by_columns(const symmetric_product *p, const plait_stairs *stric
 void plait_stairs_symmetric_product(bool hermitian, plait_scalar alpha, const plait_stairs *a,
                                     plait_both_ways o)
 {
-    enum { FEW_COLUMNS = 4 };
     if (plait_dense_is_empty(a->share))
         return;
     symmetric_product p = {hermitian, alpha, o};
@@ -171,7 +170,7 @@ void plait_stairs_symmetric_product(bool hermitian, plait_scalar alpha, const pl
         strict.traits.lowest = 1;
     if (!add_by_columns(&p, &strict))
         plait_stairs_cover(&strict,
-                           o.b_by_rows.cols <= FEW_COLUMNS ? PLAIT_READ_TWICE : PLAIT_READ_ONCE,
+                           o.b_by_rows.cols <= FEW_MULTIPLIED ? PLAIT_READ_TWICE : PLAIT_READ_ONCE,
                            add_both_ways, &p);
     plait_stairs_visit_diagonal(a, add_diagonal, &p);
 }

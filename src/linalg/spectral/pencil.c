@@ -2,11 +2,10 @@
  * triangle, and half the work. */
 #include "linalg/spectral/pencil.h"
 
+#include "base/tuning_linalg.h"
 #include "linalg/factor/factor.h"
+#include "linalg/job/memory.h"
 #include "linalg/local/library.h"
-#include "linalg/spectral/memory.h"
-
-enum { LEAF = 128 };
 
 typedef void lapack_standard_form(const int *pencil, const char *half, const int *n, void *a,
                                   const int *a_ld, void *l, const int *l_ld, int *info, size_t);
@@ -45,10 +44,10 @@ static void transform_leaf(const transformation *t, plait_array a, plait_array l
 {
     const int n = (int)a.dist.rows, ld = (int)t->leaf_a.col_stride, pencil = t->dividing ? 1 : 2;
     const plait_array leaf = plait_view(t->leaf_a, 0, 0, n, n);
-    plait_parcel parcel = {0};
-    plait_parcel_add(&parcel, a, leaf);
-    plait_parcel_add(&parcel, l, plait_view(t->leaf_l, 0, 0, n, n));
-    plait_job_deliver(t->job, &parcel);
+    plait_small_batch batch = {0};
+    plait_small_batch_add(&batch, a, leaf);
+    plait_small_batch_add(&batch, l, plait_view(t->leaf_l, 0, 0, n, n));
+    plait_job_deliver(t->job, &batch);
     if (plait_job_ok(t->job) && plait_local_rows(leaf.dist) > 0)
         lapack_routine(a.type)(&pencil, "L", &n, leaf.data, &ld, t->leaf_l.data, &ld, &(int){0}, 1);
     plait_job_copy(t->job, leaf, a);
@@ -100,7 +99,7 @@ static void transform(const transformation *t, plait_array whole_a, plait_array 
 void plait_standardise(plait_job *job, plait_pencil pencil, plait_array a, plait_array l)
 {
     const int64_t n = a.dist.rows;
-    const int64_t leaf = plait_job_width(job, LEAF, plait_order_of_share(a.dist));
+    const int64_t leaf = plait_job_width(job, RECURSION_LEAF, plait_order_of_share(a.dist));
     /* Some BLAS kernels read a little past a matrix, so a leaf has a column to spare. */
     const plait_dist on_one_rank = plait_multiscalar(a.dist.mesh, 0, 0, leaf, leaf + 1);
     const int64_t room =

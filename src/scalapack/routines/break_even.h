@@ -2,7 +2,7 @@
 #ifndef PLAIT_SCALAPACK_BREAK_EVEN_H
 #define PLAIT_SCALAPACK_BREAK_EVEN_H
 
-#include "scalapack/entry/call.h"
+#include "scalapack/call.h"
 
 typedef enum {
     GEMM,

@@ -2,7 +2,7 @@
 #ifndef PLAIT_SCALAPACK_LOCAL_SUMS_H
 #define PLAIT_SCALAPACK_LOCAL_SUMS_H
 
-#include "scalapack/entry/call.h"
+#include "scalapack/call.h"
 
 /* Otherwise the originals are as fast as plait. */
 static inline bool plait_gains_alone(bool transposes, int64_t m, int64_t n)

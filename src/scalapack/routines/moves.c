@@ -8,8 +8,8 @@
 #include "routines.h"
 #include "scalapack/arrays.h"
 #include "scalapack/checks.h"
-#include "scalapack/entry/settings.h"
 #include "scalapack/grids.h"
+#include "scalapack/settings.h"
 #include "vote.h"
 
 #include <limits.h>
@@ -92,7 +92,7 @@ static bool votes_to_hand_back(const call *c, grid host, operand from, operand t
     const readiness ready = may_hand_back(c) ? plait_readiness_of(host.context) : GRID_IS_SET_UP;
     if (ready == GRID_IS_SET_UP)
         return false;
-    ballot b = {.objections = is_beyond_original || needs_plait(c, from, to)};
+    grid_vote b = {.objections = is_beyond_original || needs_plait(c, from, to)};
     plait_note_call(&b, c, host);
     plait_note_matrix(&b, from.of);
     plait_note_matrix(&b, to.of);

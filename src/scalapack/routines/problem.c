@@ -2,8 +2,8 @@
 
 #include "scalapack/arrays.h"
 #include "scalapack/checks.h"
-#include "scalapack/entry/settings.h"
 #include "scalapack/grids.h"
+#include "scalapack/settings.h"
 #include "vote.h"
 
 #include <limits.h>
@@ -105,7 +105,7 @@ static const char *decide(problem *p, const method *how)
                              : how->returns_at_once_if_empty && p->n == 0)
         return reason;
 
-    ballot b = {.objections = reason != NULL};
+    grid_vote b = {.objections = reason != NULL};
     if (!reason) {
         plait_note_call(&b, p->call, g);
         for (parameter which = A; which <= C; which++)

@@ -3,7 +3,7 @@
 #ifndef PLAIT_SCALAPACK_ROUTINES_H
 #define PLAIT_SCALAPACK_ROUTINES_H
 
-#include "scalapack/entry/call.h"
+#include "scalapack/call.h"
 
 /* moves.c */
 extern const routine plait_pgemr2d, plait_ptrmr2d, plait_pgeadd, plait_ptradd, plait_ptranu,

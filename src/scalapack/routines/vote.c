@@ -1,6 +1,6 @@
 #include "vote.h"
 
-#include "scalapack/entry/settings.h"
+#include "scalapack/settings.h"
 
 /* The time that calls must have spent in the originals before plait is set up: on one rank, for
  * each doubling of the ranks, and for another grid on ranks that are set up. */
@@ -32,7 +32,7 @@ bool plait_has_paid_alone(double seconds)
     return paid;
 }
 
-void plait_note_time(ballot *b, grid host, readiness ready, double seconds)
+void plait_note_time(grid_vote *b, grid host, readiness ready, double seconds)
 {
     if (ready == GRID_IS_SET_UP)
         return;
@@ -56,13 +56,13 @@ static bool is_first(grid g)
 
 /* Each rank of the grid adds its hash, and the first takes its own away once for each. The sum is 0
  * if all are there, and have the same. */
-static void note_hash(ballot *b, grid g, uint64_t hash)
+static void note_hash(grid_vote *b, grid g, uint64_t hash)
 {
     hash = mixed(mixed(hash, g.rows), g.cols);
     b->difference += is_first(g) ? hash - hash * (uint64_t)(g.rows * g.cols) : hash;
 }
 
-void plait_note_call(ballot *b, const call *c, grid host)
+void plait_note_call(grid_vote *b, const call *c, grid host)
 {
     uint64_t hash = 0;
     for (parameter p = SIDE; p <= JOBVT; p++)
@@ -78,7 +78,7 @@ static uint64_t mixed_dimension(uint64_t hash, dimension d)
                  d.start);
 }
 
-void plait_note_matrix(ballot *b, const matrix *a)
+void plait_note_matrix(grid_vote *b, const matrix *a)
 {
     const uint64_t which = b->matrices++;
     if (!is_member(a->grid))
@@ -87,7 +87,7 @@ void plait_note_matrix(ballot *b, const matrix *a)
     note_hash(b, a->grid, mixed_dimension(mixed_dimension(which + 1, a->rows), a->cols));
 }
 
-outcome plait_count_votes(ballot *b, grid host)
+outcome plait_count_votes(grid_vote *b, grid host)
 {
     const uint64_t matrices = b->matrices;
     MPI_Allreduce(MPI_IN_PLACE, b, sizeof *b / sizeof(uint64_t), MPI_UINT64_T, MPI_SUM,

@@ -9,30 +9,30 @@
 #ifndef PLAIT_SCALAPACK_VOTE_H
 #define PLAIT_SCALAPACK_VOTE_H
 
-#include "scalapack/entry/call.h"
+#include "scalapack/call.h"
 #include "scalapack/records.h"
 
 /* The reason for handing such calls back. */
 extern const char plait_not_yet_paid[];
 
 /* Starts zeroed. */
-typedef struct ballot {
+typedef struct grid_vote {
     uint64_t objections; /* whatever the caller counts */
     /* private */
     uint64_t difference, matrices, first_ranks[3], sets_up, unpaid;
-} ballot;
+} grid_vote;
 
 /* Notes what the ranks must agree on: the call's options and sizes, and each matrix's layout. */
-void plait_note_call(ballot *b, const call *c, grid host);
-void plait_note_matrix(ballot *b, const matrix *a);
+void plait_note_call(grid_vote *b, const call *c, grid host);
+void plait_note_matrix(grid_vote *b, const matrix *a);
 /* Notes whether the set-up is paid for, with a call that takes the original about so long. */
-void plait_note_time(ballot *b, grid host, readiness ready, double seconds);
+void plait_note_time(grid_vote *b, grid host, readiness ready, double seconds);
 
 /* Collective over the host. */
 typedef struct outcome {
     bool objected, agreed, paid;
 } outcome;
-outcome plait_count_votes(ballot *b, grid host);
+outcome plait_count_votes(grid_vote *b, grid host);
 
 /* Local: the same rule for a set-up that a rank makes alone. */
 bool plait_has_paid_alone(double seconds);

@@ -6,7 +6,7 @@
 #ifndef PLAIT_SCALAPACK_WORKSPACE_H
 #define PLAIT_SCALAPACK_WORKSPACE_H
 
-#include "scalapack/entry/call.h"
+#include "scalapack/call.h"
 
 typedef struct workspace_sizes {
     double work, iwork, rwork;

@@ -1,7 +1,7 @@
 /* The values of a tree. Each rank first solves its own slab. The merges above the slabs are few and
  * large, and all ranks divide the roots of each. */
+#include "linalg/job/memory.h"
 #include "linalg/spectral/divide/tree.h"
-#include "linalg/spectral/memory.h"
 
 #include <float.h>
 #include <math.h>
@@ -51,13 +51,14 @@ static plait_span own_slab(const plait_mesh *mesh, int64_t count)
 }
 
 /* Adds the move that gives all ranks each other's slabs of some lists, which are `apart`. */
-static void gather_slabs(plait_parcel *parcel, plait_mesh *mesh, double *lists, int64_t length,
+static void gather_slabs(plait_small_batch *batch, plait_mesh *mesh, double *lists, int64_t length,
                          int count, int64_t apart)
 {
-    plait_parcel_add(parcel,
-                     plait_wrap(plait_in_slabs(mesh, length, count), PLAIT_DOUBLE,
-                                lists + own_slab(mesh, length).first, apart),
-                     plait_wrap(plait_everywhere(mesh, length, count), PLAIT_DOUBLE, lists, apart));
+    plait_small_batch_add(
+        batch,
+        plait_wrap(plait_in_slabs(mesh, length, count), PLAIT_DOUBLE,
+                   lists + own_slab(mesh, length).first, apart),
+        plait_wrap(plait_everywhere(mesh, length, count), PLAIT_DOUBLE, lists, apart));
 }
 
 /* ---- One merge ------------------------------------------------------------------------- */
@@ -108,32 +109,32 @@ static void outline_roots(solver *s, plait_merge *merge, plait_span mine)
     }
 }
 
-/* Unless the merge is shared, the parcels stay empty. */
+/* Unless the merge is shared, the batchs stay empty. */
 static void solve_secular_equation(solver *s, plait_merge *merge, bool shared)
 {
     plait_mesh *mesh = s->tree->mesh;
     const int count = merge->pole_count;
     const plait_span mine = shared ? own_slab(mesh, count) : (plait_span){0, count};
-    plait_parcel parcel;
-    parcel.count = 0;
+    plait_small_batch batch;
+    batch.count = 0;
 
     find_roots(s, merge, mine);
     if (shared)
-        gather_slabs(&parcel, mesh, merge->origins, count, 2, merge->size);
-    plait_job_deliver(s->job, &parcel);
+        gather_slabs(&batch, mesh, merge->origins, count, 2, merge->size);
+    plait_job_deliver(s->job, &batch);
 
     for (int i = (int)mine.first; i < mine.end && plait_job_ok(s->job); i++)
         merge->weights[i] = copysign(plait_exact_weight(s->kernels, merge, i), merge->weights[i]);
     if (shared)
-        gather_slabs(&parcel, mesh, merge->weights, count, 1, merge->size);
-    plait_job_deliver(s->job, &parcel);
+        gather_slabs(&batch, mesh, merge->weights, count, 1, merge->size);
+    plait_job_deliver(s->job, &batch);
 
     outline_roots(s, merge, mine);
     if (shared) {
-        gather_slabs(&parcel, mesh, merge->right_factors, count, 2, merge->size);
-        gather_slabs(&parcel, mesh, s->of_roots.values, count, 3, s->tree->order);
+        gather_slabs(&batch, mesh, merge->right_factors, count, 2, merge->size);
+        gather_slabs(&batch, mesh, s->of_roots.values, count, 3, s->tree->order);
     }
-    plait_job_deliver(s->job, &parcel);
+    plait_job_deliver(s->job, &batch);
 }
 
 /* Interleaves the roots and the deflated columns by value. A null vector stays last. */
@@ -268,9 +269,9 @@ void plait_tree_solve(plait_job *job, const double *diagonal, const double *off_
     solve_single_columns(&s);
     solve(&s, tree->own_rows.first, tree->own_rows.end, 1, false);
 
-    plait_parcel parcel = {0};
-    gather_slabs(&parcel, tree->mesh, s.outline.values, tree->order, 3, tree->order);
-    plait_job_deliver(job, &parcel);
+    plait_small_batch batch = {0};
+    gather_slabs(&batch, tree->mesh, s.outline.values, tree->order, 3, tree->order);
+    plait_job_deliver(job, &batch);
     solve(&s, 0, tree->order, tree->slab, true);
     plait_job_agree(
         job, s.converged ? PLAIT_OK

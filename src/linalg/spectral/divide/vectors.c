@@ -1,7 +1,6 @@
 /* Chooses the way in which to build a tree's vectors, and makes what both ways need. */
+#include "base/tuning_linalg.h"
 #include "linalg/spectral/divide/builder.h"
-
-enum { PANEL = 384 };
 
 plait_poles plait_poles_of(const plait_builder *b, const plait_merge *merge, const int *marks)
 {
@@ -55,7 +54,8 @@ void plait_tree_vectors(plait_job *job, const plait_tree *tree, plait_side side,
     const plait_dist dist =
         downward ? plait_everywhere(tree->mesh, count, n) : plait_in_slabs(tree->mesh, n, n);
     /* A merge seldom needs more than half of U's rows. */
-    const int64_t width = plait_job_width(job, downward ? PANEL / 3 : PANEL, tree->slab);
+    const int64_t width =
+        plait_job_width(job, downward ? EIGENVECTOR_WIDTH / 3 : EIGENVECTOR_WIDTH, tree->slab);
     plait_workspace space = plait_workspace_for(job);
     plait_array result, spare, panel, reals, indices;
     plait_reserve_as(&space, dist, type, false, &result);

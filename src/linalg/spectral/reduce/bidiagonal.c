@@ -3,13 +3,13 @@
  *
  * v is a multiple of a row that depends on A^H u, apart from its first entry. So each column of A
  * can join A * row as soon as it has given its entry of A^H u, while it is still in the cache. */
+#include "base/tuning_linalg.h"
 #include "linalg/spectral/reduce/steps.h"
 
 #include <complex.h>
 
 /* The vectors that a step sums. The row is conjugated, and each rank has its own entries of it. */
 enum { PRODUCT, NEXT_COLUMN, ROW, VECTORS };
-enum { CACHED_BYTES = 192 << 10 };
 
 /* The caller's rows of RIGHT, or of a vector like it, that stand for the columns from `first` on.
  */
@@ -50,7 +50,8 @@ static void sweep(plait_reduction *r, int64_t k, plait_scalar tau, plait_dense u
                   plait_dense row)
 {
     const plait_dense a = trailing(r, k), product = plait_segment(r->terms, PRODUCT, k, r->rows);
-    const int64_t groups = CACHED_BYTES / PLAIT_COLUMN_GROUP / (a.rows * a.routines->size);
+    const int64_t groups =
+        BIDIAGONAL_STRIP_BYTES / PLAIT_COLUMN_GROUP / (a.rows * a.routines->size);
     const int64_t width = PLAIT_COLUMN_GROUP * plait_greatest(groups, 1);
     const int64_t strips = (a.cols + width - 1) / width;
     plait_dense_scale(0, product);

@@ -1,6 +1,6 @@
 #include "linalg/spectral/reduce/condensed.h"
 
-#include "linalg/spectral/memory.h"
+#include "linalg/job/memory.h"
 
 #include <stdlib.h>
 

@@ -1,15 +1,11 @@
 /* What a step of the tridiagonal reduction waits for changes as the matrix shrinks: first for
  * memory, then for the cache, and between machines at last for the network alone. */
-#include "linalg/spectral/memory.h"
+#include "base/tuning_linalg.h"
+#include "linalg/job/memory.h"
 #include "linalg/spectral/reduce/steps.h"
 
 #include <math.h>
 #include <unistd.h>
-
-/* Bytes for one rank. A CPU reports all its caches together, but a core may reach only one. */
-enum { LEAST_CACHE = 1 << 20, MOST_CACHE = 16 << 20 };
-/* At these orders one core takes no longer for a step than a sum takes over Ethernet. */
-enum { REAL_CORNER = 512, COMPLEX_CORNER = 256 };
 
 /* The orders of what is left of the matrix, from which on it is treated differently. */
 typedef struct phases {
@@ -69,11 +65,11 @@ static void reduce_corner(plait_job *job, plait_condensed *t, int64_t k, int64_t
     const plait_array lists[] = {plait_list_on(mesh, PLAIT_DOUBLE, n, corner.diagonal),
                                  plait_list_on(mesh, PLAIT_DOUBLE, n, corner.off_diagonal),
                                  plait_list_on(mesh, PLAIT_COMPLEX_DOUBLE, n, corner.left_tau)};
-    plait_parcel parcel = {0};
-    plait_parcel_add(&parcel, corner.matrix, lower);
+    plait_small_batch batch = {0};
+    plait_small_batch_add(&batch, corner.matrix, lower);
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-        plait_parcel_add(&parcel, plait_first_duplicate(lists[i]), lists[i]);
-    plait_job_deliver(job, &parcel);
+        plait_small_batch_add(&batch, plait_first_duplicate(lists[i]), lists[i]);
+    plait_job_deliver(job, &batch);
     plait_workspace_close(&corner.space);
 }
 

@@ -1,5 +1,7 @@
 #include "linalg/spectral/reduce/steps.h"
 
+#include "base/tuning_linalg.h"
+
 #include <complex.h>
 #include <math.h>
 #include <string.h>
@@ -19,7 +21,7 @@ bool plait_reduction_open(plait_job *job, const plait_condensed *condensed, int 
     const int64_t m = condensed->matrix.dist.rows, n = condensed->matrix.dist.cols;
     const int parts = plait_parts_along(dist, PLAIT_COLS);
     /* A wide panel makes a fast update, but slows each step. */
-    const int64_t width = plait_job_width(job, n < 1500 ? 16 : 32, n);
+    const int64_t width = plait_job_width(job, n < MODEST_ORDER ? 16 : 32, n);
     *r = (plait_reduction){
         .job = job,
         .kernels = plait_spectral_kernels_select(),

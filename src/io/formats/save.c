@@ -1,6 +1,6 @@
 /* Saving, in the format that the path's ending names. */
-#include "io/mtx/mtx.h"
-#include "io/npy.h"
+#include "io/formats/mtx/mtx.h"
+#include "io/formats/npy.h"
 #include "io/replace.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Every rank prints its slab of each window, and writes the text behind that of the lower ranks. */
-#include "io/mtx/mtx.h"
+#include "io/formats/mtx/mtx.h"
 
 #include <math.h>
 #include <stdlib.h>

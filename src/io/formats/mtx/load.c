@@ -1,5 +1,5 @@
 /* In each round, every rank parses one chunk of the file, and an assembly delivers the entries. */
-#include "io/mtx/mtx.h"
+#include "io/formats/mtx/mtx.h"
 
 #include <plait/assembly.h>
 #include <stdlib.h>

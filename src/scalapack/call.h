@@ -6,8 +6,8 @@
 #ifndef PLAIT_SCALAPACK_CALL_H
 #define PLAIT_SCALAPACK_CALL_H
 
-#include "scalapack/matrix.h"
-#include "scalapack/original.h"
+#include "matrix.h"
+#include "original.h"
 
 #include <stdatomic.h>
 

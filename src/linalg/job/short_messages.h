@@ -1,22 +1,22 @@
 /* One short message from each of some ranks of a small mesh to each of some others. */
-#ifndef PLAIT_LINALG_ROUND_H
-#define PLAIT_LINALG_ROUND_H
+#ifndef PLAIT_LINALG_SHORT_MESSAGES_H
+#define PLAIT_LINALG_SHORT_MESSAGES_H
 
 #include "dist/array.h"
 #include "linalg/job/job.h"
 
-typedef struct plait_round {
+typedef struct plait_short_messages {
     const group *members;            /* at most FEW_PARTICIPANTS, and all ranks of the job */
     int64_t bytes[FEW_PARTICIPANTS]; /* that each member sends; the same on all */
     unsigned receivers;              /* a bit for each member; the same on all */
     char *from[FEW_PARTICIPANTS];    /* on a receiver, the senders' messages, its own among them */
     attachments data;
-} plait_round;
+} plait_short_messages;
 
 /* Collective. If the job's agreement is still due, the messages travel with it. Otherwise only
  * senders and receivers take part. False, with nothing to close, if the job has failed. */
-bool plait_round_deliver(plait_job *job, plait_round *round, char *message);
+bool plait_short_deliver(plait_job *job, plait_short_messages *messages, char *message);
 /* Gives back the memory that the messages lie in. */
-void plait_round_close(plait_round *round);
+void plait_short_close(plait_short_messages *messages);
 
 #endif

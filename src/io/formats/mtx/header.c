@@ -1,4 +1,4 @@
-#include "io/mtx/mtx.h"
+#include "io/formats/mtx/mtx.h"
 
 #include <string.h>
 #include <strings.h>

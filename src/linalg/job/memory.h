@@ -1,6 +1,6 @@
 /* How much one rank may hold, and memory for lists that are not arrays. */
-#ifndef PLAIT_SPECTRAL_MEMORY_H
-#define PLAIT_SPECTRAL_MEMORY_H
+#ifndef PLAIT_LINALG_MEMORY_H
+#define PLAIT_LINALG_MEMORY_H
 
 #include "linalg/job/job.h"
 

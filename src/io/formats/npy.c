@@ -2,7 +2,7 @@
  * After the magic string come two bytes of version, the length of the header, and the header: a
  * Python dictionary such as {'descr': '<f8', 'fortran_order': True, 'shape': (3, 4), }.
  */
-#include "io/npy.h"
+#include "io/formats/npy.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "io/header.h"
+#include "io/formats/header.h"
 
-#include "io/npy.h"
+#include "io/formats/npy.h"
 
 #include <string.h>
 

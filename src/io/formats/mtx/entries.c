@@ -3,7 +3,7 @@
  * pass counts lines and entries. Once those counts are summed over the ranks, the second pass knows
  * the number of each line, and in an array the place of each entry.
  */
-#include "io/mtx/mtx.h"
+#include "io/formats/mtx/mtx.h"
 
 /* ---- Lines, which end with LF, CR LF or CR ---- */
 

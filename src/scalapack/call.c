@@ -1,7 +1,7 @@
 #include "call.h"
 
+#include "checks.h"
 #include "profile.h"
-#include "scalapack/checks.h"
 #include "settings.h"
 
 #include <ctype.h>

@@ -1,15 +1,15 @@
-#include "assembly/piece.h"
+#include "assembly/sub_block.h"
 
 #include <stdalign.h>
 
 /* From this length on, adjacent elements are worth a vector loop. */
 enum { LONG_COLUMN = 16 };
 
-byte *plait_piece_write(const piece *self, byte *to)
+byte *plait_sub_block_write(const sub_block *self, byte *to)
 {
     byte *const end = to + description_bytes(self);
     memset(end - sizeof(uint32_t), 0, sizeof(uint32_t)); /* padding travels too */
-    piece_head *const head = (piece_head *)to;
+    sub_block_head *const head = (sub_block_head *)to;
     uint32_t *next = (uint32_t *)(head + 1);
     for (int k = ROW; k <= COL; k++) {
         const selection along = self->along[k];
@@ -22,9 +22,9 @@ byte *plait_piece_write(const piece *self, byte *to)
     return end;
 }
 
-const byte *plait_piece_read(const byte *from, piece *read)
+const byte *plait_sub_block_read(const byte *from, sub_block *read)
 {
-    const piece_head *const head = (const piece_head *)from;
+    const sub_block_head *const head = (const sub_block_head *)from;
     const uint32_t *next = (const uint32_t *)(head + 1);
     for (int k = ROW; k <= COL; k++) {
         read->along[k] = (selection){head->first[k], head->count[k], head->listed[k] ? next : NULL};
@@ -33,13 +33,13 @@ const byte *plait_piece_read(const byte *from, piece *read)
     return from + description_bytes(read);
 }
 
-static picks rows_of(const handling *how, const piece *self, plait_tile matrix)
+static picks rows_of(const handling *how, const sub_block *self, plait_tile matrix)
 {
     return (picks){self->along[ROW].offsets, self->along[ROW].count, matrix.row_stride * how->size,
                    .bytes = how->size};
 }
 
-static byte *column_of(const handling *how, const piece *self, plait_tile matrix, int64_t j)
+static byte *column_of(const handling *how, const sub_block *self, plait_tile matrix, int64_t j)
 {
     return (byte *)matrix.data + (self->along[ROW].first * matrix.row_stride +
                                   selected(&self->along[COL], j) * matrix.col_stride) *
@@ -52,12 +52,13 @@ static bool is_long_stretch(const picks *rows)
 }
 
 /* How many columns one call of an indexed kernel can cover. */
-static int64_t columns_at_once(const piece *self, const picks *rows)
+static int64_t columns_at_once(const sub_block *self, const picks *rows)
 {
     return self->along[COL].offsets || is_long_stretch(rows) ? 1 : self->along[COL].count;
 }
 
-void plait_piece_take(const handling *how, const piece *self, plait_tile matrix, byte *values)
+void plait_sub_block_take(const handling *how, const sub_block *self, plait_tile matrix,
+                          byte *values)
 {
     const picks rows = rows_of(how, self, matrix);
     const int64_t height = rows.count * how->size;
@@ -73,8 +74,8 @@ void plait_piece_take(const handling *how, const piece *self, plait_tile matrix,
     }
 }
 
-void plait_piece_apply(const handling *how, const piece *self, plait_op op, const byte *values,
-                       plait_tile matrix)
+void plait_sub_block_apply(const handling *how, const sub_block *self, plait_op op,
+                           const byte *values, plait_tile matrix)
 {
     const picks rows = rows_of(how, self, matrix);
     const int64_t height = rows.count * how->size;
@@ -93,13 +94,13 @@ void plait_piece_apply(const handling *how, const piece *self, plait_op op, cons
     }
 }
 
-void plait_piece_transform(const handling *how, const piece *self, const factors *by,
-                           const byte *values, plait_tile matrix)
+void plait_sub_block_transform(const handling *how, const sub_block *self, const factors *by,
+                               const byte *values, plait_tile matrix)
 {
     const picks rows = rows_of(how, self, matrix);
     const bool in_place = !rows.indices && rows.step == rows.bytes;
     const arithmetic *const numbers = numbers_of(how->kernels, how->type);
-    alignas(CACHE_LINE) byte gathered[PIECE_SIDE * LARGEST_NUMBER];
+    alignas(CACHE_LINE) byte gathered[SUB_BLOCK_SIDE * LARGEST_NUMBER];
     for (int64_t j = 0; j < self->along[COL].count; j++) {
         byte *const column = column_of(how, self, matrix, j);
         byte *const dense = in_place ? column : gathered;

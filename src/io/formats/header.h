@@ -3,7 +3,7 @@
 #define PLAIT_IO_HEADER_H
 
 #include "io/binary.h"
-#include "io/mtx/mtx.h"
+#include "io/formats/mtx/mtx.h"
 
 typedef struct file_header {
     int64_t file_bytes;

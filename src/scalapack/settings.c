@@ -1,6 +1,6 @@
 #include "settings.h"
 
-#include "scalapack/checks.h"
+#include "checks.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

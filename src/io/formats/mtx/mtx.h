@@ -5,7 +5,7 @@
 #include "io/content.h"
 #include "io/encoding.h"
 #include "io/file.h"
-#include "io/mtx/words.h"
+#include "io/formats/mtx/words.h"
 
 /* ---- The header (header.c) ---- */
 

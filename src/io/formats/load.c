@@ -1,5 +1,5 @@
 /* Loading and inspecting. Rank 0 reads the header, and all ranks read the entries. */
-#include "io/header.h"
+#include "io/formats/header.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "io/mtx/words.h"
+#include "io/formats/mtx/words.h"
 
 #include <ctype.h>
 #include <errno.h>
