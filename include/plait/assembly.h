@@ -43,9 +43,9 @@ static inline plait_indices plait_list(int64_t count, const int64_t *indices)
     return made;
 }
 
-/* Collective over the array's mesh. It may have any layout, be any view, and be of any type but
- * bytes. Its storage must outlive the assembly. Other ranks may call too, and get an assembly that
- * takes no blocks. On failure, *assembly is NULL. */
+/* Collective over the array's mesh. It may have any layout, be any view, and hold any type of
+ * number. The user's own memory must outlive the assembly. Other ranks may call too, and get an
+ * assembly that takes no blocks. On failure, *assembly is NULL. */
 PLAIT_API plait_status plait_assembly_open(plait_array a, plait_assembly **assembly);
 /* The same, but the ranks of `guests` take part too, though they need hold nothing. */
 PLAIT_API plait_status plait_assembly_open_with(plait_array a, plait_mesh *guests,
@@ -90,7 +90,8 @@ PLAIT_API plait_status plait_assembly_get(plait_assembly *assembly, plait_indice
  * pending: everything, or the sets and gets, or only the gets. */
 PLAIT_API plait_status plait_assembly_flush(plait_assembly *assembly);
 
-/* Collective. Flushes, and then frees the assembly even if that failed. NULL is ignored. */
+/* Collective. Flushes, and then frees the assembly even if that failed; to be able to try
+ * again, flush first. NULL is ignored. */
 PLAIT_API plait_status plait_assembly_close(plait_assembly *assembly);
 
 /* Local. Frees the assembly and drops what is pending, in place of a close on all its ranks. NULL

@@ -36,15 +36,15 @@ extern "C" {
 #endif
 
 /* A collective call that is wrong on any rank fails on all of its ranks, with the same status
- * and message, and leaves its target untouched. Only PLAIT_ERR_MPI, and a NULL mesh, plan or
- * map, fail locally. */
+ * and message, and leaves its target untouched. PLAIT_ERR_MPI is local, and so are the few mistakes
+ * that leave a rank nobody to tell, such as a NULL mesh: see docs/guarantees.md. */
 typedef enum {
     PLAIT_OK = 0,
     PLAIT_ERR_ARGUMENT, /* at least one rank passed a wrong value */
     PLAIT_ERR_MISMATCH, /* the ranks described different calls */
     PLAIT_ERR_MEMORY,   /* at least one rank ran out of memory, or would have */
     PLAIT_ERR_MPI,      /* an MPI call failed on this rank */
-    PLAIT_ERR_NUMERIC,  /* a matrix is singular or not positive definite */
+    PLAIT_ERR_NUMERIC,  /* singular, not positive definite, not finite, or no convergence */
     PLAIT_ERR_FILE      /* a file is missing or malformed, or cannot be written */
 } plait_status;
 

@@ -1,6 +1,6 @@
 /*
  * Plans: a move that is checked and worked out once, and then run often, blocking or started.
- * A plan is bound to its arrays' storage, which must outlive its runs.
+ * A plan is bound to its arrays' storage. The user's own memory must outlive its runs.
  */
 #ifndef PLAIT_PLAN_H
 #define PLAIT_PLAN_H

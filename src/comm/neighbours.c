@@ -87,7 +87,7 @@ static plait_status meet_neighbours(context *self, const introduction *others, i
     for (int rank = 0; rank < self->size && *connected; rank++)
         if (rank != self->rank && neighbour_of(self, rank) != NOT_A_NEIGHBOUR)
             *connected =
-                plait_node_meet(&self->node, neighbour_of(self, rank), others[rank].address);
+                plait_node_meet(&self->node, neighbour_of(self, rank), rank, others[rank].address);
     MPI_Request request = MPI_REQUEST_NULL;
     TRY(plait_mpi_status(
         MPI_Iallreduce(MPI_IN_PLACE, connected, 1, MPI_INT, MPI_MIN, self->comm, &request)));

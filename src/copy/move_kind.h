@@ -14,7 +14,7 @@ extern const plan_kind plait_move_kind;
 
 /* The arguments of the kind for short moves between equal layouts. In aligned_kind.c. */
 typedef struct aligned_move {
-    move_list given;
+    move_list given;    /* first, so that the listers of all moves can take this */
     int64_t lengths[2]; /* of this rank's cell */
 } aligned_move;
 

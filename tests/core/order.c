@@ -128,6 +128,40 @@ static void a_late_rank_is_no_mistake(MPI_Comm comm)
     plait_mesh_free(mesh);
 }
 
+static plait_status start_and_wait(plait_plan *plan)
+{
+    const plait_status status = plait_start(plan);
+    return status == PLAIT_OK ? plait_wait(plan) : status;
+}
+
+/* Rank 0 only sends, so little that it need not wait. It runs and then starts, and rank 1 does the
+ * opposite, which would bring it the second value first. */
+static void running_against_starting_fails(MPI_Comm comm)
+{
+    plait_mesh *mesh = new_mesh(comm, 1, 2);
+    planned p =
+        plan_between(plait_multiscalar(mesh, 0, 0, 4, 1), plait_multiscalar(mesh, 0, 1, 4, 1), 1);
+    if (rank_in(comm) == 0) {
+        expect_ok(plait_run(p.plan));
+        expect_ok(plait_fill(p.src, 2));
+    }
+    expect_error(start_and_wait(p.plan), PLAIT_ERR_MISMATCH, "some started what others ran");
+    plait_plan_free(p.plan);
+    FREE_ARRAYS(&p.src, &p.dst);
+    plait_mesh_free(mesh);
+}
+
+static void a_run_that_waits_for_a_start_fails(MPI_Comm comm)
+{
+    plait_mesh *mesh = new_mesh(comm, 1, 0);
+    planned p = plan_between(in_blocks(mesh, 40, 40, 1), in_blocks(mesh, 40, 40, 4), 1);
+    MPI_Barrier(comm);
+    expect_wrong_order(rank_in(comm) == 1 ? start_and_wait(p.plan) : plait_run(p.plan));
+    plait_plan_free(p.plan);
+    FREE_ARRAYS(&p.src, &p.dst);
+    plait_mesh_free(mesh);
+}
+
 static void rebinding_different_plans_fails(MPI_Comm comm)
 {
     plait_mesh *mesh = new_mesh(comm, 1, 0);
@@ -150,6 +184,8 @@ int main(int argc, char **argv)
         TEST(plans_that_only_send_fail, RANKS(2), without_shared_memory),
         TEST(a_collective_against_messages_fails, RANKS(3), without_shared_memory),
         TEST(a_late_rank_is_no_mistake, RANKS(3), every_transport),
+        TEST(running_against_starting_fails, RANKS(2), every_transport),
+        TEST(a_run_that_waits_for_a_start_fails, RANKS(2) | RANKS(3), every_transport),
         TEST(rebinding_different_plans_fails, RANKS(2), default_settings),
     };
     return test_main(argc, argv, tests, COUNT(tests));

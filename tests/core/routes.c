@@ -270,9 +270,11 @@ static void started_plans_send_long_columns_singly(MPI_Comm comm)
         plait_array b = blank(slabs[1 - i % 2]);
         plait_plan *plan = NULL;
         expect_ok(plait_plan_copy(a, b, &plan));
-        watch = (mpi_watch){0};
-        expect_ok(plait_start(plan));
-        expect_ok(plait_wait(plan));
+        for (int start = 0; start < 2; start++) { /* the first also confirms that all start */
+            watch = (mpi_watch){0};
+            expect_ok(plait_start(plan));
+            expect_ok(plait_wait(plan));
+        }
         expect_equal(watch.sends, WIDTH * messages_in_column);
         expect(watch.longest_send <= COLUMN_BYTES);
         expect_equal(misnumbered(b), 0);

@@ -36,6 +36,8 @@ static void nothing_is_read_past_an_operand(MPI_Comm comm)
         const plait_array y = ending_at(ends[2], mesh, type, n, 1);
         plait_scalar dot = 0;
         expect_ok(plait_gemv(1, a, x, 0, y));
+        expect_ok(plait_local_gemm(1, plait_conjugated(a), x, 0, y));
+        expect_ok(plait_local_gemm(1, a, x, 0, y));
         expect_ok(plait_dot(x, y, &dot));
         expect(dot == n * n);
         expect_ok(plait_local_trsm(PLAIT_LEFT, PLAIT_NON_UNIT, 1, plait_upper(a, 0), x, NULL));
@@ -186,6 +188,10 @@ static void ranks_with_other_kernels_follow_the_first(MPI_Comm comm)
 }
 
 #ifdef OPENBLAS_VERSION
+/* The header may be OpenBLAS's while the library is another. */
+#pragma weak openblas_get_num_threads
+#pragma weak openblas_set_num_threads
+
 static int threads_seen;
 
 void dswap_(const int *n, double *x, const int *x_step, double *y, const int *y_step);
@@ -193,7 +199,7 @@ void dswap_(const int *n, double *x, const int *x_step, double *y, const int *y_
 PLAIT_API void dswap_(const int *n, double *x, const int *x_step, double *y, const int *y_step)
 {
     const int64_t incx = *x_step, incy = *y_step;
-    threads_seen = openblas_get_num_threads();
+    threads_seen = openblas_get_num_threads ? openblas_get_num_threads() : 0;
     for (int64_t i = 0; i < *n; i++) {
         const double kept = x[i * incx];
         x[i * incx] = y[i * incy];
@@ -223,6 +229,10 @@ static void blas_has_one_thread_unless_asked(MPI_Comm comm)
     openblas_set_num_threads(1);
     stage_close(&s);
 }
+
+#define LACKS_OPENBLAS (!openblas_set_num_threads)
+#else
+#define LACKS_OPENBLAS 0
 #endif
 
 int main(int argc, char **argv)
@@ -237,5 +247,5 @@ int main(int argc, char **argv)
         TEST(blas_has_one_thread_unless_asked, RANKS(2), default_settings),
 #endif
     };
-    return test_main(argc, argv, tests, COUNT(tests));
+    return test_main(argc, argv, tests, COUNT(tests) - LACKS_OPENBLAS);
 }

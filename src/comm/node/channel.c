@@ -32,6 +32,7 @@ typedef struct queue {
 
 typedef struct channel {
     byte *memory; /* the neighbour's */
+    int rank;
     queue out, in;
     uint64_t sent, received;
     bool borrowing;                /* so nothing is acknowledged for now */
@@ -66,6 +67,11 @@ void plait_channels_connect(channels *self, int who, byte *memory)
     other->memory = memory;
     other->out = queue_of(self, who, self->me);
     other->in = queue_of(self, self->me, who);
+}
+
+void plait_channels_name(channels *self, int who, int rank)
+{
+    self->with[who].rank = rank;
 }
 
 void plait_channels_close(channels *self)
@@ -122,13 +128,31 @@ plait_status plait_control_send(channels *self, int to, int tag, const void *mes
     return PLAIT_OK;
 }
 
+typedef struct awaited_message {
+    const channels *all;
+    const channel *from;
+    int tag;
+} awaited_message;
+
+/* A neighbour that has rightly gone on to start the plan has sent the message before. */
+static bool has_started_instead(const void *message)
+{
+    const awaited_message *const self = message;
+    const channel *const other = self->from;
+    return self->tag >= TAG_FIRST_PLAN &&
+           plait_has_arrived(self->all->waiter, other->rank, self->tag + MODE_TAG) &&
+           atomic_load_explicit(&other->in.messages[(other->received - 1) % CHANNEL_DEPTH].number,
+                                memory_order_acquire) < other->received;
+}
+
 plait_status plait_control_receive(channels *self, int from, int tag, void *message, size_t bytes,
                                    loan *borrowed)
 {
     channel *const other = &self->with[from];
     const control_message *const next = &other->in.messages[other->received % CHANNEL_DEPTH];
     TRY(plait_wait_counter(self->waiter,
-                           &(counter_goal){&next->number, .value = ++other->received}));
+                           &(counter_goal){&next->number, ++other->received, has_started_instead,
+                                           &(awaited_message){self, other, tag}}));
     if (next->tag != tag)
         return plait_abort(self->waiter);
     if (bytes > 0)

@@ -267,8 +267,9 @@ bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, page_pl
            plait_file_reserve(file, part_of_head(self, 0, mailbox_offset(self)));
 }
 
-bool plait_node_meet(node *self, int who, file_address address)
+bool plait_node_meet(node *self, int who, int rank, file_address address)
 {
+    plait_channels_name(&self->channels, who, rank);
     self->neighbours[who].address = address;
     return connect(self, who, plait_file_map(address, 0, head_bytes(self)));
 }

@@ -32,7 +32,7 @@ typedef struct node {
  * a step fails on any rank, all must leave. */
 bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, page_placement placement,
                      waiter *waiting);
-bool plait_node_meet(node *self, int who, file_address address);
+bool plait_node_meet(node *self, int who, int rank, file_address address);
 void plait_node_leave(node *self);
 
 /* Zeroed memory that neighbours can reach if it is large and there are any, and else private

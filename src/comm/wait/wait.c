@@ -36,8 +36,8 @@ plait_status plait_check_not_aborted(const waiter *self)
         return PLAIT_OK;
     return plait_fail(PLAIT_ERR_MISMATCH,
                       "a message of a different plan arrived: the ranks ran their plans and calls "
-                      "in different orders, so this communicator's meshes, maps and plans can now "
-                      "only be freed");
+                      "in different orders, or some started what others ran, so this "
+                      "communicator's meshes, maps and plans can now only be freed");
 }
 
 plait_status plait_abort(waiter *self)
@@ -83,7 +83,7 @@ static void relax(void)
 #endif
 }
 
-static bool has_arrived(const waiter *self, int from, int tag)
+bool plait_has_arrived(const waiter *self, int from, int tag)
 {
     int found = false;
     MPI_Iprobe(from, tag, self->comm, &found, MPI_STATUS_IGNORE);
@@ -92,7 +92,7 @@ static bool has_arrived(const waiter *self, int from, int tag)
 
 plait_status plait_listen_for_abort(waiter *self)
 {
-    self->aborted |= has_arrived(self, MPI_ANY_SOURCE, TAG_ABORT);
+    self->aborted |= plait_has_arrived(self, MPI_ANY_SOURCE, TAG_ABORT);
     return plait_check_not_aborted(self);
 }
 
@@ -151,10 +151,11 @@ static plait_status posted_done(void *subject, bool *is_done)
 
 static bool sent_another_call(const waiter *self, int peer, int own_tag)
 {
-    if (own_tag >= TAG_FIRST_PLAN && has_arrived(self, peer, TAG_AGREE))
+    if (own_tag >= TAG_FIRST_PLAN && (plait_has_arrived(self, peer, TAG_AGREE) ||
+                                      plait_has_arrived(self, peer, own_tag + STARTED_TAG)))
         return true;
     for (const plan_tags *each = self->newest; each; each = each->older)
-        if (each->run != own_tag && has_arrived(self, peer, each->run))
+        if (each->run != own_tag && plait_has_arrived(self, peer, each->run))
             return true;
     return false;
 }

@@ -16,13 +16,13 @@
 /* The tags on plait's own communicator. Plans take theirs from TAG_FIRST_PLAN up. */
 enum { TAG_ABORT, TAG_AGREE, TAG_RUN, TAG_NEW_COMM, TAG_SPARSE, TAG_FIRST_PLAN = 16 };
 
-/* The tags of a living plan: `run` for its blocking runs, and the next when it is started. */
+/* The tags of a living plan: `run` for its blocking runs, and that plus each of those below. */
 typedef struct plan_tags {
     int run; /* 0 if the plan has none */
     struct plan_tags *older, *newer;
 } plan_tags;
 
-enum { TAGS_PER_PLAN = 2 };
+enum { STARTED_TAG = 1, MODE_TAG, TAGS_PER_PLAN };
 
 typedef struct waiter {
     MPI_Comm comm;     /* probed, so that the user's messages move too */
@@ -72,6 +72,8 @@ typedef struct counter_goal {
 
 plait_status plait_wait_counter(waiter *self, counter_goal *goal);
 
+/* Whether a message waits to be received. */
+bool plait_has_arrived(const waiter *self, int from, int tag);
 /* Tells all ranks that a message of the wrong plan has arrived here, and fails. */
 plait_status plait_abort(waiter *self);
 /* Fails if that has happened, as far as this rank has heard. */

@@ -94,7 +94,7 @@ static void fill_table(shuffle_table *table, const merge *self, merge_cursor *at
 {
     const int window = table->shape.window;
     const int lane = table->shape.lane;
-    const unsigned shift = lane == 1 ? 0 : 2;
+    const unsigned shift = (unsigned)__builtin_ctz((unsigned)lane);
     const int lanes = window / lane;
     int latest[MOST_INTERLEAVED]; /* each source's step */
     memset(latest, -1, sizeof latest);

@@ -1,4 +1,4 @@
-/* The only file that knows of OpenMP. Without it, every task runs on the calling thread. */
+/* The only file with a parallel region. Without OpenMP, every task runs on the calling thread. */
 #include "base/tuning.h"
 #include "copy/local/workspace.h"
 

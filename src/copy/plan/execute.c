@@ -112,6 +112,8 @@ static plait_status complete_range_check(plait_plan *self, bool block)
 
 static plait_status run_plan(plait_plan *self, execution *at)
 {
+    TRY(plait_mode_enter(&self->mode, self->startable, at, false));
+    TRY(plait_mode_confirm(&self->mode, at, true));
     prepare(self, at->work);
     TRY(start_range_check(self, at->work));
     waiter *const waiting = &at->context->waiter;
@@ -126,12 +128,13 @@ static plait_status run_plan(plait_plan *self, execution *at)
 static void use_started_buffer(const plait_plan *self, execution *at)
 {
     at->buffer = self->started_buffer.data;
-    at->tag++;
+    at->tag += STARTED_TAG;
     at->holds_back = self->checks_range;
 }
 
 static plait_status start_plan(plait_plan *self, execution *at)
 {
+    TRY(plait_mode_enter(&self->mode, self->startable, at, true));
     use_started_buffer(self, at);
     prepare(self, at->work);
     TRY(start_range_check(self, at->work));
@@ -154,9 +157,10 @@ static plait_status advance_plan(plait_plan *self, execution *at, bool block)
 {
     if (block) /* a rank that waits makes progress itself, and would only compete with the thread */
         leave_progress_thread(self);
+    TRY(plait_mode_confirm(&self->mode, at, block));
     use_started_buffer(self, at);
     TRY(complete_range_check(self, block));
-    if (self->range_check != MPI_REQUEST_NULL)
+    if (self->mode.count > 0 || self->range_check != MPI_REQUEST_NULL)
         return PLAIT_OK;
     bool done = false;
     at->discards = !range_fits(self->extremes);

@@ -93,7 +93,8 @@ static plait_status allocate(plait_plan *self)
     if (self->startable) {
         self->started_buffer =
             plait_spare_buffer_take(self->context, plait_stage_started_buffer(self->startable));
-        if (!self->started_buffer.data)
+        if (!self->started_buffer.data ||
+            !plait_mode_allocate(&self->mode, self->startable, &self->memory))
             return plait_no_memory("the plan's buffers");
     }
     return plait_engine_reserve(self->context, self->threads * TILE_COUNT * self->tile_bytes +
@@ -199,6 +200,8 @@ static void unregister(plait_plan *self)
         (void)plait_wait(self);
     if (self->started && owner->comm != MPI_COMM_NULL)
         plait_stage_abandon(self->startable);
+    if (owner->comm != MPI_COMM_NULL)
+        plait_abandon_posted(self->mode.count, self->mode.requests);
     if (self->has_progress_thread)
         plait_progress_end(&owner->network.progress);
     if (!owner->waiter.aborted)

@@ -110,6 +110,7 @@ struct plait_plan {
     int number;          /* among the plans without tags */
     plait_plan *next_abandoned;
     bool spans_machines;
+    mode_check mode;
     bool started, has_progress_thread;
     int64_t extremes[2]; /* the range check's operands */
     MPI_Request range_check;

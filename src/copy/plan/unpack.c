@@ -16,8 +16,8 @@ static region source_of(const piece *self, const chunk *whole, const workspace *
     return packed_chunk(whole, self->packed, self->phase->wire, wire_axis(self->phase));
 }
 
-/* The best way for the pieces that no kernel can merge. */
-static unpack_method method_without_merging(const transform *how)
+/* The best way for pieces that suit neither interleaving nor shuffling. */
+static unpack_method general_method(const transform *how)
 {
     return how->stream || transform_scales(how) ? UNPACK_BY_TILES : UNPACK_SINGLY;
 }
@@ -30,13 +30,13 @@ static unpack_method method_for(const piece *self, const workspace *work)
     const region from = source_of(self, &first, work);
     const region to = piece_region(self, TARGET, work);
     if (of->combines)
-        return method_without_merging(&how);
+        return general_method(&how);
     if (of->interleaves &&
         plait_suits_shuffling(work->kernels, &first.patch, ROW, &from, &how, &to))
         return UNPACK_SHUFFLED;
     return plait_suits_interleaving(&first.patch, &from, of->transposing, &how, &to)
                ? UNPACK_INTERLEAVED
-               : method_without_merging(&how);
+               : general_method(&how);
 }
 
 /* Transposed square by square, even a single piece would write a large target in short bits. */
@@ -60,9 +60,8 @@ void plait_pieces_choose_methods(stage *self, const workspace *work)
             continue;
         const unpack_method own = method_for(owner->deliveries.pieces[i], work);
         const transform how = phase_transform(of);
-        of->method = of->method == UNPACK_UNDECIDED || of->method == own
-                         ? own
-                         : method_without_merging(&how);
+        of->method =
+            of->method == UNPACK_UNDECIDED || of->method == own ? own : general_method(&how);
     }
 }
 
@@ -217,7 +216,7 @@ static bool unpack_together(const unpacking *self)
     const patch first = own_part(self, self->siblings.pieces[0]);
     const span cols = {first.begin[COL], first.end[COL]};
     if (!fill_merged(self, filled)) {
-        if (method_without_merging(&self->how) == UNPACK_SINGLY)
+        if (general_method(&self->how) == UNPACK_SINGLY)
             return false;
         fill_by_tiles(self, filled, cols);
     }

@@ -9,7 +9,9 @@
 #include "copy/routes/move_plan.h"
 #include "dist/placement.h"
 
-/* How the target of a copy lies relative to its source. The sets are of mesh dimensions. */
+/* How the target of a copy lies relative to its source. The sets have a bit for each of the mesh's
+ * two dimensions. A gather onto one mesh column, say, has lost that of the columns and is pinned in
+ * it; the ranks of each mesh row are then one scope, in which it is an MPI_Gather. */
 typedef struct relation {
     placement from, to;
     bool narrows,

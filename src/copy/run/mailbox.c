@@ -127,7 +127,8 @@ plait_status plait_mailbox_await(stage *self, const execution *at, direction way
         if (block)
             TRY(plait_wait_counter(waiting, &goal));
         const uint64_t seen = atomic_load_explicit(goal.counter, memory_order_acquire);
-        if (seen < goal.value) /* the peer may be waiting for one of the user's messages to move */
+        if (seen <
+            goal.value) /* listening lets MPI move the user's messages, which the peer may await */
             return plait_listen_for_abort(waiting);
         const message *const next = message_of(each, 0);
         if (seen % 2 && next->bytes <= PREFETCHED_MESSAGE)

@@ -170,4 +170,21 @@ plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *d
 /* Lets go of a started stage that cannot be completed. */
 void plait_stage_abandon(stage *self);
 
+/* ---- Whether all ranks run a plan, or all start it: in mode.c ---- */
+
+typedef struct mode_check {
+    bool starts; /* the latest execution's mode */
+    int64_t executions;
+    int64_t count; /* of requests; 0 once the mode is confirmed */
+    posted *requests;
+    int64_t *theirs;
+} mode_check;
+
+bool plait_mode_allocate(mode_check *self, const stage *startable, pool *memory);
+/* Begins an execution. It and the next take one with the tag of a blocking run. */
+plait_status plait_mode_enter(mode_check *self, const stage *startable, const execution *at,
+                              bool starts);
+/* Looks for the peers' word, or with `block`, waits for it. Aborts if they differ. */
+plait_status plait_mode_confirm(mode_check *self, const execution *at, bool block);
+
 #endif

@@ -12,7 +12,8 @@ int64_t plait_messages_measure(stage *self, const execution *at, direction way, 
                                bool in_place);
 /* Gives a measured message room at *free_space, unless it needs none or can share another's. */
 void plait_message_place(stage *self, direction way, int index, int64_t round, byte **free_space);
-/* Each calls the stage's operation, and makes what it wrote visible to other cores. */
+/* Each calls the stage's operation, and makes what it wrote visible to other cores. That takes a
+ * fence only if the stage `streams`, or a message is `streamed`. */
 void plait_round_pack(stage *self, const execution *at, int64_t round);
 void plait_round_unpack(stage *self, const execution *at, int64_t round);
 

@@ -56,8 +56,9 @@ static void gather(plait_job *job, int count, const plait_array *const *vectors,
     const group *members = &vectors[0]->dist.mesh->members;
     assert(members->me >= 0 && members->me < members->size);
     plait_numbering parts[FEW_PARTICIPANTS][PLAIT_MOST_FETCHES];
+    const int size = members->size;
     plait_short_messages messages = {.members = members, .receivers = ~0U};
-    for (int member = 0; member < members->size; member++) {
+    for (int member = 0; member < size; member++) {
         for (int v = 0; v < count; v++) {
             parts[member][v] = held_by(vectors[v], member, true);
             messages.bytes[member] += parts[member][v].count * wholes->routines->size;
@@ -75,7 +76,7 @@ static void gather(plait_job *job, int count, const plait_array *const *vectors,
     }
     if (!plait_short_deliver(job, &messages, packed.data))
         return;
-    for (int member = 0; member < members->size; member++) {
+    for (int member = 0; member < size; member++) {
         packed.data = messages.from[member];
         for (int64_t v = 0, first = 0; v < count; first += parts[member][v++].count)
             plait_column_spread(plait_dense_rows(packed, first, parts[member][v].count),

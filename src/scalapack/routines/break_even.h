@@ -25,7 +25,7 @@ typedef enum {
 /* Local, and the same on all ranks that have the same sizes. It takes the grid to be on one host
  * until plait_find_spread has looked. */
 bool plait_would_win(const call *c, work_kind kind, grid g);
-/* On any grid at all. */
+/* The size below which plait wins on no grid. */
 int plait_least_to_win(work_kind kind);
 
 #endif

@@ -275,7 +275,7 @@ static const char *hand_back_without_overlap(const call *c, const addition *sum)
 {
     const int64_t size = plait_type_size(c->symbol->type);
     const span source = span_of((operand){&sum->a, sum->m, sum->n}, size);
-    if (!overlap(source, span_of((operand){&sum->c, sum->m, sum->n}, size)))
+    if (sum->alpha == 0 || !overlap(source, span_of((operand){&sum->c, sum->m, sum->n}, size)))
         return stays_local;
     const size_t bytes = source.end - (uintptr_t)sum->a.data;
     void *copy = malloc(bytes);
