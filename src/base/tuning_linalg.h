@@ -36,7 +36,7 @@ enum {
 enum {
     /* Wider panels suit gemm, but leave more work outside it. So they widen at these orders. */
     MODEST_ORDER = 1500,
-    LARGE_ORDER = 3500,
+    LARGE_ORDER = 3000,
     /* The widths of the products, of the solves, and where the width is not known yet. */
     PRODUCT_WIDTH = 256,
     SOLVE_WIDTH = 128,

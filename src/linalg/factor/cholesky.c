@@ -56,9 +56,10 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
 static int64_t factor_with_room(plait_job *job, plait_array a)
 {
     const int64_t n = a.dist.rows;
+    /* The BLAS's kernels work in multiples of 12 or 24, which counts once the products dominate. */
     const int64_t width = plait_panel_width(job, a.dist,
                                             n < MODEST_ORDER  ? 64
-                                            : n < LARGE_ORDER ? 128
+                                            : n < LARGE_ORDER ? 96
                                                               : 192,
                                             n);
     /* Dealt along the axis with more parts, the panel has less far to go. */

@@ -58,9 +58,9 @@ static int64_t factor_with_room(plait_job *job, plait_array a, int64_t *pivots)
 {
     const int64_t order = plait_least(a.dist.rows, a.dist.cols);
     const int64_t width = plait_panel_width(job, a.dist,
-                                            order < 1500   ? 64
-                                            : order < 3000 ? 128
-                                                           : 192,
+                                            order < MODEST_ORDER  ? 64
+                                            : order < LARGE_ORDER ? 128
+                                                                  : 192,
                                             order);
     plait_workspace space = plait_workspace_for(job);
     lu_room room;

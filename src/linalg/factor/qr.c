@@ -46,9 +46,9 @@ static void factor(plait_job *job, plait_array a, plait_scalar *tau)
     /* A narrow panel is cheap to factor, and a wide one makes fast products. The BLAS's kernels
      * work in multiples of 12 or 24. */
     const int64_t width = plait_panel_width(job, a.dist,
-                                            order < 1500   ? 48
-                                            : order < 3000 ? 96
-                                                           : 192,
+                                            order < MODEST_ORDER  ? 48
+                                            : order < LARGE_ORDER ? 96
+                                                                  : 192,
                                             order);
     plait_workspace space = plait_workspace_for(job);
     reflector_room room;
