@@ -1,5 +1,6 @@
 /* The blocked, right-looking LU factorisation with partial pivoting. The columns of L get their
  * swaps at the end, all in one pass over each. */
+#include "base/tuning_linalg.h"
 #include "linalg/factor/panel.h"
 
 typedef struct lu_room {

@@ -14,7 +14,9 @@ typedef REAL VECTOR __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(REA
 static inline VECTOR NAME(swapped)(VECTOR v)
 {
     VECTOR swapped = v;
-    UNROLLED for (int i = 0; i < LANES; i++) swapped[i] = v[i ^ 1];
+    UNROLLED
+        for (int i = 0; i < LANES; i++)
+            swapped[i] = v[i ^ 1];
     return swapped;
 }
 
@@ -22,7 +24,9 @@ static inline VECTOR NAME(swapped)(VECTOR v)
 static inline REAL NAME(total)(VECTOR v, int first)
 {
     REAL total = v[first];
-    UNROLLED for (int i = first + 2; i < LANES; i += 2) total += v[i];
+    UNROLLED
+        for (int i = first + 2; i < LANES; i += 2)
+            total += v[i];
     return total;
 }
 
@@ -48,42 +52,42 @@ INLINED void NAME(real_rows)(NAME(group) * g, int64_t i, bool updating, bool on_
     const VECTOR x = AT(g->x + i);
     const VECTOR v = updating ? AT(g->v + i) : x, w = updating ? AT(g->w + i) : x;
     VECTOR y = AT(g->y + i);
-    UNROLLED for (int j = 0; j < PLAIT_COLUMN_GROUP; j++)
-    {
-        VECTOR entries = AT(g->a + i + j * g->ld);
-        if (updating) {
-            entries = entries - v * g->w_at[j] - w * g->v_at[j];
-            if (on_diagonal && g->col + j > i)
-                entries *= NAME(mask)(g->col + j - i);
-            AT(g->a + i + j * g->ld) = entries;
-        } else { /* only a matrix beyond the cache goes without the update */
-            __builtin_prefetch(g->a + i + j * g->ld + 512 / sizeof(REAL));
+    UNROLLED
+        for (int j = 0; j < PLAIT_COLUMN_GROUP; j++) {
+            VECTOR entries = AT(g->a + i + j * g->ld);
+            if (updating) {
+                entries = entries - v * g->w_at[j] - w * g->v_at[j];
+                if (on_diagonal && g->col + j > i)
+                    entries *= NAME(mask)(g->col + j - i);
+                AT(g->a + i + j * g->ld) = entries;
+            } else { /* only a matrix beyond the cache goes without the update */
+                __builtin_prefetch(g->a + i + j * g->ld + 512 / sizeof(REAL));
+            }
+            y += entries * g->x_at[j];
+            g->dots[j] += entries * x;
         }
-        y += entries * g->x_at[j];
-        g->dots[j] += entries * x;
-    }
     AT(g->y + i) = y;
 }
 
 INLINED void NAME(real_group)(NAME(group) * g, int64_t order, bool updating)
 {
-    UNROLLED for (int j = 0; j < PLAIT_COLUMN_GROUP; j++)
-    {
-        g->dots[j] = (VECTOR){0};
-        g->x_at[j] = g->x[g->col + j];
-        g->v_at[j] = updating ? g->v[g->col + j] : 0;
-        g->w_at[j] = updating ? g->w[g->col + j] : 0;
-    }
+    UNROLLED
+        for (int j = 0; j < PLAIT_COLUMN_GROUP; j++) {
+            g->dots[j] = (VECTOR){0};
+            g->x_at[j] = g->x[g->col + j];
+            g->v_at[j] = updating ? g->v[g->col + j] : 0;
+            g->w_at[j] = updating ? g->w[g->col + j] : 0;
+        }
     int64_t i = g->col / LANES * LANES;
     for (; updating && i < g->col + PLAIT_COLUMN_GROUP; i += LANES)
         NAME(real_rows)(g, i, updating, true);
     for (; i < order; i += LANES)
         NAME(real_rows)(g, i, updating, false);
-    UNROLLED for (int j = 0; j < PLAIT_COLUMN_GROUP; j++)
-    {
-        const REAL dot = NAME(total)(g->dots[j], 0) + NAME(total)(g->dots[j], 1);
-        g->y[g->col + j] += dot - g->a[g->col + j + j * g->ld] * g->x_at[j];
-    }
+    UNROLLED
+        for (int j = 0; j < PLAIT_COLUMN_GROUP; j++) {
+            const REAL dot = NAME(total)(g->dots[j], 0) + NAME(total)(g->dots[j], 1);
+            g->y[g->col + j] += dot - g->a[g->col + j + j * g->ld] * g->x_at[j];
+        }
 }
 
 INLINED void NAME(real_groups)(plait_column_groups a, NAME(group) g, bool updating)
@@ -114,12 +118,14 @@ static inline void NAME(complex_pair)(const REAL *a, int64_t ld, int64_t order, 
 {
     VECTOR signs = {0}, straight[2] = {{0}}, crossed[2] = {{0}}, imaginary[2];
     REAL real[2];
-    UNROLLED for (int i = 0; i < LANES; i++) signs[i] = i % 2 ? -1 : 1;
-    UNROLLED for (int j = 0; j < 2; j++)
-    {
-        real[j] = x[col + 2 * j];
-        imaginary[j] = signs * x[col + 2 * j + 1];
-    }
+    UNROLLED
+        for (int i = 0; i < LANES; i++)
+            signs[i] = i % 2 ? -1 : 1;
+    UNROLLED
+        for (int j = 0; j < 2; j++) {
+            real[j] = x[col + 2 * j];
+            imaginary[j] = signs * x[col + 2 * j + 1];
+        }
 
     for (int64_t i = col / LANES * LANES; i < order; i += LANES) {
         const VECTOR beside = AT(x + i), swapped = NAME(swapped)(beside);
@@ -131,13 +137,14 @@ static inline void NAME(complex_pair)(const REAL *a, int64_t ld, int64_t order, 
         crossed[0] += left * swapped;
         crossed[1] += right * swapped;
     }
-    UNROLLED for (int j = 0; j < 2; j++)
-    {
-        const int64_t at = col + 2 * j;
-        const REAL diagonal = a[at + j * ld];
-        y[at] += NAME(total)(straight[j], 0) + NAME(total)(straight[j], 1) - diagonal * x[at];
-        y[at + 1] += NAME(total)(crossed[j], 0) - NAME(total)(crossed[j], 1) - diagonal * x[at + 1];
-    }
+    UNROLLED
+        for (int j = 0; j < 2; j++) {
+            const int64_t at = col + 2 * j;
+            const REAL diagonal = a[at + j * ld];
+            y[at] += NAME(total)(straight[j], 0) + NAME(total)(straight[j], 1) - diagonal * x[at];
+            y[at + 1] +=
+                NAME(total)(crossed[j], 0) - NAME(total)(crossed[j], 1) - diagonal * x[at + 1];
+        }
 }
 
 static void NAME(complex_hemv)(const plait_column_groups *a, const void *x, void *y)
