@@ -147,7 +147,7 @@ static void copy_runs(plait_dense src, plait_dense dst, const plait_span *runs)
 static void cover_edge(const covering *c, plait_span rows, plait_span cols)
 {
     _Alignas(64) char room[sizeof(plait_scalar) * TILE_ROWS * TILE_COLS];
-    plait_span runs[TILE_COLS];
+    plait_span runs[TILE_COLS] = {{0}};
     for (int64_t i = rows.first; i < rows.end; i += TILE_ROWS) {
         const plait_span some = {i, plait_least(i + TILE_ROWS, rows.end)};
         const plait_dense piece = plait_dense_window(c->stairs->share, some, cols);

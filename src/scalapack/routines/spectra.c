@@ -64,8 +64,8 @@ static bool has_valid_pencil(const problem *p)
 
 static plait_pencil pencil_of(const problem *p)
 {
-    static const plait_pencil pencils[] = {PLAIT_AZ_BZ, PLAIT_ABZ_Z, PLAIT_BAZ_Z};
-    return pencils[plait_integer(p->call, IBTYPE) - 1];
+    const int type = plait_integer(p->call, IBTYPE);
+    return type == 3 ? PLAIT_BAZ_Z : type == 2 ? PLAIT_ABZ_Z : PLAIT_AZ_BZ;
 }
 
 /* Names an n x n operand, which must have the blocks of A and its rows on the same ranks. */
