@@ -47,6 +47,9 @@ else
     solver_ranks=2
 fi
 
+# The ranks of ScaLAPACK's p?porfs often disagree on when to stop, and hang, also without plait.
+sed -i -E 's/^T(.*Iter\. Ref\.)/F\1/' LLT.dat
+
 # ---- The testers ----
 
 # pblas_tester_passes LETTER
