@@ -32,8 +32,12 @@ passes_over_wide_integers() {
         preloading "$scratch/wide.so" computes
 }
 
-check "moves need no BLAS, and the one that plait opens stays its own" \
-    acts_out copies lacks=libblas lacks=openblas computes sees-no-blas
+if [[ ${BLAS_LIBS-} == *mkl_rt* ]]; then
+    check "moves need no BLAS" acts_out copies lacks=libmkl sees-no-blas computes
+else
+    check "moves need no BLAS, and the one that plait opens stays its own" \
+        acts_out copies lacks=libblas lacks=openblas computes sees-no-blas
+fi
 if [[ ${CFLAGS-} == *-fsanitize* ]]; then
     echo "The sanitizers forbid the binding that keeps a BLAS with 64-bit integers out of reach."
 else

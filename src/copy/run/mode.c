@@ -26,6 +26,7 @@ plait_status plait_mode_enter(mode_check *self, const stage *startable, const ex
     if (starts == self->starts)
         return PLAIT_OK;
     self->starts = starts;
+    self->count = 0;
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < startable->transfer_count[way]; i++) {
             int64_t *const numbers[] = {&self->executions, &self->theirs[self->count / 2]};
