@@ -1,6 +1,7 @@
 #include "base/settings.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -20,12 +21,11 @@ static plait_status read_number(const char *name, int lowest, int highest, int *
 
 static plait_status read_simd(int *level)
 {
-    static const char *const names[] = {"none", "avx2", "avx512"};
     const char *const text = getenv("PLAIT_SIMD");
     if (!text || !*text)
         return PLAIT_OK;
     for (int i = SIMD_NONE; i <= SIMD_AVX512; i++)
-        if (strcasecmp(text, names[i]) == 0) {
+        if (strcasecmp(text, plait_simd_names[i]) == 0) {
             *level = i;
             return PLAIT_OK;
         }
@@ -50,4 +50,15 @@ plait_status plait_settings_read(settings *read)
     read->silent = !trace;
     read->unprofiled = !profile;
     return read_simd(&read->simd);
+}
+
+simd_level plait_simd_of_process(void)
+{
+    static atomic_int known = SIMD_LEVELS;
+    if (known == SIMD_LEVELS) {
+        int allowed = SIMD_AVX512;
+        (void)read_simd(&allowed); /* making a communicator's context reports nonsense */
+        known = (int)plait_simd_usable((simd_level)allowed);
+    }
+    return (simd_level)known;
 }

@@ -3,8 +3,7 @@
 #define PLAIT_SETTINGS_H
 
 #include "base/basics.h"
-
-typedef enum { SIMD_NONE, SIMD_AVX2, SIMD_AVX512 } simd_level;
+#include "base/simd.h"
 
 /* All are ints, and the ranks settle each on its minimum. */
 typedef struct settings {
@@ -17,5 +16,9 @@ typedef struct settings {
 
 /* A value that makes no sense fails, and leaves the default in its place. */
 plait_status plait_settings_read(settings *read);
+
+/* For kernels that serve no communicator: the widest set that the CPU has, and that PLAIT_SIMD
+ * allowed at the first call. */
+simd_level plait_simd_of_process(void);
 
 #endif

@@ -81,9 +81,10 @@ static void bits_depend_on_neither_cpu_nor_address(MPI_Comm comm)
                          plait_block_cyclic(mesh, m, n, block, block + i % 3, 0, 0),
                          i % 3 == 0 ? -(i % 13) : -m, i % 5 < 3 ? i % 7 : n};
         const plait_routines *routines = plait_routines_for(s.type);
-        const outcome wanted = run_kernels(plait_portable_column_kernels(routines), s, 0);
+        const outcome wanted = run_kernels(plait_column_kernels_for(routines, SIMD_NONE), s, 0);
         for (int alignment = 0; alignment < ALIGNMENTS; alignment++) {
-            const outcome got = run_kernels(plait_column_kernels_for(routines), s, alignment);
+            const outcome got = run_kernels(
+                plait_column_kernels_for(routines, plait_simd_usable(SIMD_AVX512)), s, alignment);
             expect_that(memcmp((const char *)&got, (const char *)&wanted, sizeof got) == 0,
                         "case %d differs at alignment %d", (int)i, alignment);
         }

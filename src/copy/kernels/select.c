@@ -2,13 +2,7 @@
 
 const kernel_set *plait_kernels_select(simd_level widest)
 {
-#ifdef __x86_64__
-    if (widest >= SIMD_AVX512 && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
-        return &plait_kernels_avx512;
-    if (widest >= SIMD_AVX2 && __builtin_cpu_supports("avx2"))
-        return &plait_kernels_avx2;
-#endif
-    (void)widest;
-    return &plait_kernels_portable;
+    static const kernel_set *const sets[SIMD_LEVELS] = {
+        &plait_kernels_portable, ON_X86_64(&plait_kernels_avx2, &plait_kernels_avx512)};
+    return sets[plait_simd_usable(widest)];
 }

@@ -5,10 +5,6 @@
  * the lanes that a column does not have are masked. */
 #include "linalg/local/columns.h"
 
-#include "base/settings.h"
-
-#include <pthread.h>
-
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
@@ -101,31 +97,13 @@ INLINE plait_walk start_walk(const plait_stairs *a)
 #define NAME(name) name##_double_avx2
 #define MASKED(operation) _mm256_mask##operation##_pd
 #include "linalg/local/columns.inc"
-
-static bool may_use_avx2;
-
-static void look_for_avx2(void)
-{
-    settings allowed;
-    plait_settings_read(&allowed);
-    may_use_avx2 = allowed.simd >= SIMD_AVX2 && __builtin_cpu_supports("avx2");
-}
 #endif
 
-const plait_column_kernels *plait_portable_column_kernels(const plait_routines *routines)
+/* Wider vectors than those of AVX2 gain nothing, since the second cache sets the pace. */
+const plait_column_kernels *plait_column_kernels_for(const plait_routines *routines,
+                                                     simd_level level)
 {
-    if (routines->is_complex)
-        return NULL;
-    return routines->size == sizeof(float) ? &kernels_float : &kernels_double;
-}
-
-const plait_column_kernels *plait_column_kernels_for(const plait_routines *routines)
-{
-#ifdef __x86_64__
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, look_for_avx2);
-    if (!routines->is_complex && may_use_avx2)
-        return routines->size == sizeof(float) ? &kernels_float_avx2 : &kernels_double_avx2;
-#endif
-    return plait_portable_column_kernels(routines);
+    static const plait_column_kernels *const sets[][2] = {
+        {&kernels_float, &kernels_double}, ON_X86_64({&kernels_float_avx2, &kernels_double_avx2})};
+    return routines->is_complex ? NULL : sets[level > SIMD_NONE][routines->size == sizeof(double)];
 }

@@ -3,6 +3,7 @@
 #ifndef PLAIT_LINALG_COLUMNS_H
 #define PLAIT_LINALG_COLUMNS_H
 
+#include "base/simd.h"
 #include "linalg/local/stairs.h"
 
 enum { PLAIT_SIMD_BYTES = 32 };
@@ -17,10 +18,9 @@ typedef struct plait_column_kernels {
     void (*update)(const plait_stairs *a, double alpha, plait_dense left, plait_dense right);
 } plait_column_kernels;
 
-/* NULL for a complex type. The bits of the results depend neither on the CPU nor on where the
- * operands lie in memory. */
-const plait_column_kernels *plait_column_kernels_for(const plait_routines *routines);
-/* The same without the CPU's extensions. */
-const plait_column_kernels *plait_portable_column_kernels(const plait_routines *routines);
+/* NULL for a complex type. The bits of the results depend neither on the level, which the CPU must
+ * have, nor on where the operands lie in memory. */
+const plait_column_kernels *plait_column_kernels_for(const plait_routines *routines,
+                                                     simd_level level);
 
 #endif

@@ -1,5 +1,6 @@
 /* Products on the shares. A trapezoid is covered with rectangles for BLAS, except that real ones
  * are taken column by column if the other operands are vectors. */
+#include "base/settings.h"
 #include "base/tuning_linalg.h"
 #include "linalg/local/columns.h"
 #include "linalg/local/shares.h"
@@ -30,7 +31,7 @@ static const plait_column_kernels *kernels_for(const plait_stairs *a)
 {
     const bool suit = a->share.row_stride == 1 && !plait_dense_is_empty(a->share) &&
                       (a->traits.trapezoid || a->share.rows * a->share.cols <= CACHED_ENTRIES);
-    return suit ? plait_column_kernels_for(a->share.routines) : NULL;
+    return suit ? plait_column_kernels_for(a->share.routines, plait_simd_of_process()) : NULL;
 }
 
 /* An update of rank 1 or 2. Returns false, having done nothing, unless the kernels suit. */

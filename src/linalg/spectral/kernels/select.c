@@ -3,14 +3,7 @@
 
 const plait_spectral_kernels *plait_spectral_kernels_select(void)
 {
-#ifdef __x86_64__
-    settings allowed;
-    plait_settings_read(&allowed);
-    if (allowed.simd >= SIMD_AVX512 && __builtin_cpu_supports("avx512f"))
-        return &plait_spectral_avx512;
-    if (allowed.simd >= SIMD_AVX2 && __builtin_cpu_supports("avx2") &&
-        __builtin_cpu_supports("fma"))
-        return &plait_spectral_avx2;
-#endif
-    return &plait_spectral_portable;
+    static const plait_spectral_kernels *const sets[SIMD_LEVELS] = {
+        &plait_spectral_portable, ON_X86_64(&plait_spectral_avx2, &plait_spectral_avx512)};
+    return sets[plait_simd_of_process()];
 }
