@@ -27,6 +27,9 @@ enum {
  * first waits longer than most moves take, and then twice as long each time, up to a limit. */
 #define FIRST_SUSPICION 0.02
 #define LONGEST_SUSPICION 1.0
+/* In seconds: how long a rank holds its record back for an answer. If the leader is later than
+ * that, one more message no longer counts. */
+#define LONGEST_HOLD 0.001
 /* In seconds: how long a send may still take after its receiver has moved on. */
 #define SEND_GRACE 2.0
 

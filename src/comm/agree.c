@@ -71,8 +71,6 @@ static plait_status send_record(const group *participants, int index, const call
         return plait_control_send(&owner->node.channels, near, TAG_AGREE, own, bytes, attached);
     call_record *const out = memcpy(buffer_for(participants, index, false), own, sizeof *own);
     out->has_attachment = attached.data != NULL;
-    TRY(plait_post(owner->comm, true, peer, TAG_AGREE, buffer_for(participants, index, true),
-                   EAGER_MESSAGE, (*next)++));
     return plait_post(owner->comm, false, peer, TAG_AGREE, out,
                       attached.data ? RECORD_BYTES + data->bytes_sent[index] : (int)bytes,
                       (*next)++);
@@ -93,13 +91,38 @@ static plait_status take_record(const group *participants, int index, call_recor
     return PLAIT_OK;
 }
 
+/* The wait is bounded, since after a mismatch two ranks could each take the other for the leader.
+ */
+static plait_status follow_leader(const group *participants, const call_record *own,
+                                  const early_work *early, posted *from_leader)
+{
+    TRY(plait_wait_briefly(&participants->context->waiter, from_leader, LONGEST_HOLD));
+    byte *const in = buffer_for(participants, early->leader, true);
+    const call_record *const theirs = (const void *)in;
+    if (from_leader->request == MPI_REQUEST_NULL && !theirs->failed && theirs->hash == own->hash &&
+        theirs->has_attachment)
+        early->run(early->user, in + RECORD_BYTES);
+    return PLAIT_OK;
+}
+
 static plait_status exchange_records(const group *participants, call_record *record, own_call *call,
                                      attachments *data)
 {
+    context *const owner = participants->context;
     const int size = participants->size;
     call_record own = *record;
     posted requests[2 * FEW_PARTICIPANTS];
     posted *end = requests;
+    const early_work *const early = data && !own.failed ? data->early : NULL;
+    for (int index = 0; index < size; index++) {
+        const int peer = group_rank(participants, index);
+        if (index == participants->me || neighbour_of(owner, peer) != NOT_A_NEIGHBOUR)
+            continue;
+        TRY(plait_post(owner->comm, true, peer, TAG_AGREE, buffer_for(participants, index, true),
+                       EAGER_MESSAGE, end++));
+        if (early && index == early->leader)
+            TRY(follow_leader(participants, &own, early, end - 1));
+    }
     for (int step = 1; step < size; step++) {
         const int index = (participants->me + step) % size;
         if (call->numbers) {
@@ -108,7 +131,9 @@ static plait_status exchange_records(const group *participants, call_record *rec
         }
         TRY(send_record(participants, index, &own, data, &end));
     }
-    TRY(plait_wait_or_abandon(&participants->context->waiter, TAG_AGREE, end - requests, requests));
+    if (early && participants->me == early->leader)
+        early->run(early->user, NULL);
+    TRY(plait_wait_or_abandon(&owner->waiter, TAG_AGREE, end - requests, requests));
     for (int i = 0; i < size; i++) {
         call_record theirs;
         if (i != participants->me)

@@ -51,11 +51,23 @@ plait_status plait_agree_and_reduce(const group *participants, const collective_
 plait_status plait_agree_and_swap(const group *participants, const collective_call *proposed,
                                   int64_t *numbers);
 
+/* For a call in which one rank, the leader, hands data out and gets answers. Ranks on other nodes
+ * hold their records back for a moment, so that the answer needs no message of its own. `run` is
+ * called within the agreement: on the leader once its data has left, and on those others if the
+ * data comes in time, and from the same call. It may write only scratch, and may attach an answer.
+ */
+typedef struct early_work {
+    int leader;
+    void (*run)(void *user, byte *from_leader); /* which is NULL on the leader */
+    void *user;
+} early_work;
+
 /* By index in a group of at most FEW_PARTICIPANTS. Data for a neighbour lies in the shared buffer
  * that was claimed last, and data for others at plait_attachment_room. */
 typedef struct attachments {
     loan sent[FEW_PARTICIPANTS], received[FEW_PARTICIPANTS];
     int32_t bytes_sent[FEW_PARTICIPANTS];
+    const early_work *early; /* or NULL */
 } attachments;
 
 byte *plait_attachment_room(const group *participants, int index);

@@ -3,6 +3,7 @@
 
 #include <cblas.h>
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -94,13 +95,63 @@ static void short_calls_take_few_rounds(MPI_Comm comm)
     expect_rounds(plait_dot(s.x, s.y, &(plait_scalar){0}), 1);
     for (int kind = PLAIT_NORM_MAX; kind <= PLAIT_NORM_FROBENIUS; kind++)
         expect_rounds(plait_norm((plait_norm_kind)kind, s.x, &(double){0}), 1);
-    /* The second round goes only to the rank that holds y. */
-    const int rounds_of_product = plait_local_cols(s.y.dist) > 0 ? 1 : 2;
-    expect_rounds(plait_gemv(1, s.a, s.x, 0, s.y), rounds_of_product);
-    expect_rounds(plait_symv(1, lower, s.x, 0, s.y), rounds_of_product);
     expect_rounds(plait_ger(2, s.x, s.y, s.a), 1);
     expect_rounds(plait_syr2(-1, s.x, s.y, lower), 1);
     stage_close(&s);
+}
+
+/* The fewest messages that this rank starts for a product in a few tries, if it comes late or not.
+ */
+static int messages_of_product(const stage *s, bool symmetric, bool late)
+{
+    int fewest = INT_MAX;
+    for (int i = 0; i < 10; i++) {
+        plait_scalar sum = 0;
+        expect_ok(plait_fill(s->y, 0));
+        sleep_microseconds(late ? 5000 : 0);
+        messages_started = 0;
+        expect_ok(symmetric ? plait_symv(1, plait_lower(s->a, 0), s->x, 0, s->y)
+                            : plait_gemv(1, s->a, s->x, 0, s->y));
+        fewest = messages_started < fewest ? messages_started : fewest;
+        expect_ok(plait_dot(s->x, s->y, &sum));
+        expect(sum == N);
+    }
+    return fewest;
+}
+
+/* A rank's term travels with its part of the agreement, unless it would have to wait long for x. */
+static void products_take_one_message_each_way(MPI_Comm comm)
+{
+    stage s = stage_open(comm);
+    const int one_round = messages_of_agreement(s.a);
+    const bool holds_vectors = plait_local_cols(s.x.dist) > 0;
+    expect_ok(plait_fill(s.x, 1));
+    for (int symmetric = 0; symmetric < 2; symmetric++) {
+        expect_equal(messages_of_product(&s, symmetric, !holds_vectors), one_round);
+        expect(messages_of_product(&s, symmetric, holds_vectors) <= one_round + !holds_vectors);
+    }
+    expect_ok(plait_set_identity(s.x));
+    expect_ok(plait_set_identity(s.y));
+    stage_close(&s);
+}
+
+/* Each rank takes another for the holder of the vectors, and so waits for it first. */
+static void products_with_different_holders_fail(MPI_Comm comm)
+{
+    plait_mesh *mesh;
+    expect_ok(plait_mesh_create(comm, 1, 0, PLAIT_COL_MAJOR, &mesh));
+    const int next = (rank_in(comm) + 1) % size_of(comm);
+    double entries[N * N] = {0}, xs[N] = {0}, ys[N] = {7};
+    const plait_array a =
+        plait_wrap(plait_block_cyclic(mesh, N, N, 2, 2, 0, 0), PLAIT_DOUBLE, entries, N);
+    for (int holder = 0; holder < 2; holder++) {
+        const plait_dist vector = plait_block_cyclic(mesh, N, 1, 2, 2, 0, holder ? next : 0);
+        const plait_array x = plait_wrap(vector, PLAIT_DOUBLE, xs, N);
+        const plait_array y = plait_wrap(vector, PLAIT_DOUBLE, ys, N);
+        expect_mismatch(plait_gemv(holder ? 1 : next, a, x, 0, y), "the ranks disagree about");
+        expect(ys[0] == 7);
+    }
+    plait_mesh_free(mesh);
 }
 
 /* A routine's own arguments are compared, and named, when its moves carry the agreement. */
@@ -241,6 +292,8 @@ int main(int argc, char **argv)
         TEST(nothing_is_read_past_an_operand, RANKS(1), default_settings),
         TEST(look_ahead_starts_its_moves, RANKS(4), without_shared_memory),
         TEST(short_calls_take_few_rounds, RANKS(2), without_shared_memory),
+        TEST(products_take_one_message_each_way, RANKS(2) | RANKS(3), without_shared_memory),
+        TEST(products_with_different_holders_fail, RANKS(2) | RANKS(3), every_transport),
         TEST(moves_carry_an_agreement, RANKS(2) | RANKS(4), every_transport),
         TEST(ranks_with_other_kernels_follow_the_first, RANKS(2), default_settings),
 #ifdef OPENBLAS_VERSION

@@ -228,6 +228,28 @@ plait_status plait_wait_requests(waiter *self, int count, MPI_Request *requests)
     return PLAIT_OK;
 }
 
+typedef struct brief_wait {
+    MPI_Request *request;
+    double deadline;
+} brief_wait;
+
+static plait_status done_or_overdue(void *subject, bool *is_done)
+{
+    const brief_wait *const awaited = subject;
+    TRY(request_done(awaited->request, is_done));
+    *is_done = *is_done || MPI_Wtime() > awaited->deadline;
+    return PLAIT_OK;
+}
+
+plait_status plait_wait_briefly(waiter *self, posted *message, double seconds)
+{
+    const plait_status status = wait_loop(
+        self, done_or_overdue, &(brief_wait){&message->request, MPI_Wtime() + seconds}, NULL);
+    if (status != PLAIT_OK)
+        plait_abandon_posted(1, message);
+    return status;
+}
+
 typedef struct allreduce {
     MPI_Request *request;
     MPI_Comm comm;

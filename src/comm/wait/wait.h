@@ -54,6 +54,9 @@ void plait_abandon_posted(int64_t count, posted *messages);
 /* Both, for a caller that has nothing else under way. */
 plait_status plait_wait_or_abandon(waiter *self, int tag, int64_t count, posted *messages);
 
+/* Gives up after so many seconds, and then leaves the message's request as it is. */
+plait_status plait_wait_briefly(waiter *self, posted *message, double seconds);
+
 /* For collectives. */
 plait_status plait_wait_requests(waiter *self, int count, MPI_Request *requests);
 

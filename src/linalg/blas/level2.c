@@ -23,31 +23,72 @@ static void add_to_whole(plait_dense term, plait_lines lines, plait_dense whole)
     plait_rows_add_to_whole(term, &numbering, whole);
 }
 
+/* A rank's part in a product. Its term is made beside the matrix, and then spread over a whole
+ * column. */
+typedef struct local_product {
+    const plait_dist *dist;
+    plait_stairs stairs;
+    bool hermitian;
+    plait_both_ways v;
+    plait_dense whole;
+    plait_short_room rooms[5];
+} local_product;
+
+static void begin_product(local_product *p, const plait_array *a, bool hermitian)
+{
+    p->dist = &a->dist;
+    p->stairs = plait_stairs_in(a);
+    p->hermitian = hermitian;
+    const plait_dense share = plait_stairs_share(&p->stairs);
+    p->v = (plait_both_ways){columns_beside(share, &p->rooms[0], share.rows, 1),
+                             columns_beside(share, &p->rooms[1], share.cols, 1),
+                             columns_beside(share, &p->rooms[2], share.rows, 1),
+                             columns_beside(share, &p->rooms[3], share.cols, 1)};
+    p->whole = plait_short_columns(share.routines, &p->rooms[4], a->dist.rows, 1);
+}
+
+static plait_dense general_term(const void *operands)
+{
+    const local_product *p = operands;
+    plait_stairs_multiply(1, &p->stairs, p->v.b_by_cols, 0, p->v.c_by_rows);
+    if (p->v.c_by_rows.rows == p->whole.rows)
+        return p->v.c_by_rows;
+    plait_dense_scale(0, p->whole);
+    add_to_whole(p->v.c_by_rows, (plait_lines){p->dist, PLAIT_ROWS}, p->whole);
+    return p->whole;
+}
+
+static plait_dense symmetric_term(const void *operands)
+{
+    const local_product *p = operands;
+    plait_dense_scale(0, p->v.c_by_rows);
+    plait_dense_scale(0, p->v.c_by_cols);
+    plait_dense_scale(0, p->whole);
+    plait_stairs_symmetric_product(p->hermitian, 1, &p->stairs, p->v);
+    add_to_whole(p->v.c_by_rows, (plait_lines){p->dist, PLAIT_ROWS}, p->whole);
+    add_to_whole(p->v.c_by_cols, (plait_lines){p->dist, PLAIT_COLS}, p->whole);
+    return p->whole;
+}
+
 bool plait_short_gemv(plait_job *job, plait_scalar alpha, const plait_array *a,
                       const plait_array *x, plait_scalar beta, const plait_array *y)
 {
     if (!plait_vectors_are_short(job, a, x, y))
         return false;
-    const plait_lines rows = {&a->dist, PLAIT_ROWS}, cols = {&a->dist, PLAIT_COLS};
-    const plait_stairs stairs = plait_stairs_in(a);
-    const plait_dense share = plait_stairs_share(&stairs);
-    plait_short_room rooms[3];
-    const plait_dense x_by_cols = columns_beside(share, &rooms[0], share.cols, 1);
-    plait_short_fetch(job, &a->dist, 1, &(plait_fetch){x, NULL, &x_by_cols});
-
-    if (plait_parts_of(cols) == 1 && plait_lines_match((plait_lines){&y->dist, PLAIT_ROWS}, rows)) {
-        if (plait_job_confirm(job))
-            plait_stairs_multiply(alpha, &stairs, x_by_cols, beta, plait_share_of(y));
-    } else if (plait_job_ok(job)) {
-        const plait_dense term = columns_beside(share, &rooms[1], share.rows, 1);
-        const plait_dense whole = plait_short_columns(share.routines, &rooms[2], a->dist.rows, 1);
-        plait_stairs_multiply(1, &stairs, x_by_cols, 0, term);
-        if (term.rows < whole.rows) {
-            plait_dense_scale(0, whole);
-            add_to_whole(term, rows, whole);
-        }
-        plait_short_sum(job, alpha, term.rows < whole.rows ? whole : term, beta, y);
+    local_product p;
+    begin_product(&p, a, false);
+    const plait_fetch fetch = {x, NULL, &p.v.b_by_cols};
+    if (plait_parts_of((plait_lines){&a->dist, PLAIT_COLS}) > 1 ||
+        !plait_lines_match((plait_lines){&y->dist, PLAIT_ROWS},
+                           (plait_lines){&a->dist, PLAIT_ROWS})) {
+        plait_short_multiply(job, &a->dist,
+                             &(plait_short_product){fetch, general_term, &p, alpha, beta, y});
+        return true;
     }
+    /* Each rank has whole rows, and y lies beside them, so there is nothing to sum. */
+    plait_short_fetch(job, &a->dist, 1, &fetch);
+    if (plait_job_confirm(job))
+        plait_stairs_multiply(alpha, &p.stairs, p.v.b_by_cols, beta, plait_share_of(y));
     return true;
 }
 
@@ -56,24 +97,11 @@ bool plait_short_symv(plait_job *job, bool hermitian, plait_scalar alpha, const 
 {
     if (!plait_vectors_are_short(job, a, x, y))
         return false;
-    const plait_stairs stairs = plait_stairs_in(a);
-    const plait_dense share = plait_stairs_share(&stairs);
-    plait_short_room rooms[5];
-    const plait_both_ways v = {columns_beside(share, &rooms[0], share.rows, 1),
-                               columns_beside(share, &rooms[1], share.cols, 1),
-                               columns_beside(share, &rooms[2], share.rows, 1),
-                               columns_beside(share, &rooms[3], share.cols, 1)};
-    const plait_dense whole = plait_short_columns(share.routines, &rooms[4], a->dist.rows, 1);
-    plait_short_fetch(job, &a->dist, 1, &(plait_fetch){x, &v.b_by_rows, &v.b_by_cols});
-    if (!plait_job_ok(job))
-        return true;
-    plait_dense_scale(0, v.c_by_rows);
-    plait_dense_scale(0, v.c_by_cols);
-    plait_dense_scale(0, whole);
-    plait_stairs_symmetric_product(hermitian, 1, &stairs, v);
-    add_to_whole(v.c_by_rows, (plait_lines){&a->dist, PLAIT_ROWS}, whole);
-    add_to_whole(v.c_by_cols, (plait_lines){&a->dist, PLAIT_COLS}, whole);
-    plait_short_sum(job, alpha, whole, beta, y);
+    local_product p;
+    begin_product(&p, a, hermitian);
+    const plait_fetch fetch = {x, &p.v.b_by_rows, &p.v.b_by_cols};
+    plait_short_multiply(job, &a->dist,
+                         &(plait_short_product){fetch, symmetric_term, &p, alpha, beta, y});
     return true;
 }
 

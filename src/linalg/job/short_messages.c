@@ -12,6 +12,14 @@ static int neighbour_number(const group *members, int member)
     return neighbour_of(members->context, group_rank(members, member));
 }
 
+void plait_short_answer(plait_short_messages *messages, int leader, const char *answer,
+                        int64_t bytes)
+{
+    messages->data.sent[leader].data =
+        memcpy(plait_attachment_room(messages->members, leader), answer, (size_t)bytes);
+    messages->data.bytes_sent[leader] = (int32_t)bytes;
+}
+
 /* Neighbours all read one copy in shared memory. For others, `attached` says whether the message
  * must lie behind the agreement's record. */
 static plait_status lay_out(plait_short_messages *messages, byte *message, bool attached)

@@ -16,6 +16,9 @@ typedef struct plait_short_messages {
 /* Collective. If the job's agreement is still due, the messages travel with it. Otherwise only
  * senders and receivers take part. False, with nothing to close, if the job has failed. */
 bool plait_short_deliver(plait_job *job, plait_short_messages *messages, char *message);
+/* Within the early work of `data`: attaches an answer to this rank's record for the leader. */
+void plait_short_answer(plait_short_messages *messages, int leader, const char *answer,
+                        int64_t bytes);
 /* Gives back the memory that the messages lie in. */
 void plait_short_close(plait_short_messages *messages);
 

@@ -86,7 +86,7 @@ static void gather(plait_job *job, int count, const plait_array *const *vectors,
 }
 
 /* `source` is either the whole vector, or just what is wanted of it. */
-static void hand_over(plait_dense source, plait_lines lines, const plait_dense *wanted)
+static void hand_over_along(plait_dense source, plait_lines lines, const plait_dense *wanted)
 {
     if (!wanted || wanted->rows == 0)
         return;
@@ -98,6 +98,12 @@ static void hand_over(plait_dense source, plait_lines lines, const plait_dense *
     }
     if (source.conjugated)
         plait_dense_conjugate(*wanted);
+}
+
+static void hand_over(plait_dense source, const plait_dist *matrix, const plait_fetch *fetch)
+{
+    hand_over_along(source, (plait_lines){matrix, PLAIT_ROWS}, fetch->by_rows);
+    hand_over_along(source, (plait_lines){matrix, PLAIT_COLS}, fetch->by_cols);
 }
 
 void plait_short_fetch(plait_job *job, const plait_dist *matrix, int count,
@@ -120,10 +126,8 @@ void plait_short_fetch(plait_job *job, const plait_dist *matrix, int count,
     }
     if (travellers > 0)
         gather(job, travellers, travelling, wholes);
-    for (int i = 0; i < count && plait_job_ok(job); i++) {
-        hand_over(sources[i], (plait_lines){matrix, PLAIT_ROWS}, fetches[i].by_rows);
-        hand_over(sources[i], (plait_lines){matrix, PLAIT_COLS}, fetches[i].by_cols);
-    }
+    for (int i = 0; i < count && plait_job_ok(job); i++)
+        hand_over(sources[i], matrix, &fetches[i]);
 }
 
 /* ---- Summing ---- */
@@ -133,16 +137,18 @@ static void add_column(plait_dense src, plait_dense dst)
     dst.routines->add((int)dst.rows, plait_dense_column(src, 0, 0), plait_dense_column(dst, 0, 0));
 }
 
-void plait_short_sum(plait_job *job, plait_scalar alpha, plait_dense term, plait_scalar beta,
-                     const plait_array *y)
+/* early[member] is that member's term if it has travelled already, and this rank is at one end. */
+static void sum_terms(plait_job *job, const plait_short_product *product, plait_dense term,
+                      char *const *early)
 {
+    const plait_array *y = product->y;
     const group *members = &y->dist.mesh->members;
     const plait_numbering own = held_by(y, members->me, false);
     plait_short_messages messages = {.members = members};
     for (int member = 0; member < members->size; member++) {
         const int64_t count = member == members->me ? own.count : held_by(y, member, false).count;
         messages.receivers |= (unsigned)(count > 0) << member;
-        messages.bytes[member] = term.rows * term.routines->size;
+        messages.bytes[member] = early[member] ? 0 : term.rows * term.routines->size;
     }
     if (!plait_short_deliver(job, &messages, term.data))
         return;
@@ -151,7 +157,7 @@ void plait_short_sum(plait_job *job, plait_scalar alpha, plait_dense term, plait
     const plait_dense sum = plait_short_columns(term.routines, &rooms[0], own.count, 1);
     const plait_dense next = plait_short_columns(term.routines, &rooms[1], own.count, 1);
     for (int member = 0; member < members->size && own.count > 0; member++) {
-        term.data = messages.from[member];
+        term.data = early[member] ? early[member] : messages.from[member];
         plait_column_pick(term, &own, member == 0 ? sum : next);
         if (member > 0)
             add_column(next, sum);
@@ -160,11 +166,96 @@ void plait_short_sum(plait_job *job, plait_scalar alpha, plait_dense term, plait
     if (own.count == 0)
         return;
     const plait_dense share = plait_share_of(y);
-    plait_dense_scale(alpha, sum);
-    if (beta == 0) {
+    plait_dense_scale(product->alpha, sum);
+    if (product->beta == 0) {
         plait_dense_copy(sum, share);
     } else {
-        plait_dense_scale(beta, share);
+        plait_dense_scale(product->beta, share);
         add_column(sum, share);
     }
+}
+
+/* ---- Products ---- */
+
+/* The member that holds all of a vector, while no other holds any; or PLAIT_NONE. */
+static int sole_holder(const plait_array *vector)
+{
+    int found = PLAIT_NONE;
+    if (plait_parts_of((plait_lines){&vector->dist, PLAIT_ROWS}) > 1)
+        return PLAIT_NONE;
+    for (int member = 0; member < vector->dist.mesh->members.size; member++) {
+        if (held_by(vector, member, false).count == 0)
+            continue;
+        if (found != PLAIT_NONE)
+            return PLAIT_NONE;
+        found = member;
+    }
+    return found;
+}
+
+/* A product whose vectors lie on one rank, the leader. */
+typedef struct led_product {
+    const plait_short_product *product;
+    const plait_dist *matrix;
+    int leader;
+    plait_dense whole_x, term; /* the term has no data until it is made */
+    plait_short_messages messages;
+} led_product;
+
+static void make_term(led_product *self, char *x)
+{
+    self->whole_x.data = x;
+    hand_over(self->whole_x, self->matrix, &self->product->x);
+    self->term = self->product->make_term(self->product->operands);
+}
+
+static void make_term_early(void *user, byte *from_leader)
+{
+    led_product *self = user;
+    make_term(self, from_leader ? (char *)from_leader : self->whole_x.data);
+    if (from_leader)
+        plait_short_answer(&self->messages, self->leader, self->term.data,
+                           self->term.rows * self->term.routines->size);
+}
+
+static void multiply_with_leader(plait_job *job, const plait_dist *matrix,
+                                 const plait_short_product *product, int leader)
+{
+    const plait_array *x = product->x.vector;
+    const group *members = &x->dist.mesh->members;
+    plait_short_room room;
+    led_product state = {product, matrix, leader,
+                         plait_short_columns(plait_routines_for(job->type), &room, x->dist.rows, 1),
+                         .messages = {.members = members, .receivers = ~0U}};
+    plait_short_messages *messages = &state.messages;
+    messages->bytes[leader] = x->dist.rows * size_of(job->type);
+    messages->data.early = &(early_work){leader, make_term_early, &state};
+    if (members->me == leader)
+        plait_dense_copy(plait_share_of(x), state.whole_x);
+    state.whole_x.conjugated = x->conjugated_;
+    if (!plait_short_deliver(job, messages, state.whole_x.data))
+        return;
+    char *early[FEW_PARTICIPANTS] = {NULL};
+    for (int member = 0; members->me == leader && member < members->size; member++)
+        early[member] = member == leader ? NULL : messages->from[member];
+    if (!state.term.data)
+        make_term(&state, messages->from[leader]);
+    else if (members->me != leader)
+        early[members->me] = state.term.data;
+    plait_short_close(messages);
+    sum_terms(job, product, state.term, early);
+}
+
+void plait_short_multiply(plait_job *job, const plait_dist *matrix,
+                          const plait_short_product *product)
+{
+    const int leader = job->unconfirmed ? sole_holder(product->x.vector) : PLAIT_NONE;
+    if (leader != PLAIT_NONE && leader == sole_holder(product->y)) {
+        multiply_with_leader(job, matrix, product, leader);
+        return;
+    }
+    plait_short_fetch(job, matrix, 1, &product->x);
+    if (plait_job_ok(job))
+        sum_terms(job, product, product->make_term(product->operands),
+                  (char *[FEW_PARTICIPANTS]){NULL});
 }

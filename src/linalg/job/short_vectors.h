@@ -39,9 +39,20 @@ typedef struct plait_fetch {
 /* Collective. One round, or none if every rank has what it wants. */
 void plait_short_fetch(plait_job *job, const plait_dist *matrix, int count,
                        const plait_fetch *fetches);
-/* Collective. y = alpha * (the sum of all ranks' terms) + beta * y, where each term is a whole
- * column. All duplicates of y get the same bits. */
-void plait_short_sum(plait_job *job, plait_scalar alpha, plait_dense term, plait_scalar beta,
-                     const plait_array *y);
+
+/* y = alpha * (the sum of all ranks' terms) + beta * y. All duplicates of y get the same bits. */
+typedef struct plait_short_product {
+    plait_fetch x;
+    /* Makes this rank's term, a whole column, once x has been fetched. It writes only scratch. */
+    plait_dense (*make_term)(const void *operands);
+    const void *operands;
+    plait_scalar alpha, beta;
+    const plait_array *y;
+} plait_short_product;
+
+/* Collective. Up to two rounds. If one rank holds x and y, each other gets one message and sends
+ * one. */
+void plait_short_multiply(plait_job *job, const plait_dist *matrix,
+                          const plait_short_product *product);
 
 #endif
