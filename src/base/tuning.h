@@ -169,9 +169,10 @@ enum {
     STRIP_WIDTH = 32,
     /* With fewer entries in a run on average, an offset for each entry is faster. */
     SHORTEST_RUNS = 8,
-    /* Entries within this distance are read, or written, best without prefetching. */
-    UNPREFETCHED_READS = MIB,
-    UNPREFETCHED_WRITES = 4 * MIB,
+    /* Entries within this distance are moved best without prefetching. The loop for single numbers
+     * is so short that the processor runs far enough ahead in all of the last cache. */
+    UNPREFETCHED_SPAN = MIB,
+    UNPREFETCHED_NUMBERS = 10 * MIB,
     /* A list with more bytes than this for each entry fetches only its own entries. */
     WIDEST_SWEEP = 128,
     /* A rising list with one in so many slots fetches them all, this far ahead. */
@@ -199,7 +200,7 @@ enum {
     /* Following a list prefetches so many entries or runs, and so much of what is read in order. */
     SLOTS_AHEAD = 32,
     RUNS_AHEAD = 8,
-    BYTES_AHEAD = 2 * KIB,
+    BYTES_AHEAD = 6 * KIB,
     /* After this much of a run, the hardware follows it by itself. */
     RUN_HEAD = KIB,
     /* Listed runs are streamed from this size on; shorter ones are collected into this many bytes.
@@ -225,7 +226,7 @@ enum {
     FAR_SAMPLES = 4,
     /* A shorter message to a far reader does not make up for the wait until it has reached memory.
      */
-    STREAMED_MESSAGE = 512,
+    STREAMED_MESSAGE = 1536,
     /* Unpacking up to this much from memory would end before the hardware had learnt to prefetch.
      */
     PREFETCHED_MESSAGE = 64 * KIB

@@ -74,7 +74,7 @@ void plait_dedup_group(dedup *self, int64_t count, int64_t lowest, int64_t span)
     int64_t *const table = self->table;
     int64_t *const retreats = self->retreats;
     const bool collides = (uint64_t)span - 1 > mask;
-    const bool fetches = collides && mask >= UNPREFETCHED_READS / sizeof *table;
+    const bool fetches = collides && mask >= UNPREFETCHED_SPAN / sizeof *table;
     const int64_t earlier = self->kept;
     const int64_t end = self->seen + count;
     int64_t kept = earlier;

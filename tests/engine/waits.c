@@ -134,7 +134,7 @@ static void form_nodes(uint64_t *dice, int largest, int64_t buffer_bytes)
                 plait_channels_open(&own->node.channels, size, i, buffer_bytes, &own->waiter));
             for (int k = 0; k < size; k++) {
                 byte *const memory = members[(i + k) % size].shared;
-                plait_channels_connect(&own->node.channels, (i + k) % size,
+                plait_channels_connect(&own->node.channels, (i + k) % size, first + (i + k) % size,
                                        memory + -(uintptr_t)memory % (2 * CACHE_LINE));
             }
         }

@@ -7,13 +7,15 @@
 #include <string.h>
 #include <time.h>
 
-enum { PAGE = 4 * KIB, NO_LOAN = -1 };
+enum { PAGE = 4 * KIB, NO_LOAN = -1, STAMP = 1024 };
 
 _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "a lock would not be shared between processes");
 
-/* A short message touches only the first of its two cache lines. */
+/* A short message touches only the first of its two cache lines. Its stamp is its number, from 1,
+ * times STAMP, plus the last digit in that base of what its sender has acknowledged. So ranks that
+ * answer each other need not look at the counters. */
 typedef struct control_message {
-    alignas(2 * CACHE_LINE) _Atomic uint64_t number; /* counts from 1 */
+    alignas(2 * CACHE_LINE) _Atomic uint64_t stamp;
     int32_t tag;
     int32_t loan; /* twice its offset in the sender's memory, plus 1 if streamed; or NO_LOAN */
     byte text[CONTROL_BYTES];
@@ -34,7 +36,7 @@ typedef struct channel {
     byte *memory; /* the neighbour's */
     int rank;
     queue out, in;
-    uint64_t sent, received;
+    uint64_t sent, received, returned;
     bool borrowing;                /* so nothing is acknowledged for now */
     uint64_t acknowledged;         /* of `out`, to spare most looks at the peer's cache line */
     uint64_t lent[SHARED_BUFFERS]; /* the last message about each buffer */
@@ -61,17 +63,13 @@ static queue queue_of(const channels *self, int receiver, int sender)
     return (queue){counters + sender, messages + sender * CHANNEL_DEPTH};
 }
 
-void plait_channels_connect(channels *self, int who, byte *memory)
+void plait_channels_connect(channels *self, int who, int rank, byte *memory)
 {
     channel *const other = &self->with[who];
+    other->rank = rank;
     other->memory = memory;
     other->out = queue_of(self, who, self->me);
     other->in = queue_of(self, self->me, who);
-}
-
-void plait_channels_name(channels *self, int who, int rank)
-{
-    self->with[who].rank = rank;
 }
 
 void plait_channels_close(channels *self)
@@ -82,13 +80,18 @@ void plait_channels_close(channels *self)
 
 /* ---- Control messages ---- */
 
+static uint64_t number_of(const control_message *message)
+{
+    return atomic_load_explicit(&message->stamp, memory_order_acquire) / STAMP;
+}
+
 /* A neighbour acknowledges all messages of one call before it sends any of the next. The tags of a
  * one-shot call count as one. */
 static bool runs_another_plan(const void *neighbour)
 {
     const channel *const other = neighbour;
     const control_message *const theirs = &other->in.messages[other->received % CHANNEL_DEPTH];
-    if (atomic_load_explicit(&theirs->number, memory_order_acquire) != other->received + 1)
+    if (number_of(theirs) != other->received + 1)
         return false;
     const uint64_t oldest =
         atomic_load_explicit(&other->out.counter->acknowledged, memory_order_acquire);
@@ -124,7 +127,8 @@ plait_status plait_control_send(channels *self, int to, int tag, const void *mes
     }
     if (bytes > 0)
         memcpy(next->text, message, bytes);
-    atomic_store_explicit(&next->number, other->sent, memory_order_release);
+    atomic_store_explicit(&next->stamp, other->sent * STAMP + other->returned % STAMP,
+                          memory_order_release);
     return PLAIT_OK;
 }
 
@@ -141,8 +145,7 @@ static bool has_started_instead(const void *message)
     const channel *const other = self->from;
     return self->tag >= TAG_FIRST_PLAN &&
            plait_has_arrived(self->all->waiter, other->rank, self->tag + MODE_TAG) &&
-           atomic_load_explicit(&other->in.messages[(other->received - 1) % CHANNEL_DEPTH].number,
-                                memory_order_acquire) < other->received;
+           number_of(&other->in.messages[(other->received - 1) % CHANNEL_DEPTH]) < other->received;
 }
 
 plait_status plait_control_receive(channels *self, int from, int tag, void *message, size_t bytes,
@@ -150,11 +153,16 @@ plait_status plait_control_receive(channels *self, int from, int tag, void *mess
 {
     channel *const other = &self->with[from];
     const control_message *const next = &other->in.messages[other->received % CHANNEL_DEPTH];
-    TRY(plait_wait_counter(self->waiter,
-                           &(counter_goal){&next->number, ++other->received, has_started_instead,
-                                           &(awaited_message){self, other, tag}}));
+    TRY(plait_wait_counter(self->waiter, &(counter_goal){&next->stamp, ++other->received * STAMP,
+                                                         has_started_instead,
+                                                         &(awaited_message){self, other, tag}}));
     if (next->tag != tag)
         return plait_abort(self->waiter);
+    /* The message is from this round or the next, so it lags by far less than STAMP. */
+    const uint64_t lag =
+        (other->sent - atomic_load_explicit(&next->stamp, memory_order_relaxed)) % STAMP;
+    if (other->sent - lag > other->acknowledged)
+        other->acknowledged = other->sent - lag;
     if (bytes > 0)
         memcpy(message, next->text, bytes);
     if (borrowed && next->loan != NO_LOAN) {
@@ -172,6 +180,7 @@ void plait_buffer_return(channels *self, int from)
 {
     channel *const other = &self->with[from];
     other->borrowing = false;
+    other->returned = other->received;
     atomic_store_explicit(&other->in.counter->acknowledged, other->received, memory_order_release);
 }
 

@@ -31,9 +31,8 @@ typedef struct channels {
 int64_t plait_channels_bytes(int size, int64_t buffer_bytes);
 /* Returns false without memory. The caller then connects itself first, and each neighbour next. */
 bool plait_channels_open(channels *self, int size, int me, int64_t buffer_bytes, waiter *waiting);
-void plait_channels_connect(channels *self, int who, byte *memory);
-/* Tells a neighbour's rank in the waiter's communicator. */
-void plait_channels_name(channels *self, int who, int rank);
+/* `rank` is the neighbour's in the waiter's communicator. */
+void plait_channels_connect(channels *self, int who, int rank, byte *memory);
 void plait_channels_close(channels *self);
 
 /* Data in a shared buffer. */

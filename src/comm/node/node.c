@@ -245,11 +245,11 @@ void *plait_mailboxes_at(const node *self, int who, int64_t offset)
 
 /* ---- Joining and leaving ---- */
 
-static bool connect(node *self, int who, extent head)
+static bool connect(node *self, int who, int rank, extent head)
 {
     self->neighbours[who].head = head;
     if (head.data)
-        plait_channels_connect(&self->channels, who, head.data);
+        plait_channels_connect(&self->channels, who, rank, head.data);
     return head.data != NULL;
 }
 
@@ -260,7 +260,7 @@ bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, page_pl
     shared_file *const file = &self->heap.file;
     if (!self->neighbours || !plait_heap_open(&self->heap, placement) ||
         !plait_channels_open(&self->channels, size, me, buffer_bytes, waiting) ||
-        !connect(self, me, plait_file_grow(file, head_bytes(self))))
+        !connect(self, me, MPI_PROC_NULL, plait_file_grow(file, head_bytes(self))))
         return false;
     self->heap.log = log_of(self, me);
     return !file->must_reserve ||
@@ -269,9 +269,8 @@ bool plait_node_open(node *self, int size, int me, int64_t buffer_bytes, page_pl
 
 bool plait_node_meet(node *self, int who, int rank, file_address address)
 {
-    plait_channels_name(&self->channels, who, rank);
     self->neighbours[who].address = address;
-    return connect(self, who, plait_file_map(address, 0, head_bytes(self)));
+    return connect(self, who, rank, plait_file_map(address, 0, head_bytes(self)));
 }
 
 /* Neighbours may still be reading the buffers; their own mappings keep those alive. */

@@ -7,6 +7,8 @@
 
 /* So many slots of a fixed size, or twice as many, fill whole cache lines. */
 enum { GROUP = 8 };
+/* So many are prefetched at a time, which keeps that work out of the loop that moves them. */
+enum { BATCH = 32 };
 
 typedef void combiner(plait_op op, int64_t n, const void *left, const void *right, void *out);
 
@@ -97,42 +99,45 @@ ALWAYS_INLINE void fetch(const operation how, const picks *side, const byte *sta
 
 /* ---- Slot by slot ---- */
 
-ALWAYS_INLINE byte *slot_at(const picks *side, const bool listed, byte *slots, int64_t k)
+/* Listed slots of a fixed size have no gaps, so the processor can scale their indices itself. */
+ALWAYS_INLINE byte *slot_at(const operation how, const picks *side, const bool listed, byte *slots,
+                            int64_t k)
 {
-    return slots + (listed ? side->indices[k] : k) * side->step;
+    return slots +
+           (!listed ? k * side->step : side->indices[k] * (how.fixed ? how.bytes : side->step));
 }
 
-/* Asks for the bytes at `offset` from each of a group of slots. */
-ALWAYS_INLINE void fetch_group(const operation how, const picks *side, byte *slots, int64_t k,
-                               const int64_t group, int64_t offset)
+/* Asks for the bytes at `offset` from each of a batch of slots. */
+ALWAYS_INLINE void fetch_batch(const operation how, const picks *side, byte *slots, int64_t k,
+                               const int64_t batch, int64_t offset)
 {
-    if (how.fixed)
-#pragma GCC unroll 16
-        for (int64_t i = 0; i < group; i++)
-            fetch(how, side, beyond(slot_at(side, true, slots, k + i), offset), how.bytes);
-    else
-        for (int64_t i = 0; i < group; i++)
-            fetch(how, side, beyond(slot_at(side, true, slots, k + i), offset), how.bytes);
+#pragma GCC unroll 4
+    for (int64_t i = k; i < k + batch; i++)
+        fetch(how, side, beyond(slot_at(how, side, true, slots, i), offset), how.bytes);
 }
 
-/* Asks for what later groups than that of slot k will need. */
+/* Asks for what later batches than that of slot k will need. */
 ALWAYS_INLINE void fetch_ahead(const operation how, const picks *side, byte *slots, int64_t k,
-                               const int64_t group)
+                               const int64_t batch)
 {
-    prefetch(beyond((const byte *)(side->indices + k), BYTES_AHEAD), 1);
+    prefetch(beyond((const byte *)(side->indices + k), BYTES_AHEAD),
+             batch * (int64_t)sizeof *side->indices);
     if (side->sweep_pace > 0)
         prefetch(beyond(slots, side->sweep_start + k * side->sweep_pace / SWEEP_SLOTS),
-                 group * side->sweep_pace / SWEEP_SLOTS);
+                 batch * side->sweep_pace / SWEEP_SLOTS);
+    if (k + SLOTS_AHEAD + batch > side->count)
+        return;
     if (side->advancing)
-        fetch_group(how, side, slots, k, group, max64(CACHE_LINE, how.bytes));
-    if (side->far_apart && k + SLOTS_AHEAD + group <= side->count)
-        fetch_group(how, side, slots, k + SLOTS_AHEAD, group, 0);
+        fetch_batch(how, side, slots, k + SLOTS_AHEAD, batch, max64(CACHE_LINE, how.bytes));
+    if (side->far_apart)
+        fetch_batch(how, side, slots, k + SLOTS_AHEAD, batch, 0);
 }
 
 /* Puts a group of slots together in registers, and writes it past the caches. */
-ALWAYS_INLINE void stream_group(const picks *side, const bool listed, byte *slots, int64_t k,
-                                byte *to, const int64_t group, const int64_t bytes)
+ALWAYS_INLINE void stream_group(const operation how, const picks *side, const bool listed,
+                                byte *slots, int64_t k, byte *to, const int64_t group)
 {
+    const int64_t bytes = how.bytes;
     typedef uint32_t narrow __attribute__((vector_size(VECTOR_BYTES)));
     typedef uint64_t wide __attribute__((vector_size(VECTOR_BYTES)));
     const int64_t size = bytes % 8 == 0 ? 8 : 4;
@@ -147,7 +152,8 @@ ALWAYS_INLINE void stream_group(const picks *side, const bool listed, byte *slot
                 uint32_t narrow;
                 uint64_t wide;
             } word;
-            memcpy(&word, slot_at(side, listed, slots, k + at / bytes) + at % bytes, (size_t)size);
+            memcpy(&word, slot_at(how, side, listed, slots, k + at / bytes) + at % bytes,
+                   (size_t)size);
             if (size == 8)
                 wide_words[i] = word.wide;
             else
@@ -170,21 +176,20 @@ static int64_t slots_before_line(const byte *dense, int64_t bytes, int64_t group
  * overtake stores to unknown addresses would otherwise wait for each index in turn. */
 ALWAYS_INLINE void apply_to_group(const operation how, const listing lists, const picks *side,
                                   const picks *other, stream_writer *out, byte *slots, byte *others,
-                                  int64_t k, const int64_t group)
+                                  int64_t k)
 {
-    byte *picked[2 * GROUP];
-    if (!how.taking)
-#pragma GCC unroll 16
-        for (int64_t i = 0; i < group; i++)
-            picked[i] = slot_at(side, lists, slots, k + i);
+    byte *picked[GROUP];
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < GROUP; i++)
+        picked[i] = slot_at(how, side, lists, slots, k + i);
     if (how.fixed)
-#pragma GCC unroll 16
-        for (int64_t i = 0; i < group; i++)
-            apply(how, side, out, how.taking ? slot_at(side, lists, slots, k + i) : picked[i],
-                  slot_at(other, lists == BOTH, others, k + i), how.bytes);
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < GROUP; i++)
+            apply(how, side, out, picked[i], slot_at(how, other, lists == BOTH, others, k + i),
+                  how.bytes);
     else
-        for (int64_t i = 0; i < group; i++)
-            apply(how, side, out, picked[i], slot_at(other, lists == BOTH, others, k + i),
+        for (int64_t i = 0; i < GROUP; i++)
+            apply(how, side, out, picked[i], slot_at(how, other, lists == BOTH, others, k + i),
                   how.bytes);
 }
 
@@ -193,25 +198,28 @@ ALWAYS_INLINE void apply_to_slots(const operation how, const listing lists, cons
 {
     const picks side = *which;
     const picks other = lists == BOTH ? *which->source : (picks){.step = how.bytes};
-    const int64_t group = how.fixed && how.bytes % 8 != 0 ? 2 * GROUP : GROUP;
+    const int64_t batch = how.fixed ? BATCH : GROUP;
+    const int64_t group = how.bytes % 8 != 0 ? 2 * GROUP : GROUP;
     const bool may_stream = how.taking && how.fixed && side.streaming;
-    const int64_t head = may_stream ? slots_before_line(others, how.bytes, group) : group;
-    for (int64_t k = 0, end = head; k < side.count; k = end, end += group) {
-        const bool whole = end - k == group && end <= side.count;
+    const int64_t head = may_stream ? slots_before_line(others, how.bytes, batch) : batch;
+    for (int64_t k = 0, end = head; k < side.count; k = end, end += batch) {
+        const bool whole = end - k == batch && end <= side.count;
         if (whole && lists)
-            fetch_ahead(how, &side, slots, k, group);
+            fetch_ahead(how, which, slots, k, batch);
         if (whole && lists == BOTH)
-            fetch_ahead(how, &other, others, k, group);
+            fetch_ahead(how, which->source, others, k, batch);
         else if (!how.taking && how.bytes <= CACHE_LINE)
-            prefetch(beyond(others, k * how.bytes + BYTES_AHEAD), group * how.bytes);
-        if (whole && head < group)
-            stream_group(&side, lists, slots, k, others + k * how.bytes, group, how.bytes);
+            prefetch(beyond(others, k * how.bytes + BYTES_AHEAD), batch * how.bytes);
+        if (whole && head < batch)
+            for (int64_t i = k; i < end; i += group)
+                stream_group(how, &side, lists, slots, i, others + i * how.bytes, group);
         else if (whole && (how.fixed || how.few))
-            apply_to_group(how, lists, &side, &other, out, slots, others, k, group);
+            for (int64_t i = k; i < end; i += GROUP)
+                apply_to_group(how, lists, &side, &other, out, slots, others, i);
         else
             for (int64_t i = k; i < min64(end, side.count); i++)
-                apply(how, &side, out, slot_at(&side, lists, slots, i),
-                      slot_at(&other, lists == BOTH, others, i), how.bytes);
+                apply(how, &side, out, slot_at(how, &side, lists, slots, i),
+                      slot_at(how, &other, lists == BOTH, others, i), how.bytes);
     }
 }
 
@@ -289,10 +297,17 @@ ALWAYS_INLINE void apply_to_lines(const operation how, const bool by_runs, const
     close_write_buffer(&combining);
 }
 
+static bool have_size(const picks *which, int64_t bytes)
+{
+    const picks *const source = which->source;
+    return !which->runs && which->bytes == bytes && (!which->indices || which->step == bytes) &&
+           (!source || source->step == bytes);
+}
+
 ALWAYS_INLINE bool copy_fixed(const bool taking, const int64_t bytes, const lines *job,
                               const picks *which)
 {
-    if (which->runs || which->bytes != bytes)
+    if (!have_size(which, bytes))
         return false;
     apply_to_lines((operation){taking, .fixed = true, .bytes = bytes}, false, job, which);
     return true;
@@ -325,7 +340,7 @@ ALWAYS_INLINE void add_picked(combiner *combine, const int64_t size, const lines
     if (which->runs)
         apply_to_lines((operation){false, false, bytes, combine, PLAIT_SUM, size, false}, true, job,
                        which);
-    else if (bytes == size)
+    else if (have_size(which, size))
         apply_to_lines((operation){false, true, size, combine, PLAIT_SUM, size, true}, false, job,
                        which);
     else

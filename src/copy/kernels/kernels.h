@@ -145,7 +145,7 @@ static inline const byte *beyond(const byte *base, int64_t offset)
 static inline void prefetch(const byte *from, int64_t bytes)
 {
     for (int64_t done = 0; done < bytes; done += CACHE_LINE)
-        __builtin_prefetch(beyond(from, done), 0, 2);
+        __builtin_prefetch(beyond(from, done));
 }
 
 /* Other cores may not see what has been written past the caches until after a fence. It waits for

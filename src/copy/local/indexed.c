@@ -60,7 +60,7 @@ static lines planes_of(extents size, const side *from, const side *to)
     return (lines){from->data, to->data, size.planes, from->plane_step, to->plane_step};
 }
 
-static picks picks_of(const side *self, extents size, bool read)
+static picks picks_of(const side *self, extents size)
 {
     const index_list *const index = self->list;
     picks made = {.count = size.count, .step = self->step, .bytes = size.bytes};
@@ -71,7 +71,7 @@ static picks picks_of(const side *self, extents size, bool read)
     if (index->form == RUNS) {
         made.runs = plait_index_list_find(index, self->first);
         made.runs_end = runs_of(index) + index->run_count;
-        made.far_apart = span > (index->order == RISING ? STREAMED_TARGET : UNPREFETCHED_READS);
+        made.far_apart = span > (index->order == RISING ? STREAMED_TARGET : UNPREFETCHED_SPAN);
         return made;
     }
     made.indices = offsets_of(index) + self->first;
@@ -80,7 +80,7 @@ static picks picks_of(const side *self, extents size, bool read)
          * much faster than fetching its entries as they come. */
         made.sweep_start = fraction(span, self->first, index->count) + index->block * self->step;
         made.sweep_pace = span * SWEEP_SLOTS / index->count;
-    } else if (index->order == RISING && span > UNPREFETCHED_READS &&
+    } else if (index->order == RISING && span > UNPREFETCHED_SPAN &&
                index->span <= SPARSEST_SWEPT * index->count && self->step <= RUN_HEAD &&
                size.count > 0) {
         /* Other lists are likely to want the slots in between, as with particles. */
@@ -90,10 +90,11 @@ static picks picks_of(const side *self, extents size, bool read)
             min64(covered * SWEEP_SLOTS / size.count, SPARSEST_SWEPT * SWEEP_SLOTS) * self->step;
     } else if (index->order == RISING) {
         /* The hardware follows it only while it skips no cache lines. */
-        made.far_apart = span > UNPREFETCHED_READS && span >= CACHE_LINE * index->count;
-    } else if (span > (read ? UNPREFETCHED_READS : UNPREFETCHED_WRITES)) {
+        made.far_apart = span > UNPREFETCHED_SPAN && span >= CACHE_LINE * index->count;
+    } else if (span > UNPREFETCHED_SPAN) {
         made.advancing = index->order >= INTERLEAVED;
-        made.far_apart = index->order != INTERLEAVED;
+        made.far_apart = index->order != INTERLEAVED &&
+                         (size.bytes > (int64_t)sizeof(double) || span > UNPREFETCHED_NUMBERS);
     }
     return made;
 }
@@ -102,7 +103,7 @@ static picks picks_of(const side *self, extents size, bool read)
 static void take(const mover *self, extents size, const side *from, const side *to)
 {
     const lines job = planes_of(size, from, to);
-    picks which = picks_of(from, size, true);
+    picks which = picks_of(from, size);
     which.streaming = self->stream;
     self->work->kernels->take(&job, &which);
 }
@@ -111,8 +112,8 @@ static void take(const mover *self, extents size, const side *from, const side *
 static void put(const mover *self, extents size, const side *from, const side *to)
 {
     const lines job = planes_of(size, from, to);
-    const picks source = picks_of(from, size, true);
-    picks which = picks_of(to, size, self->op != PLAIT_REPLACE);
+    const picks source = picks_of(from, size);
+    picks which = picks_of(to, size);
     which.streaming = self->stream;
     which.source = from->list ? &source : NULL;
     if (self->op == PLAIT_REPLACE)
