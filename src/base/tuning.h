@@ -199,7 +199,7 @@ enum {
     STRIP_PREFETCH = 4 * KIB,
     /* Following a list prefetches so many entries or runs, and so much of what is read in order. */
     SLOTS_AHEAD = 32,
-    RUNS_AHEAD = 8,
+    RUNS_AHEAD = 16,
     BYTES_AHEAD = 6 * KIB,
     /* After this much of a run, the hardware follows it by itself. */
     RUN_HEAD = KIB,

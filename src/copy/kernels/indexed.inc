@@ -133,9 +133,10 @@ ALWAYS_INLINE void fetch_ahead(const operation how, const picks *side, byte *slo
         fetch_batch(how, side, slots, k + SLOTS_AHEAD, batch, 0);
 }
 
-/* Puts a group of slots together in registers, and writes it past the caches. */
-ALWAYS_INLINE void stream_group(const operation how, const picks *side, const bool listed,
-                                byte *slots, int64_t k, byte *to, const int64_t group)
+/* Puts a group of slots together in registers. Whole vectors can be written past the caches, and
+ * take less room in the queue of stores while a cache line comes back from its last reader. */
+ALWAYS_INLINE void take_group(const operation how, const picks *side, const bool listed,
+                              byte *slots, int64_t k, byte *to, const int64_t group, bool streams)
 {
     const int64_t bytes = how.bytes;
     typedef uint32_t narrow __attribute__((vector_size(VECTOR_BYTES)));
@@ -159,7 +160,11 @@ ALWAYS_INLINE void stream_group(const operation how, const picks *side, const bo
             else
                 narrow_words[i] = word.narrow;
         }
-        store_past_cache(to + start, size == 8 ? (vector)wide_words : (vector)narrow_words);
+        const vector words = size == 8 ? (vector)wide_words : (vector)narrow_words;
+        if (streams)
+            store_past_cache(to + start, words);
+        else
+            store(to + start, words);
     }
 }
 
@@ -210,9 +215,10 @@ ALWAYS_INLINE void apply_to_slots(const operation how, const listing lists, cons
             fetch_ahead(how, which->source, others, k, batch);
         else if (!how.taking && how.bytes <= CACHE_LINE)
             prefetch(beyond(others, k * how.bytes + BYTES_AHEAD), batch * how.bytes);
-        if (whole && head < batch)
+        if (whole && how.taking && how.fixed)
             for (int64_t i = k; i < end; i += group)
-                stream_group(how, &side, lists, slots, i, others + i * how.bytes, group);
+                take_group(how, &side, lists, slots, i, others + i * how.bytes, group,
+                           head < batch);
         else if (whole && (how.fixed || how.few))
             for (int64_t i = k; i < end; i += GROUP)
                 apply_to_group(how, lists, &side, &other, out, slots, others, i);
