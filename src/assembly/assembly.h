@@ -24,6 +24,11 @@ typedef uint32_t entry_key;
 
 #define A_SUB_BLOCK_FOLLOWS UINT32_MAX
 
+static inline int64_t entry_bytes(int64_t size)
+{
+    return (int64_t)sizeof(entry_key) + size;
+}
+
 static inline entry_key key_at(const byte *place)
 {
     entry_key key = 0;
@@ -82,14 +87,16 @@ struct plait_assembly {
     const byte **next_replies; /* from each holder */
 };
 
-/* Collective over the participants. In flush.c. */
+/* Collective over the participants. In flush.c, as is the list of what they must agree on. */
 plait_status plait_assembly_carry_out(plait_assembly *self, const char *call);
+void plait_assembly_list(signature *facts, const void *assembly);
 
 /* The user's add, with PLAIT_SUM, or set, with PLAIT_REPLACE, of any block. In blocks.c. */
 plait_status plait_block_update(plait_assembly *self, plait_op op, const plait_indices *rows,
                                 const plait_indices *cols, plait_scalar alpha, const void *block,
                                 int64_t ld);
-/* Adds or sets the entries up to the next sub-block, and returns how many bytes they took. */
+/* Adds or sets the entries up to the next sub-block, and returns how many bytes they took. In
+ * apply_entries.c. */
 int64_t plait_entries_apply(const plait_assembly *self, plait_op op, const byte *from,
                             int64_t bytes);
 
@@ -106,8 +113,6 @@ static inline journal *journals_for(const plait_assembly *self, plait_op op)
 {
     return op == PLAIT_SUM ? self->additions : self->sets;
 }
-
-void plait_assembly_list(signature *facts, const void *assembly);
 
 static inline int vector_number(const plait_mesh *mesh, coords place)
 {

@@ -162,6 +162,14 @@ static plait_status get_all(flush *self)
     return PLAIT_OK;
 }
 
+void plait_assembly_list(signature *facts, const void *assembly)
+{
+    const plait_assembly *const self = assembly;
+    plait_array_list(facts, "a", &self->array);
+    facts->subject = "guests";
+    plait_mesh_list(facts, self->guests);
+}
+
 plait_status plait_assembly_carry_out(plait_assembly *self, const char *call)
 {
     TRY(plait_blame(plait_context_check(self->participants.context), call));

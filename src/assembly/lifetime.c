@@ -1,18 +1,10 @@
 /* Opening and closing an assembly. */
 #include "assembly/assembly.h"
-#include "copy/plan/engine.h"
+#include "copy/plan/spare_buffer.h"
 
 #include <stdlib.h>
 
 enum { SOMEONE_CANNOT_WRITE = 1 };
-
-void plait_assembly_list(signature *facts, const void *assembly)
-{
-    const plait_assembly *const self = assembly;
-    plait_array_list(facts, "a", &self->array);
-    facts->subject = "guests";
-    plait_mesh_list(facts, self->guests);
-}
 
 static bool list_holders(plait_assembly *self)
 {

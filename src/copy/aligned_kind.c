@@ -4,6 +4,8 @@
  * serves all layouts, and binding gives it the cell. A rank may choose this kind alone: the others
  * then find the local route, and all list the same fields for the agreement.
  */
+#include "copy/binding.h"
+#include "copy/local/overlap.h"
 #include "copy/move_kind.h"
 #include "dist/placement.h"
 
@@ -12,20 +14,6 @@ typedef struct aligned_plan {
     stage nothing_travels;
     aligned_move move;
 } aligned_plan;
-
-static region cell_of(const plait_array *a, numbering side)
-{
-    const int64_t size = size_of(a->type);
-    return (region){
-        a->data, {a->row_stride * size, a->col_stride * size}, .by = {side, side}, .type = a->type};
-}
-
-static uintptr_t end_of(const region *whole, const int64_t lengths[2])
-{
-    return (uintptr_t)whole->data +
-           (uintptr_t)(size_of(whole->type) + (lengths[ROW] - 1) * whole->stride[ROW] +
-                       (lengths[COL] - 1) * whole->stride[COL]);
-}
 
 static bool has_equal_layouts(const plait_move *move)
 {
@@ -51,15 +39,15 @@ bool plait_move_is_aligned(const plait_move *move, aligned_move *found)
     for (int k = ROW; k <= COL; k++)
         lengths[k] = holds ? plait_axis_count(&dist->axis_[k], held.part[k]) : 0;
     found->given = (move_list){1, move};
-    const int64_t entries = capped_product(lengths[ROW], lengths[COL]);
-    if (capped_product(entries, size_of(move->dst.type)) >= THREADED_FROM)
+    const int64_t size = size_of(move->dst.type);
+    if (capped_product(capped_product(lengths[ROW], lengths[COL]), size) >= THREADED_FROM)
         return false;
-    const region from = cell_of(&move->src, SOURCE);
-    const region to = cell_of(&move->dst, TARGET);
+    const region from = share_region(&move->src, SOURCE);
+    const region to = share_region(&move->dst, TARGET);
     const bool in_place = from.data == to.data && from.stride[ROW] == to.stride[ROW] &&
                           from.stride[COL] == to.stride[COL];
-    return entries == 0 || in_place || end_of(&from, lengths) <= (uintptr_t)to.data ||
-           end_of(&to, lengths) <= (uintptr_t)from.data;
+    return in_place || !intervals_meet(hull_of_matrix(from.data, size, lengths, from.stride),
+                                       hull_of_matrix(to.data, size, lengths, to.stride));
 }
 
 static plait_status make(plait_plan *plan, const void *arguments)
@@ -85,8 +73,8 @@ static void finish(plait_plan *plan, const workspace *work)
 {
     const aligned_move *const bound = &((const aligned_plan *)plan)->move;
     const plait_move *const move = bound->given.moves;
-    const region from = cell_of(&move->src, SOURCE);
-    const region to = cell_of(&move->dst, TARGET);
+    const region from = share_region(&move->src, SOURCE);
+    const region to = share_region(&move->dst, TARGET);
     transform how = plain_transform(PLAIT_REPLACE);
     how.by = (factors){move->alpha, move->beta, move->src.conjugated_};
     plait_region_move(work, 2, bound->lengths, &from, &how, &to, true);

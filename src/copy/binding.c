@@ -67,14 +67,10 @@ bool plait_bound_move_init(bound_move *self, const plait_move *given, bool trans
 static inline region cell_region(const bound_move *self, numbering operand, int64_t index)
 {
     const plait_array *const a = operand_of(&self->move, operand);
-    const plait_tile tile = dist_is_grid(&a->dist)
-                                ? (plait_tile){a->data, a->row_stride, a->col_stride}
-                                : plait_cell_tile(a, self->held[operand].cells[index].cell);
-    const int64_t size = size_of(a->type);
-    return (region){tile.data,
-                    {tile.row_stride * size, tile.col_stride * size},
-                    .by = {operand, operand},
-                    .type = a->type};
+    return dist_is_grid(&a->dist)
+               ? share_region(a, operand)
+               : tile_region(plait_cell_tile(a, self->held[operand].cells[index].cell), a->type,
+                             operand);
 }
 
 static region snapshot_region(const bound_move *self, int64_t index)
@@ -109,14 +105,17 @@ static int64_t place_snapshots(const binding *self, int count, byte *data)
     return bytes;
 }
 
-plait_status plait_binding_set(binding *self, int count, const plait_move *moves)
+void plait_binding_set(binding *self, int count, const plait_move *moves)
 {
     for (int i = 0; i < count; i++) {
         adopt(&self->moves[i], &moves[i]);
         self->moves[i].overwritten = false;
         self->moves[i].snapshot = NULL;
     }
-    TRY(plait_moves_find_overlaps(self->moves, count));
+}
+
+plait_status plait_binding_reserve_snapshots(binding *self, int count)
+{
     const int64_t bytes = place_snapshots(self, count, NULL);
     if (bytes == 0)
         return PLAIT_OK;

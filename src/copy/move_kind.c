@@ -51,7 +51,9 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
         memcpy(bound->moves, self->bindings[!which].moves,
                (size_t)self->count * sizeof(bound_move));
     }
-    TRY(plait_binding_set(bound, self->count, moves));
+    plait_binding_set(bound, self->count, moves);
+    TRY(plait_moves_find_overlaps(bound->moves, self->count));
+    TRY(plait_binding_reserve_snapshots(bound, self->count));
     plan->bound_bytes[which] = bound->snapshots.bytes;
     bound->holds_given = plan->conditions.persistent;
     for (int i = 0; bound->holds_given && i < self->count; i++) {

@@ -1,5 +1,7 @@
 #include "dist/axis.h"
 
+plait_cuts plait_even_slabs;
+
 int64_t plait_over_parts(const plait_mesh *mesh, plait_over over)
 {
     const unsigned used = plait_over_uses(over);

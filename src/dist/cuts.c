@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-plait_cuts plait_even_slabs;
-
 static recycler unused = {.size = sizeof(plait_cuts)};
 
 static plait_fault check_cuts(int64_t parts, int64_t pieces, const int64_t *cuts, const int *owners)

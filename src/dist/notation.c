@@ -21,6 +21,20 @@ void plait_put(writer *self, const char *format, ...)
     va_end(arguments);
 }
 
+void plait_put_numbers(writer *self, int count, const int64_t *numbers, const char *separator)
+{
+    for (int k = 0; k < count; k++)
+        plait_put(self, "%s%" PRId64, k > 0 ? separator : "", numbers[k]);
+}
+
+caption plait_numbers_caption(int count, const int64_t *numbers, const char *separator)
+{
+    caption made = {""};
+    plait_put_numbers(&(writer){.text = made.text, .size = sizeof made.text}, count, numbers,
+                      separator);
+    return made;
+}
+
 /* Starts an item of a list. If the list is too long, it says instead how many are `left`, and
  * returns false. */
 static bool put_separator(writer *self, int64_t index, const char *separator, int64_t left)

@@ -13,6 +13,8 @@ extern const char *const plait_over_names[OVER_COUNT];
 /* The notation in so few letters that two fit an error. A list that is too long for that ends in
  * "N more", which the command also reads. */
 caption plait_dist_caption(const plait_dist *dist);
+/* The numbers with a separator between them. */
+caption plait_numbers_caption(int count, const int64_t *numbers, const char *separator);
 
 /* ---- For other kinds of layout ---- */
 
@@ -23,6 +25,7 @@ typedef struct writer {
 } writer;
 
 void plait_put(writer *self, const char *format, ...) PLAIT_LIKE_PRINTF(2, 3);
+void plait_put_numbers(writer *self, int count, const int64_t *numbers, const char *separator);
 /* From " on" to the end of the mesh. */
 void plait_put_mesh(writer *self, const plait_mesh *mesh);
 

@@ -1,8 +1,6 @@
 /* Lists of leaves: where each lies in w, and where in the receive buffer. */
-#include "map/dedup.h"
 #include "map/pattern.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 bool plait_leaf_list_make(int64_t count, const int64_t *positions, const int64_t *places,
@@ -13,38 +11,6 @@ bool plait_leaf_list_make(int64_t count, const int64_t *positions, const int64_t
     *made = (leaf_list){count, positions ? plait_index_list_make(count, positions) : NULL,
                         plait_index_list_make(count, places)};
     return made->places && (made->positions || !positions);
-}
-
-static plait_status check_distinct(scratch *room, int64_t count, const int64_t *positions,
-                                   int64_t length)
-{
-    int64_t *const copy = scratch_take(room, count, sizeof *copy);
-    dedup distinct;
-    if (!copy ||
-        !plait_dedup_all(&distinct, room, memcpy(copy, positions, (size_t)count * sizeof *copy),
-                         count, length) ||
-        distinct.kept == count)
-        return room->verdict;
-    const int64_t second = distinct.first_repeat;
-    return plait_fail(PLAIT_ERR_ARGUMENT,
-                      "positions[%" PRId64 "] and positions[%" PRId64 "] are both %" PRId64,
-                      deduplicated(&distinct, second), second, positions[second]);
-}
-
-plait_status plait_check_positions(int64_t count, const int64_t *positions, int64_t length)
-{
-    TRY(plait_check_slots("length", length));
-    TRY(plait_check_entries(count, positions, "positions"));
-    bool rises = true;
-    for (int64_t i = 0; i < count; i++) {
-        if (positions[i] < 0 || positions[i] >= length)
-            return plait_fail(PLAIT_ERR_ARGUMENT,
-                              "positions[%" PRId64 "] is %" PRId64 ", but length is %" PRId64, i,
-                              positions[i], length);
-        rises &= i == 0 || positions[i] > positions[i - 1];
-    }
-    scratch room = {0};
-    return rises ? PLAIT_OK : scratch_free(&room, check_distinct(&room, count, positions, length));
 }
 
 static void expand(const index_list *listed, int64_t first, int64_t count, int64_t *indices)

@@ -53,8 +53,9 @@ void plait_map_free(plait_map *map)
 {
     if (!map)
         return;
-    if (map->pattern)
-        plait_cache_drop(map->pattern->participants.context, map->pattern);
+    engine *const keeper = map->pattern ? map->pattern->participants.context->engine : NULL;
+    if (keeper)
+        plait_cache_drop(&keeper->cache, map->pattern);
     plait_pattern_release(map->pattern);
     free(map);
 }

@@ -10,6 +10,8 @@
  */
 #include "map/map_plan.h"
 
+#include "copy/local/overlap.h"
+
 enum { FEW_STATIONARY = 8 }; /* one leaf in so many */
 
 typedef struct map_binding {
@@ -112,28 +114,21 @@ static void release(plait_plan *plan)
 
 /* ---- Binding ---- */
 
-static bool sides_overlap(const map_arguments *given)
+/* Of the slots that the map may touch. */
+static interval hull_of_side(const map_arguments *given, side_name which)
 {
-    uintptr_t begin[2];
-    uintptr_t end[2];
-    for (side_name which = ROOTS; which <= LEAVES; which++) {
-        const slot_array array = given->arrays[which];
-        const int64_t slots = given->pattern->sides[which].slots;
-        if (entries_in(given, slots) == 0)
-            return false;
-        const int64_t lowest = which == LEAVES ? given->pattern->lowest_leaf : 0;
-        begin[which] = (uintptr_t)array.data + (uintptr_t)(lowest * array.slot_step);
-        end[which] =
-            (uintptr_t)array.data + (uintptr_t)((given->planes - 1) * array.plane_step +
-                                                (slots - 1) * array.slot_step + slot_bytes(given));
-    }
-    return begin[ROOTS] < end[LEAVES] && begin[LEAVES] < end[ROOTS];
+    const slot_array array = given->arrays[which];
+    const int64_t lowest = which == LEAVES ? given->pattern->lowest_leaf : 0;
+    return hull_of_matrix(beyond(array.data, lowest * array.slot_step), slot_bytes(given),
+                          (int64_t[]){given->pattern->sides[which].slots - lowest, given->planes},
+                          (int64_t[]){array.slot_step, array.plane_step});
 }
 
 static bool needs_buffer(const map_arguments *given, side_name which)
 {
     if (which == LEAVES)
-        return !given->pattern->direct || sides_overlap(given);
+        return !given->pattern->direct ||
+               intervals_meet(hull_of_side(given, ROOTS), hull_of_side(given, LEAVES));
     return given->source == LEAVES && given->pattern->sides[ROOTS].repeats &&
            kind_of(given->type) != KIND_INTEGER;
 }

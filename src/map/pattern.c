@@ -42,20 +42,6 @@ void plait_pattern_release(pattern *self)
     free(self);
 }
 
-plait_status plait_check_slots(const char *name, int64_t slots)
-{
-    if (slots >= 0 && slots <= MOST_SLOTS)
-        return PLAIT_OK;
-    return plait_fail(PLAIT_ERR_ARGUMENT, "%s is %" PRId64 ", but must be from 0 to 2^60", name,
-                      slots);
-}
-
-plait_status plait_check_entries(int64_t count, const void *entries, const char *name)
-{
-    TRY(plait_check_slots("count", count));
-    return count > 0 && !entries ? plait_fail(PLAIT_ERR_ARGUMENT, "%s is NULL", name) : PLAIT_OK;
-}
-
 /* Collective. The roots check and keep the lists that they are sent. */
 static plait_status exchange_lists(pattern *self, const collective_call *step, const map_spec *spec,
                                    const plait_message *requests)

@@ -97,10 +97,13 @@ plait_status plait_pattern_create(const group *participants, const collective_ca
 pattern *plait_pattern_of_buffer(pattern *whole);
 void plait_pattern_release(pattern *self);
 
-/* Fails unless the argument with this name is from 0 to MOST_SLOTS. */
+/* Fails unless the argument with this name is from 0 to MOST_SLOTS. In checks.c, as are the
+ * next two. */
 plait_status plait_check_slots(const char *name, int64_t slots);
 /* Fails unless `count` is in that range and, if it is not 0, there are entries. */
 plait_status plait_check_entries(int64_t count, const void *entries, const char *name);
+/* Fails unless the user's positions differ from each other, and lie below `length`. */
+plait_status plait_check_positions(int64_t count, const int64_t *positions, int64_t length);
 
 /* Local. Looks for roots that several peers name, which only scatters need to know of. */
 plait_status plait_pattern_find_repeats(pattern *self);
@@ -121,8 +124,6 @@ plait_status plait_pattern_arrange_to_ranks(pattern *self, const map_spec *spec,
 /* `positions` may be NULL. Returns false without memory. */
 bool plait_leaf_list_make(int64_t count, const int64_t *positions, const int64_t *places,
                           leaf_list *made);
-/* Fails unless the user's positions differ from each other, and lie below `length`. */
-plait_status plait_check_positions(int64_t count, const int64_t *positions, int64_t length);
 /* Writes the position and the place of each leaf, in no particular order. */
 void plait_pattern_expand_leaves(const pattern *self, int64_t *positions, int64_t *places);
 /* For a pattern with stationary leaves. The moving ones get a buffer of their own: what comes from

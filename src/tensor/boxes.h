@@ -2,6 +2,7 @@
 #ifndef PLAIT_BOXES_PRIVATE_H
 #define PLAIT_BOXES_PRIVATE_H
 
+#include "dist/notation.h"
 #include "tensor/box_table.h"
 
 #include <plait/boxes.h>
@@ -68,8 +69,5 @@ plait_status plait_boxes_learn(plait_boxes *self, const box *all);
  * has. If the first passes for every rank and the second does too, each entry has one holder. */
 plait_status plait_boxes_check_overlap(const plait_boxes *self, int rank);
 plait_status plait_boxes_check_gaps(const plait_boxes *self);
-
-/* In tensor_notation.c. The numbers with a separator between them. */
-caption plait_numbers_caption(int count, const int64_t *numbers, const char *separator);
 
 #endif

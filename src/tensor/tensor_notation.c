@@ -5,19 +5,6 @@
 #include <inttypes.h>
 #include <limits.h>
 
-static void put_numbers(writer *self, int count, const int64_t *numbers, const char *separator)
-{
-    for (int k = 0; k < count; k++)
-        plait_put(self, "%s%" PRId64, k > 0 ? separator : "", numbers[k]);
-}
-
-caption plait_numbers_caption(int count, const int64_t *numbers, const char *separator)
-{
-    caption made = {""};
-    put_numbers(&(writer){.text = made.text, .size = sizeof made.text}, count, numbers, separator);
-    return made;
-}
-
 /* The axis that is cut into so many parts, for ranks whose numbers are `step` apart; or -1. */
 static int axis_cut_for(const plait_boxes *boxes, int parts, int step)
 {
@@ -73,13 +60,13 @@ static void put_views(writer *self, const plait_tensor *t)
     }
     if (permuted) {
         plait_put(self, " permuted ");
-        put_numbers(self, t->axes, order, ",");
+        plait_put_numbers(self, t->axes, order, ",");
     }
     if (window) {
         plait_put(self, " view ");
-        put_numbers(self, t->axes, t->lengths, "x");
+        plait_put_numbers(self, t->axes, t->lengths, "x");
         plait_put(self, " from ");
-        put_numbers(self, t->axes, t->origin_, ",");
+        plait_put_numbers(self, t->axes, t->origin_, ",");
     }
 }
 
@@ -90,7 +77,7 @@ static void put_tensor(writer *self, const void *tensor)
         plait_put(self, "faulty");
         return;
     }
-    put_numbers(self, t->axes, t->boxes_->lengths, "x");
+    plait_put_numbers(self, t->axes, t->boxes_->lengths, "x");
     plait_put(self, " ");
     if (t->boxes_->even)
         put_even(self, t->boxes_);

@@ -5,9 +5,9 @@
  *
  * Memory ordering: a message is published by a release store and seen by an acquire load, so
  * whatever the sender wrote before it (a buffer, an array) is visible to the reader. The reader
- * acknowledges it by another release store, which the sender acquires before it reuses the message
- * or the buffer; so the reader's loads come before the next stores. Stores past the caches need a
- * fence first.
+ * acknowledges it by another release store, to a counter and again in its own next message. The
+ * sender acquires one of those before it reuses the message or the buffer, so the reader's loads
+ * come before the next stores. Stores past the caches need a fence first.
  */
 #ifndef PLAIT_CHANNEL_H
 #define PLAIT_CHANNEL_H

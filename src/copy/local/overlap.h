@@ -8,6 +8,21 @@ typedef struct interval {
     uintptr_t begin, end;
 } interval;
 
+/* The addresses between which a matrix lies, for steps in bytes. It may be empty. */
+static inline interval hull_of_matrix(const void *data, int64_t size, const int64_t lengths[2],
+                                      const int64_t steps[2])
+{
+    if (size == 0 || lengths[0] == 0 || lengths[1] == 0)
+        return (interval){0, 0};
+    const int64_t last = (lengths[0] - 1) * steps[0] + (lengths[1] - 1) * steps[1];
+    return (interval){(uintptr_t)data, (uintptr_t)data + (uintptr_t)(last + size)};
+}
+
+static inline bool intervals_meet(interval a, interval b)
+{
+    return a.begin < b.end && b.begin < a.end;
+}
+
 /* The memory of one local array: `count` lines, by increasing address, within `hull`. */
 typedef struct footprint {
     interval hull;

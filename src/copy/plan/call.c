@@ -110,8 +110,9 @@ static plait_status agree_on_plan(const plan_call *call, bool persistent, attach
     own.hash = 0;
     plait_status status =
         call->verdict == PLAIT_OK ? record(call, persistent, &own) : call->verdict;
-    if (status == PLAIT_OK && !persistent && !call->once)
-        *plan = plait_cache_take(participants->context, call->kind, &own.key);
+    engine *const keeper = participants->context->engine;
+    if (status == PLAIT_OK && !persistent && !call->once && keeper)
+        *plan = plait_cache_take(&keeper->cache, call->kind, &own.key);
     for (plan_choice choice = {.storage_order = call->storage_order};;) {
         if (data)
             *data = (attachments){0};
@@ -158,7 +159,7 @@ plait_status plait_call_perform(const plan_call *call)
             plait_profile_add(owner, plan->route, start, 1, plan->moved[SENT]);
     }
     if (plan && !call->once)
-        plait_cache_put(plan);
+        plait_cache_put(&owner->engine->cache, plan);
     else
         plait_plan_free(plan);
     return status;
@@ -206,8 +207,7 @@ static plait_status bind_spare(const plan_call *call, plait_plan *plan, listing 
         return plait_fail(PLAIT_ERR_ARGUMENT, "the plan has been started; wait for it first");
     TRY(call->verdict);
     TRY(record(call, true, own));
-    if (own->key.count != plan->key.count ||
-        memcmp(own->key.words, plan->key.words, (size_t)own->key.count * sizeof(int64_t)) != 0)
+    if (!keys_equal(&own->key, &plan->key))
         return plait_fail(PLAIT_ERR_ARGUMENT,
                           "the arrays differ from the plan's in layout, type or view");
     return plan->kind->bind(plan, call->arguments, !plan->bound);

@@ -160,7 +160,7 @@ static plait_status advance_plan(plait_plan *self, execution *at, bool block)
     TRY(plait_mode_confirm(&self->mode, at, block));
     use_started_buffer(self, at);
     TRY(complete_range_check(self, block));
-    if (self->mode.count > 0 || self->range_check != MPI_REQUEST_NULL)
+    if (self->mode.pending.count > 0 || self->range_check != MPI_REQUEST_NULL)
         return PLAIT_OK;
     bool done = false;
     at->discards = !range_fits(self->extremes);

@@ -120,7 +120,7 @@ bool plait_plan_make_startable(plait_plan *plan, piece_finder *find, const void 
 
 /* ---- Within the engine ---- */
 
-extern const pack_ops plait_piece_ops;
+extern const pack_ops plait_piece_ops; /* in pack.c */
 
 static inline int64_t piece_entries(const piece *self)
 {
@@ -181,8 +181,12 @@ bool plait_schedule(piece_stage *self, const piece_list found[2], const int64_t 
 /* Takes the thin pieces out of `found`, and adds stages for them to the plan. In pairwise.c. */
 bool plait_schedule_pairwise(const piece_stage *first, piece_list found[2]);
 
-/* The piece's chunk in a scheduled round; it may be empty. In pack.c, as are the next. */
+/* The piece's chunk in a scheduled round; it may be empty. In messages.c, as are the next. */
 chunk plait_piece_chunk(const piece *self, int64_t round);
+/* The pieces of a transfer that may have a chunk in a scheduled round. */
+piece_list plait_pieces_in(const piece_stage *owner, direction way, int index, int64_t round);
+message plait_pieces_measure(const stage *self, const workspace *work, direction way, int index,
+                             int64_t round);
 /* Points the pieces of a transfer at their chunks in the message of one of the executor's rounds.
  */
 void plait_pieces_locate(const piece_stage *owner, direction way, int index, int64_t round);

@@ -83,6 +83,12 @@ typedef struct plan_key {
     int64_t count;
 } plan_key;
 
+static inline bool keys_equal(const plan_key *a, const plan_key *b)
+{
+    return a->hash == b->hash && a->count == b->count &&
+           memcmp(a->words, b->words, (size_t)a->count * sizeof *a->words) == 0;
+}
+
 struct plait_plan {
     const plan_kind *kind;
     context *context; /* NULL if it is only planned */
@@ -123,19 +129,20 @@ static inline stage *stage_at(const plait_plan *self, int64_t index)
     return ((stage *const *)self->stages.items)[index];
 }
 
-/* The conditions of a call among these ranks, before any choice. */
-plan_conditions plait_conditions_of(const group *participants, bool persistent);
 /* About how much a rank should send, or receive, in a round. Three times that fits a shared buffer.
  */
 int64_t plait_round_bytes(const plan_conditions *conditions);
+/* For a kind's `make`. Returns false if `added` is NULL, or without memory. */
+bool plait_plan_add_stage(plait_plan *self, stage *added);
 
+/* ---- Making a plan: in make.c ---- */
+
+/* The conditions of a call among these ranks, before any choice. */
+plan_conditions plait_conditions_of(const group *participants, bool persistent);
 /* Local. Plans, and allocates all that running takes. Without `owner`, the plan can only describe
  * itself, so one process can plan for any rank of any job. *made is NULL on failure. */
 plait_status plait_plan_make(context *owner, const plan_kind *kind, const void *arguments,
                              const plan_conditions *conditions, plait_plan **made);
-/* For a kind's `make`. Returns false if `added` is NULL, or without memory. */
-bool plait_plan_add_stage(plait_plan *self, stage *added);
-
 /* Collective over the participants. Hands the plan to the user, with the agreed tag. */
 plait_status plait_plan_register(plait_plan *self, const group *participants, int64_t tag);
 /* For a rank outside the call: a plan that does nothing. */

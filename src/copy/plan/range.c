@@ -36,7 +36,7 @@ static void scan_patch(const workspace *work, const patch *whole, const region *
 static void scan_piece(const workspace *work, const piece *self, int64_t *extremes)
 {
     const region whole = piece_region(self, SOURCE, work);
-    const chunk all = {self->box, self->planes, 0, self->planes ? self->planes->count : 1};
+    const chunk all = whole_piece(self);
     for (int64_t plane = 0; !self->phase->banded && plane < all.end_plane; plane++) {
         const region from = plait_region_at_plane(&all, &whole, plane);
         scan_patch(work, &self->box, &from, extremes);

@@ -18,22 +18,6 @@ const route *const plait_routes[] = {&plait_route_local,
 
 _Static_assert(sizeof plait_routes / sizeof(route *) == ROUTE_COUNT, "every route is counted");
 
-bool plait_stays_in_scopes(const relation *layouts, unsigned varying, route_scope *scope)
-{
-    const placement *const from = &layouts->from;
-    const placement *const to = &layouts->to;
-    *scope = (route_scope){varying, {{PLAIT_ALL, PLAIT_ALL}}};
-    for (unsigned d = 0; d < 2; d++) {
-        const unsigned bit = 1U << d;
-        if (from->pinned & ~varying & bit &&
-            (!(to->pinned & bit) || to->owner.at[d] != from->owner.at[d]))
-            return false;
-        if ((from->pinned | to->pinned) & bit)
-            scope->root.at[d] = (to->pinned & bit ? to : from)->owner.at[d];
-    }
-    return true;
-}
-
 /* The readings of a layout: with its axes as they were described, and if that differs, without
  * those that lie in one block. */
 static int find_placements(const plait_dist *dist, placement found[2])

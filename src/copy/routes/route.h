@@ -63,7 +63,7 @@ route_scope plait_scope_of_duplicates(const plait_dist *dst);
  * reduce_by_slabs.c. */
 bool plait_slabs_pay(const route_query *query);
 
-/* Whether, outside the scopes that vary so, the target is only where the source is. In route.c. */
+/* Whether, outside the scopes that vary so, the target is only where the source is. In scopes.c. */
 bool plait_stays_in_scopes(const relation *layouts, unsigned varying, route_scope *scope);
 
 static inline int64_t largest_share_bytes(const plait_array *a, plait_type type)

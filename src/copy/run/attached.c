@@ -5,18 +5,6 @@
 #include "base/tuning.h"
 #include "copy/run/transport.h"
 
-static int index_of(const execution *at, const transfer *each)
-{
-    return plait_group_index(at->participants, each->peer);
-}
-
-loan plait_attachment_of(const execution *at, direction way, const transfer *each)
-{
-    if (!at->attached)
-        return (loan){0};
-    return (way == SENT ? at->attached->sent : at->attached->received)[index_of(at, each)];
-}
-
 /* An attachment is copied at both ends, which must cost less than the latency that it saves. */
 static bool is_worth_attaching(const stage *self, const execution *at, int index)
 {
@@ -47,7 +35,7 @@ plait_status plait_stage_attach(stage *self, execution *at)
         message *const next = message_of(each, 0);
         if (each->path != ATTACHED || next->bytes == 0)
             continue;
-        const int index = index_of(at, each);
+        const int index = plait_group_index(at->participants, each->peer);
         if (each->neighbour == NOT_A_NEIGHBOUR) {
             next->data = plait_attachment_room(at->participants, index);
             next->to_pack = true;

@@ -10,9 +10,9 @@ static plait_status choose_paths(stage *self, const execution *at)
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < self->transfer_count[way]; i++) {
             transfer *const each = &self->transfers[way][i];
-            each->path = plait_attachment_of(at, way, each).data ? ATTACHED
-                         : each->neighbour == NOT_A_NEIGHBOUR    ? BY_MPI
-                                                                 : BY_BUFFER;
+            each->path = attachment_of(at, way, each).data    ? ATTACHED
+                         : each->neighbour == NOT_A_NEIGHBOUR ? BY_MPI
+                                                              : BY_BUFFER;
         }
     TRY(plait_node_begin(self, at));
     if (self->ops->paths_chosen)
@@ -22,8 +22,9 @@ static plait_status choose_paths(stage *self, const execution *at)
 
 static plait_status wait_for(const execution *at, request_set *set)
 {
-    TRY(plait_wait_posted(&at->context->waiter, at->tag, set->count, set->requests));
-    set->count = 0;
+    if (set->count > 0)
+        TRY(plait_requests_complete(at, set, set->count, true));
+    set->count = set->completed = 0;
     return PLAIT_OK;
 }
 
@@ -74,11 +75,8 @@ static plait_status run_rounds(stage *self, execution *at)
 plait_status plait_stage_run(stage *self, execution *at)
 {
     const plait_status status = run_rounds(self, at);
-    for (int i = 0; status != PLAIT_OK && i < 4; i++) {
-        request_set *const left = &self->pending[i / 2][i % 2];
-        plait_abandon_posted(left->count, left->requests);
-        left->count = 0;
-    }
+    for (int i = 0; status != PLAIT_OK && i < 4; i++)
+        plait_requests_abandon(&self->pending[i / 2][i % 2]);
     plait_node_release_reached(&at->context->node);
     at->attached = NULL;
     return status;

@@ -14,9 +14,9 @@ static int peer_count(const stage *self)
 bool plait_mode_allocate(mode_check *self, const stage *startable, pool *memory)
 {
     const int64_t peers = peer_count(startable);
-    self->requests = plait_pool_take(memory, 2 * peers, sizeof *self->requests);
+    self->pending.requests = plait_pool_take(memory, 2 * peers, sizeof *self->pending.requests);
     self->theirs = plait_pool_take(memory, peers, sizeof *self->theirs);
-    return self->requests && self->theirs;
+    return self->pending.requests && self->theirs;
 }
 
 plait_status plait_mode_enter(mode_check *self, const stage *startable, const execution *at,
@@ -26,12 +26,12 @@ plait_status plait_mode_enter(mode_check *self, const stage *startable, const ex
     if (starts == self->starts)
         return PLAIT_OK;
     self->starts = starts;
-    self->count = 0;
+    self->pending.count = self->pending.completed = 0;
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < startable->transfer_count[way]; i++) {
-            int64_t *const numbers[] = {&self->executions, &self->theirs[self->count / 2]};
+            int64_t *const numbers[] = {&self->executions, &self->theirs[self->pending.count / 2]};
             for (int receiving = 0; receiving < 2; receiving++) {
-                posted *const next = &self->requests[self->count++];
+                posted *const next = &self->pending.requests[self->pending.count++];
                 TRY(plait_post(at->comm, receiving, startable->transfers[way][i].comm_rank,
                                at->tag + MODE_TAG, numbers[receiving], sizeof(int64_t), next));
                 next->in_order = !starts && at->tag == at->plan_tag;
@@ -42,17 +42,12 @@ plait_status plait_mode_enter(mode_check *self, const stage *startable, const ex
 
 plait_status plait_mode_confirm(mode_check *self, const execution *at, bool block)
 {
-    waiter *const waiting = &at->context->waiter;
-    if (block)
-        TRY(plait_wait_posted(waiting, at->tag, self->count, self->requests));
-    for (int64_t i = 0; i < self->count; i++) {
-        int done = false;
-        TRY(plait_mpi_status(MPI_Test(&self->requests[i].request, &done, MPI_STATUS_IGNORE)));
-        if (!done)
-            return PLAIT_OK;
-    }
-    for (; self->count > 0; self->count -= 2)
-        if (self->theirs[self->count / 2 - 1] != self->executions)
-            return plait_abort(waiting);
+    request_set *const pending = &self->pending;
+    TRY(plait_requests_complete(at, pending, pending->count, block));
+    if (pending->completed < pending->count)
+        return PLAIT_OK;
+    for (; pending->count > 0; pending->count -= 2)
+        if (self->theirs[pending->count / 2 - 1] != self->executions)
+            return plait_abort(&at->context->waiter);
     return PLAIT_OK;
 }

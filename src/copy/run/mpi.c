@@ -55,7 +55,22 @@ int64_t plait_mpi_requests(stage *self, direction way, int64_t round)
     return count;
 }
 
-int64_t plait_mpi_most_requests(const stage *self, int64_t bytes, int64_t messages)
+plait_status plait_requests_complete(const execution *at, request_set *set, int64_t end, bool block)
 {
-    return bytes / self->segment_bytes + bytes / LONG_LINE + messages;
+    if (block && set->completed < end) {
+        TRY(plait_wait_posted(&at->context->waiter, at->tag, end - set->completed,
+                              set->requests + set->completed));
+        set->completed = end;
+    }
+    for (int done = true; done && set->completed < end; set->completed += done)
+        TRY(plait_mpi_status(
+            MPI_Test(&set->requests[set->completed].request, &done, MPI_STATUS_IGNORE)));
+    return PLAIT_OK;
+}
+
+void plait_requests_abandon(request_set *set)
+{
+    if (set->count > 0)
+        plait_abandon_posted(set->count, set->requests);
+    set->count = set->completed = 0;
 }

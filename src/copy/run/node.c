@@ -165,7 +165,7 @@ plait_status plait_node_receive(stage *self, const execution *at, int64_t round)
 {
     for (int i = 0; i < self->transfer_count[RECEIVED]; i++) {
         transfer *const each = &self->transfers[RECEIVED][i];
-        loan arrived = plait_attachment_of(at, RECEIVED, each);
+        loan arrived = attachment_of(at, RECEIVED, each);
         if (is_buffered(each, round, BY_BUFFER))
             TRY(plait_control_receive(&at->context->node.channels, each->neighbour, at->plan_tag,
                                       NULL, 0, &arrived));

@@ -34,7 +34,7 @@ bool plait_stage_allocate(stage *self, int64_t segment_bytes, pool *memory)
                 continue;
             }
             self->buffer_bytes[way] += room;
-            requests += plait_mpi_most_requests(self, each->largest, 1);
+            requests += most_mpi_requests(self, each->largest, 1);
         }
         posted *const all = plait_pool_take(memory, 2 * requests, sizeof *all);
         if (!all)

@@ -95,6 +95,7 @@ typedef struct collective {
     int64_t plans[2]; /* to check that all members run one plan */
 } collective;
 
+/* MPI messages, which are completed in the order in which they were posted. */
 typedef struct request_set {
     posted *requests;
     int64_t count, completed;
@@ -147,6 +148,12 @@ typedef struct execution {
     int64_t moved[2];          /* bytes so far, by direction */
 } execution;
 
+/* Completes a set up to `end`, or without `block`, as far as that takes no waiting. In mpi.c. */
+plait_status plait_requests_complete(const execution *at, request_set *set, int64_t end,
+                                     bool block);
+/* After a failure. Leaves the set empty. */
+void plait_requests_abandon(request_set *set);
+
 /* Works out the buffers, and allocates the lists that the executor needs. */
 bool plait_stage_allocate(stage *self, int64_t segment_bytes, pool *memory);
 
@@ -175,8 +182,7 @@ void plait_stage_abandon(stage *self);
 typedef struct mode_check {
     bool starts; /* the latest execution's mode */
     int64_t executions;
-    int64_t count; /* of requests; 0 once the mode is confirmed */
-    posted *requests;
+    request_set pending; /* empty once the mode is confirmed */
     int64_t *theirs;
 } mode_check;
 

@@ -11,8 +11,8 @@ static int64_t most_requests(const stage *self, direction way)
 {
     int64_t count = 0;
     for (int i = 0; i < self->transfer_count[way]; i++)
-        count = capped_sum(
-            count, plait_mpi_most_requests(self, self->transfers[way][i].total, self->rounds));
+        count =
+            capped_sum(count, most_mpi_requests(self, self->transfers[way][i].total, self->rounds));
     return count;
 }
 
@@ -55,15 +55,6 @@ static plait_status post_receives(stage *self, execution *at, byte *free_space)
     return PLAIT_OK;
 }
 
-/* Tests the requests in order, up to `end`. */
-static plait_status poll(request_set *set, int64_t end)
-{
-    for (int done = true; done && set->completed < end; set->completed += done)
-        TRY(plait_mpi_status(
-            MPI_Test(&set->requests[set->completed].request, &done, MPI_STATUS_IGNORE)));
-    return PLAIT_OK;
-}
-
 /* A neighbour's MPI reads a long message from this rank's buffer, as if that were a shared one. */
 static void choose_streaming(stage *self, const execution *at, int64_t round, bool too_large)
 {
@@ -92,7 +83,7 @@ static plait_status post_sends(stage *self, execution *at, byte *free_space, boo
         plait_mailbox_post(self);
         TRY(plait_mpi_post(self, at, SENT, round, sends));
         if (polling && round + 1 < self->rounds)
-            TRY(poll(sends, sends->count));
+            TRY(plait_requests_complete(at, sends, sends->count, false));
     }
     return PLAIT_OK;
 }
@@ -123,16 +114,6 @@ plait_status plait_stage_start(stage *self, execution *at)
     return eager ? PLAIT_OK : post_receives(self, at, received);
 }
 
-static plait_status advance_to(const execution *at, request_set *set, int64_t end, bool block)
-{
-    if (!block)
-        return poll(set, end);
-    TRY(plait_wait_posted(&at->context->waiter, at->tag, end - set->completed,
-                          set->requests + set->completed));
-    set->completed = end;
-    return PLAIT_OK;
-}
-
 plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *done)
 {
     started_state *const now = &self->started;
@@ -147,13 +128,13 @@ plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *d
             place_receives(self, at, now->round, &now->free_space);
             now->round_end = receives->completed + plait_mpi_requests(self, RECEIVED, now->round);
         }
-        TRY(advance_to(at, receives, now->round_end, block));
+        TRY(plait_requests_complete(at, receives, now->round_end, block));
         if (receives->completed < now->round_end)
             break;
         if (!at->discards)
             plait_round_unpack(self, at, now->round);
     }
-    TRY(advance_to(at, sends, sends->count, block));
+    TRY(plait_requests_complete(at, sends, sends->count, block));
     *done = false;
     return now->round == self->rounds && sends->completed == sends->count
                ? plait_mailbox_await(self, at, SENT, block, done)
@@ -163,5 +144,5 @@ plait_status plait_stage_advance(stage *self, execution *at, bool block, bool *d
 void plait_stage_abandon(stage *self)
 {
     for (direction way = SENT; way <= RECEIVED; way++)
-        plait_abandon_posted(self->started.pending[way].count, self->started.pending[way].requests);
+        plait_requests_abandon(&self->started.pending[way]);
 }

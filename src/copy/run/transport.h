@@ -24,9 +24,13 @@ void plait_mpi_place(stage *self, direction way, int64_t round, byte **free_spac
 /* Adds their requests to the set. */
 plait_status plait_mpi_post(stage *self, const execution *at, direction way, int64_t round,
                             request_set *set);
-/* How many requests that takes, and at most for so many bytes in so many messages. */
+/* How many requests that takes. */
 int64_t plait_mpi_requests(stage *self, direction way, int64_t round);
-int64_t plait_mpi_most_requests(const stage *self, int64_t bytes, int64_t messages);
+
+static inline int64_t most_mpi_requests(const stage *self, int64_t bytes, int64_t messages)
+{
+    return bytes / self->segment_bytes + bytes / LONG_LINE + messages;
+}
 
 /* ---- MPI collectives: in collective.c ---- */
 
@@ -59,6 +63,12 @@ plait_status plait_mailbox_await(stage *self, const execution *at, direction way
 /* ---- With the agreement: in attached.c ---- */
 
 /* What went or came with the agreement for a transfer; without data if nothing did. */
-loan plait_attachment_of(const execution *at, direction way, const transfer *each);
+static inline loan attachment_of(const execution *at, direction way, const transfer *each)
+{
+    if (!at->attached)
+        return (loan){0};
+    const loan *const all = way == SENT ? at->attached->sent : at->attached->received;
+    return all[plait_group_index(at->participants, each->peer)];
+}
 
 #endif

@@ -2,6 +2,7 @@
  * agreement, and later checks leave it alone. */
 #include "linalg/job/job.h"
 
+#include "copy/local/overlap.h"
 #include "dist/array.h"
 #include "linalg/local/library.h"
 
@@ -152,6 +153,25 @@ void plait_job_form(plait_job *job, plait_form form)
     add_choice(job, "form", (int)form, PLAIT_PLAIN, PLAIT_ADJOINT);
 }
 
+uint64_t plait_checksum(uint64_t sum, const void *data, int64_t bytes)
+{
+    enum { LANES = 4 }; /* so that no multiplication waits for the one before */
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t lanes[LANES] = {0}, words[LANES];
+    for (int64_t at = 0; at < bytes; at += (int64_t)sizeof words) {
+        if (bytes - at >= (int64_t)sizeof words)
+            memcpy(words, (const char *)data + at, sizeof words);
+        else
+            memcpy(memset(words, 0, sizeof words), (const char *)data + at, (size_t)(bytes - at));
+#pragma GCC unroll 4
+        for (int i = 0; i < LANES; i++)
+            lanes[i] = (lanes[i] ^ words[i] ^ (lanes[i] >> 29)) * odd + 1;
+    }
+    for (int i = 0; i < LANES; i++)
+        sum = (sum ^ lanes[i] ^ (sum >> 29)) * odd + 1;
+    return sum;
+}
+
 static void add_checksum(plait_job *job, const char *name, const void *list, int64_t bytes)
 {
     const uint64_t sum = list && job->inside ? plait_checksum(0, list, bytes) : 0;
@@ -198,20 +218,15 @@ static void check_limits(plait_job *job, const char *name, const plait_array *a)
                       name, largest, INT_MAX);
 }
 
-/* The addresses between which an operand lies. For tiles and diagonals they are unknown. */
-typedef struct hull {
-    uintptr_t first, end;
-} hull;
-
-static hull hull_of(const plait_array *a)
+/* For tiles and diagonals it is unknown. */
+static interval hull_of(const plait_array *a)
 {
     if (!dist_is_grid(&a->dist))
-        return (hull){0, UINTPTR_MAX};
+        return (interval){0, UINTPTR_MAX};
     const plait_dense share = plait_share_of(a);
-    if (plait_dense_is_empty(share))
-        return (hull){0, 0};
-    const char *last = plait_dense_at(share, share.rows - 1, share.cols - 1);
-    return (hull){(uintptr_t)share.data, (uintptr_t)(last + share.routines->size)};
+    const int64_t size = share.routines->size;
+    return hull_of_matrix(share.data, size, (int64_t[]){share.rows, share.cols},
+                          (int64_t[]){share.row_stride * size, share.col_stride * size});
 }
 
 static void require_apart(plait_job *job, const plait_operand *one, const plait_operand *other)
@@ -227,13 +242,12 @@ static void require_apart(plait_job *job, const plait_operand *one, const plait_
 
 static void check_overlaps(plait_job *job)
 {
-    hull hulls[sizeof job->operands / sizeof job->operands[0]];
+    interval hulls[sizeof job->operands / sizeof job->operands[0]];
     for (int i = 0; i < job->operand_count && plait_job_ok(job); i++) {
         const plait_operand *one = &job->operands[i];
         hulls[i] = hull_of(&one->array);
         for (int j = 0; j < i && plait_job_ok(job); j++) {
-            if ((one->written || job->operands[j].written) && hulls[i].first < hulls[j].end &&
-                hulls[j].first < hulls[i].end)
+            if ((one->written || job->operands[j].written) && intervals_meet(hulls[i], hulls[j]))
                 require_apart(job, &job->operands[j], one);
         }
     }

@@ -71,6 +71,7 @@ static inline void plait_job_value(plait_job *job, const char *name, double valu
     job->values[job->value_count++] = (plait_value){name, value};
 }
 
+uint64_t plait_checksum(uint64_t sum, const void *data, int64_t bytes);
 /* `count` swaps among `rows` rows. */
 void plait_job_pivots(plait_job *job, const int64_t *pivots, int64_t count, int64_t rows);
 void plait_job_tau(plait_job *job, const plait_scalar *tau, int64_t count);
@@ -165,7 +166,6 @@ plait_array plait_list_on(plait_mesh *mesh, plait_type type, int64_t count, void
 /* Hands values that the ranks of one mesh have to the job's other ranks. */
 void plait_job_share(plait_job *job, plait_array list);
 
-uint64_t plait_checksum(uint64_t sum, const void *data, int64_t bytes);
 /* For column-major results, whole or lower trapezoids, that every rank of a mesh has computed for
  * itself. Ranks with different BLAS kernels round differently, and may even choose other pivots. If
  * any differ, all get those of the first rank. */

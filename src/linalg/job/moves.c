@@ -115,25 +115,6 @@ void plait_job_share(plait_job *job, plait_array list)
     }
 }
 
-uint64_t plait_checksum(uint64_t sum, const void *data, int64_t bytes)
-{
-    enum { LANES = 4 }; /* so that no multiplication waits for the one before */
-    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t lanes[LANES] = {0}, words[LANES];
-    for (int64_t at = 0; at < bytes; at += (int64_t)sizeof words) {
-        if (bytes - at >= (int64_t)sizeof words)
-            memcpy(words, (const char *)data + at, sizeof words);
-        else
-            memcpy(memset(words, 0, sizeof words), (const char *)data + at, (size_t)(bytes - at));
-#pragma GCC unroll 4
-        for (int i = 0; i < LANES; i++)
-            lanes[i] = (lanes[i] ^ words[i] ^ (lanes[i] >> 29)) * odd + 1;
-    }
-    for (int i = 0; i < LANES; i++)
-        sum = (sum ^ lanes[i] ^ (sum >> 29)) * odd + 1;
-    return sum;
-}
-
 void plait_job_equalise(plait_job *job, int count, const plait_array *results)
 {
     plait_mesh *mesh = results[0].dist.mesh;

@@ -70,7 +70,7 @@ typedef struct piece_search {
 static box zone_of(const piece_search *self, box held)
 {
     const ghost_exchange *const exchange = &self->plan->exchange;
-    return self->zone == ALL_AXES ? plait_ghost_hull(exchange, self->field, held)
+    return self->zone == ALL_AXES ? ghost_hull(exchange, self->field, held)
                                   : with_ghosts_along(exchange, self->field, held, self->zone);
 }
 

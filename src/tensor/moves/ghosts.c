@@ -8,14 +8,6 @@
 /* A box gets a piece from each image of the array that its ghosts reach into. */
 enum { MOST_IMAGES = 1 << 20 };
 
-box plait_ghost_hull(const ghost_exchange *self, const plait_tensor *field, box held)
-{
-    const bool empty = box_is_empty(&held);
-    for (int k = 0; !empty && k < self->axes; k++)
-        held = with_ghosts_along(self, field, held, k);
-    return held;
-}
-
 static plait_status check_widths(const ghost_exchange *self, const plait_tensor *field)
 {
     if (!self->has_widths)
@@ -41,7 +33,7 @@ static plait_status check_widths(const ghost_exchange *self, const plait_tensor 
 static plait_status check_room(const ghost_exchange *self, const char *name,
                                const plait_tensor *field)
 {
-    const box hull = plait_ghost_hull(self, field, tensor_own_box(field));
+    const box hull = ghost_hull(self, field, tensor_own_box(field));
     if (box_is_empty(&hull))
         return PLAIT_OK;
     const box room = field->storage_ || field->room_known_ ? plait_tensor_room(field) : hull;

@@ -27,6 +27,12 @@ static inline box with_ghosts_along(const ghost_exchange *self, const plait_tens
 }
 
 /* A box with its ghosts along all axes, and the corners between them. */
-box plait_ghost_hull(const ghost_exchange *self, const plait_tensor *field, box held);
+static inline box ghost_hull(const ghost_exchange *self, const plait_tensor *field, box held)
+{
+    const bool empty = box_is_empty(&held);
+    for (int k = 0; !empty && k < self->axes; k++)
+        held = with_ghosts_along(self, field, held, k);
+    return held;
+}
 
 #endif

@@ -1,11 +1,10 @@
-/* What precedes the engine's calls: who takes part, what they must learn first, and the order in
- * which each tensor is stored. */
+/* What precedes the engine's calls: who takes part, and what they must learn first. */
 #include "copy/plan/call.h"
 #include "tensor/moves/tensor_plan.h"
 
 #include <stdlib.h>
 
-enum { FEW_TENSORS = 16, ORDERS_AT_ONCE = 4 };
+enum { FEW_TENSORS = 16 };
 
 /* ---- Boxes on other meshes ---- */
 
@@ -70,68 +69,6 @@ static plait_status learn_tables(const tensor_call *call, const group *participa
     return status;
 }
 
-/* ---- Storage orders ---- */
-
-/* A rank's order for a tensor counts the more, the more of its axes have several indices there, and
- * among equals, the more entries it has. */
-typedef struct order_vote {
-    int64_t entries;
-    axis_order order;
-    int16_t long_axes;
-} order_vote;
-
-static order_vote vote_on_order(const tensor_list *given, int index)
-{
-    const box used = used_box(given, index);
-    order_vote made = {box_entries(&used),
-                       plait_order_by_stride(&used, used_tensor(given, index)->strides), 0};
-    for (int k = 0; k < MOST_AXES; k++)
-        made.long_axes = (int16_t)(made.long_axes + (made.entries > 0 && box_extent(&used, k) > 1));
-    return made;
-}
-
-static void keep_weightier(void *left, const void *right, void *unused)
-{
-    (void)unused;
-    order_vote *const a = left;
-    const order_vote *const b = right;
-    for (int i = 0; i < ORDERS_AT_ONCE; i++)
-        if (b[i].long_axes != a[i].long_axes ? b[i].long_axes > a[i].long_axes
-                                             : b[i].entries > a[i].entries)
-            a[i] = b[i];
-}
-
-static uint64_t hash_of_orders(const tensor_list *given)
-{
-    uint64_t hash = 0;
-    for (int i = 0; i < tensor_count(given); i++) {
-        int64_t word = 0;
-        memcpy(&word, &given->orders[i], sizeof(axis_order));
-        hash = hash_step(hash, word);
-    }
-    return hash;
-}
-
-/* Ranks with empty or flat boxes cannot tell the order from their strides, so they follow others.
- */
-plait_status plait_tensors_settle_order(const void *arguments, const group *participants,
-                                        uint64_t *order)
-{
-    const tensor_list *const given = arguments;
-    for (int done = 0; done < tensor_count(given); done += ORDERS_AT_ONCE) {
-        const int count = (int)min64(ORDERS_AT_ONCE, tensor_count(given) - done);
-        order_vote votes[ORDERS_AT_ONCE] = {{0}};
-        order_vote spare[ORDERS_AT_ONCE];
-        for (int i = 0; i < count; i++)
-            votes[i] = vote_on_order(given, done + i);
-        TRY(plait_group_merge(participants, keep_weightier, sizeof votes, votes, spare, NULL));
-        for (int i = 0; i < count; i++)
-            given->orders[done + i] = votes[i].order;
-    }
-    *order = hash_of_orders(given);
-    return PLAIT_OK;
-}
-
 /* ---- The calls ---- */
 
 typedef enum { PERFORM, PLAN, REBIND } action;
@@ -150,13 +87,10 @@ static plait_status carry_out(tensor_call *call, const group *participants, plai
     axis_order few[FEW_TENSORS];
     axis_order *const orders = count <= FEW_TENSORS ? few : malloc((size_t)count * sizeof *orders);
     call->given.orders = orders;
-    if (verdict == PLAIT_OK && orders) {
-        for (int i = 0; i < count; i++)
-            orders[i] = vote_on_order(&call->given, i).order;
-        engine_call.storage_order = hash_of_orders(&call->given);
-    } else if (verdict == PLAIT_OK) {
+    if (verdict == PLAIT_OK && orders)
+        engine_call.storage_order = plait_tensors_own_order(&call->given);
+    else if (verdict == PLAIT_OK)
         engine_call.verdict = plait_no_memory("the plan");
-    }
     const plait_status status =
         what == PLAN ? plait_call_plan(&engine_call, plan) : plait_call_perform(&engine_call);
     call->given.orders = NULL;

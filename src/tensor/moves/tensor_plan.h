@@ -42,7 +42,7 @@ static inline const plait_tensor *used_tensor(const tensor_list *self, int index
 static inline box used_box(const tensor_list *self, int index)
 {
     const plait_tensor *const t = used_tensor(self, index);
-    return self->ghosts ? plait_ghost_hull(self->ghosts, t, tensor_own_box(t)) : tensor_own_box(t);
+    return self->ghosts ? ghost_hull(self->ghosts, t, tensor_own_box(t)) : tensor_own_box(t);
 }
 
 typedef struct bound_tensor {
@@ -118,6 +118,10 @@ plait_status plait_tensor_call_rebind(tensor_call call, plait_plan *plan);
 plait_status plait_tensors_plan_offline(tensor_list given, const plan_conditions *wanted,
                                         plait_plan **made);
 
+/* ---- Storage orders: in tensor_orders.c ---- */
+
+/* Fills in the orders as this rank sees them, and returns their hash. */
+uint64_t plait_tensors_own_order(const tensor_list *given);
 /* For plan_kind.settle_order. */
 plait_status plait_tensors_settle_order(const void *arguments, const group *participants,
                                         uint64_t *order);

@@ -33,7 +33,7 @@ void plait_build_upward(const plait_builder *b);
  * in the slab. */
 void plait_build_downward(const plait_builder *b);
 
-/* ---- vectors.c ------------------------------------------------------------------------- */
+/* ---- root_vectors.c -------------------------------------------------------------------- */
 
 /* The poles of a merge, weighted for the builder's side: all, or those whose columns are marked. */
 plait_poles plait_poles_of(const plait_builder *b, const plait_merge *merge, const int *marks);
