@@ -276,10 +276,10 @@ enum {
 /* ---- Making maps: bench/maps and bench/particles ---- */
 
 enum {
-    /* Requests are sorted by blocks of so many bits' slots, from so many entries and slots on. The
-     * cache must hold a few lines of each block. */
-    BLOCK_BITS = 13,
-    BLOCKED_FROM = 768 * KIB,
+    /* Requests are sorted by blocks of so many bits' slots, from so many entries and slots on. A
+     * block fits the first cache, unless the second could then not hold a few lines of each. */
+    BLOCK_BITS = 11,
+    BLOCKED_FROM = 256 * KIB,
     MOST_REQUEST_BLOCKS = 1024,
     /* With more slots for each entry, no cache line is used twice. Longer runs use the cache well
      * as they are. */

@@ -4,6 +4,7 @@
  *
  *   w, if its entries repeat or were sorted into blocks, or if it overlaps v;
  *   v, in a scatter, if several ranks contribute to one slot and their order could change its bits.
+ *      The rank's own contributions wait where they are.
  *
  * If v and w are one array in which many leaves are their own roots, only the other leaves pass
  * through the buffer of w. Those whose roots are on this rank take the end of that buffer.
@@ -124,15 +125,6 @@ static interval hull_of_side(const map_arguments *given, side_name which)
                           (int64_t[]){array.slot_step, array.plane_step});
 }
 
-static bool needs_buffer(const map_arguments *given, side_name which)
-{
-    if (which == LEAVES)
-        return !given->pattern->direct ||
-               intervals_meet(hull_of_side(given, ROOTS), hull_of_side(given, LEAVES));
-    return given->source == LEAVES && given->pattern->sides[ROOTS].repeats &&
-           kind_of(given->type) != KIND_INTEGER;
-}
-
 /* Listing the moving leaves takes a pass over all of them, which a few stationary ones would not
  * repay. */
 static bool skips_stationary(const map_arguments *given)
@@ -144,10 +136,26 @@ static bool skips_stationary(const map_arguments *given)
            given->pattern->stationary > given->pattern->leaves.count / FEW_STATIONARY;
 }
 
-/* Of a pattern with stationary leaves. */
-static int64_t remote_leaves(const pattern *lists)
+static int64_t remote_slots(const pattern *lists, side_name which)
 {
-    return lists->sides[LEAVES].listed - own_list(lists, LEAVES)->count;
+    const peer_list *const own = own_list(lists, which);
+    return lists->sides[which].listed - (own ? own->count : 0);
+}
+
+static int64_t buffered_slots(const map_binding *bound, side_name which)
+{
+    const map_arguments *const given = &bound->arguments;
+    const pattern *const lists = given->pattern;
+    if (which == ROOTS)
+        return given->source == LEAVES && lists->sides[ROOTS].repeats &&
+                       kind_of(given->type) != KIND_INTEGER
+                   ? remote_slots(lists, ROOTS)
+                   : 0;
+    if (bound->only_moving)
+        return remote_slots(lists, LEAVES) + lists->moving_roots->count;
+    return !lists->direct || intervals_meet(hull_of_side(given, ROOTS), hull_of_side(given, LEAVES))
+               ? lists->sides[LEAVES].listed
+               : 0;
 }
 
 static void unbind(plait_plan *plan, int which)
@@ -171,10 +179,7 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
     plan->bound_bytes[which] = 0;
     for (side_name each = ROOTS; each <= LEAVES; each++) {
         extent *const buffer = &bound->buffers[each];
-        const int64_t slots = each == LEAVES && bound->only_moving
-                                  ? remote_leaves(lists) + lists->moving_roots->count
-                              : needs_buffer(given, each) ? lists->sides[each].listed
-                                                          : 0;
+        const int64_t slots = buffered_slots(bound, each);
         const int64_t bytes = capped_product(entries_in(given, slots), size_of(given->type));
         if (bytes != buffer->bytes)
             plait_extent_release(buffer);
@@ -206,24 +211,32 @@ static inline region slots_in(const map_arguments *given, const slot_array *arra
                     .index = is_plain ? NULL : index};
 }
 
+/* Where the slots of a peer are sent from, or received into. */
+static inline region slots_of_peer(const map_binding *bound, side_name which, const peer_list *each,
+                                   numbering end)
+{
+    const map_arguments *const given = &bound->arguments;
+    if (!bound->buffers[which].data)
+        return slots_in(given, &given->arrays[which], each->start, each->list, end);
+    const peer_list *const own =
+        which == ROOTS || bound->only_moving ? own_list(given->pattern, which) : NULL;
+    const int64_t place = each->start - (own && each->peer > own->peer ? own->count : 0);
+    return slots_in(given, &bound->buffer_arrays[which], place, NULL, end);
+}
+
 static region region_of(const piece *of, numbering end, const workspace *work)
 {
     (void)work;
     const map_binding *const bound = binding_of(of->phase->plan);
     const map_arguments *const given = &bound->arguments;
     const side_name which = side_at(given, end);
-    const peer_list *const each = &given->pattern->sides[which].peers[of->storage[end]];
-    const peer_list *const own = bound->only_moving ? own_list(given->pattern, ROOTS) : NULL;
-    if (own && each->peer == own->peer) {
-        /* With one list in one array at both ends, the rank's own piece is not moved at all. */
-        region same = slots_in(given, &given->arrays[ROOTS], 0, NULL, end);
-        same.index = own->list;
-        return same;
-    }
-    if (!bound->buffers[which].data)
-        return slots_in(given, &given->arrays[which], each->start, each->list, end);
-    const int64_t place = each->start - (own && each->peer > own->peer ? own->count : 0);
-    return slots_in(given, &bound->buffer_arrays[which], place, NULL, end);
+    if (of->transfer || !(bound->only_moving || bound->buffers[ROOTS].data))
+        return slots_of_peer(bound, which, &given->pattern->sides[which].peers[of->storage[end]],
+                             end);
+    /* With one list in one array at both ends, the rank's own piece is not moved at all. */
+    region same = slots_in(given, &given->arrays[ROOTS], 0, NULL, end);
+    same.index = own_list(given->pattern, ROOTS)->list;
+    return same;
 }
 
 static transform transform_by(plait_op op)
@@ -241,41 +254,59 @@ static transform transform_of(const phase *of)
     return transform_by(buffered ? PLAIT_REPLACE : bound->arguments.op);
 }
 
-/* Between the array of a side and a buffer: into the buffer if the array is the source, and else
- * out of it. Without a list, the slots are those from `first` on. */
-static void move_slots(const map_binding *bound, const workspace *work, side_name which,
-                       side_name buffer, int64_t first, leaf_list slots, plait_op op)
+static void move_slots(const map_arguments *given, const workspace *work, int64_t count,
+                       const region ends[2], plait_op op, bool serial)
+{
+    transform how = transform_by(op);
+    how.stream =
+        !how.accumulates && entries_in(given, count) >= STREAMED_TARGET / size_of(given->type);
+    plait_region_move(work, PLANE + 1, (int64_t[]){given->slot_elements, count, given->planes},
+                      &ends[SOURCE], &how, &ends[TARGET], serial);
+}
+
+/* Between the array of a side and the buffer of w: into the buffer if the array is the source, and
+ * else out of it. Without a list, the slots are those from `first` on. */
+static void pass(const map_binding *bound, const workspace *work, side_name which, int64_t first,
+                 leaf_list slots, plait_op op)
 {
     const map_arguments *const given = &bound->arguments;
     const bool inwards = which == given->source;
     const numbering end = inwards ? SOURCE : TARGET;
     region ends[2];
     ends[end] = slots_in(given, &given->arrays[which], first, slots.positions, end);
-    ends[!end] = slots_in(given, &bound->buffer_arrays[buffer], first, slots.places, !end);
-    transform how = transform_by(op);
-    how.stream = !how.accumulates &&
-                 entries_in(given, slots.count) >= STREAMED_TARGET / size_of(given->type);
+    ends[!end] = slots_in(given, &bound->buffer_arrays[LEAVES], first, slots.places, !end);
     /* Threads may not share a list that writes a slot twice. */
-    const bool serial = inwards && which == LEAVES && given->pattern->sides[LEAVES].repeats;
-    plait_region_move(work, PLANE + 1,
-                      (int64_t[]){given->slot_elements, slots.count, given->planes}, &ends[SOURCE],
-                      &how, &ends[TARGET], serial);
+    move_slots(given, work, slots.count, ends, op,
+               inwards && which == LEAVES && given->pattern->sides[LEAVES].repeats);
 }
 
-/* Between the array of a side and its buffer. For w, that is the local factor G1 of the map, or its
- * transpose. */
-static void pass(const map_binding *bound, const workspace *work, side_name which, plait_op op)
+/* The local factor G1 of the map, or its transpose. */
+static void pass_leaves(const map_binding *bound, const workspace *work, plait_op op)
 {
     const pattern *const lists = bound->arguments.pattern;
-    const side *const ends = &lists->sides[which];
-    if (which == LEAVES && (bound->only_moving || !lists->direct)) {
-        move_slots(bound, work, LEAVES, LEAVES, 0,
-                   bound->only_moving ? lists->moving : lists->leaves, op);
+    const side *const w = &lists->sides[LEAVES];
+    if (bound->only_moving || !lists->direct) {
+        pass(bound, work, LEAVES, 0, bound->only_moving ? lists->moving : lists->leaves, op);
         return;
     }
-    for (const peer_list *each = ends->peers; each < ends->peers + ends->peer_count; each++)
-        move_slots(bound, work, which, which, each->start,
-                   (leaf_list){each->count, each->list, NULL}, op);
+    for (const peer_list *each = w->peers; each < w->peers + w->peer_count; each++)
+        pass(bound, work, LEAVES, each->start, (leaf_list){each->count, each->list, NULL}, op);
+}
+
+/* The end of a scatter through the buffer of v: the contributions, by increasing rank. */
+static void combine_roots(const map_binding *bound, const workspace *work)
+{
+    const map_arguments *const given = &bound->arguments;
+    const side *const v = &given->pattern->sides[ROOTS];
+    const peer_list *const own = own_list(given->pattern, LEAVES);
+    for (const peer_list *each = v->peers; each < v->peers + v->peer_count; each++) {
+        const bool is_own = own && each->peer == own->peer;
+        const region ends[] = {
+            is_own ? slots_of_peer(bound, LEAVES, own, SOURCE)
+                   : slots_of_peer(bound, ROOTS, each, SOURCE),
+            slots_in(given, &given->arrays[ROOTS], each->start, each->list, TARGET)};
+        move_slots(given, work, each->count, ends, given->op, false);
+    }
 }
 
 /* Between v and the end of the buffer of w. This stands in for the rank's own piece. */
@@ -283,7 +314,7 @@ static void pass_moving_roots(const map_binding *bound, const workspace *work)
 {
     const pattern *const lists = bound->arguments.pattern;
     const leaf_list roots = {lists->moving_roots->count, lists->moving_roots, NULL};
-    move_slots(bound, work, ROOTS, LEAVES, remote_leaves(lists), roots, PLAIT_REPLACE);
+    pass(bound, work, ROOTS, remote_slots(lists, LEAVES), roots, PLAIT_REPLACE);
 }
 
 /* Fills the buffer with values that leave the first contribution as it is. */
@@ -292,7 +323,7 @@ static void start_combining(const map_binding *bound, const workspace *work)
     const map_arguments *const given = &bound->arguments;
     const extent buffer = bound->buffers[LEAVES];
     if (given->op == PLAIT_MIN || given->op == PLAIT_MAX) {
-        pass(bound, work, LEAVES, PLAIT_REPLACE);
+        pass_leaves(bound, work, PLAIT_REPLACE);
         return;
     }
     plait_scalar_store(given->op == PLAIT_SUM ? plait_complex(-0.0, -0.0) : 1, given->type,
@@ -313,7 +344,7 @@ static void prepare(plait_plan *plan, const workspace *work)
         const bool repeats = given->pattern->sides[LEAVES].repeats;
         if (repeats)
             start_combining(bound, work);
-        pass(bound, work, LEAVES, repeats ? given->op : PLAIT_REPLACE);
+        pass_leaves(bound, work, repeats ? given->op : PLAIT_REPLACE);
     } else if (bound->only_moving) {
         pass_moving_roots(bound, work);
     }
@@ -325,9 +356,9 @@ static void finish(plait_plan *plan, const workspace *work)
     const map_binding *const bound = binding_of(plan);
     const map_arguments *const given = &bound->arguments;
     if (given->source == ROOTS && bound->buffers[LEAVES].data)
-        pass(bound, work, LEAVES, given->op);
+        pass_leaves(bound, work, given->op);
     else if (bound->buffers[ROOTS].data)
-        pass(bound, work, ROOTS, given->op);
+        combine_roots(bound, work);
     else if (bound->only_moving && bound->buffers[LEAVES].data)
         pass_moving_roots(bound, work);
     else

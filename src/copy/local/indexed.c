@@ -92,9 +92,12 @@ static picks picks_of(const side *self, extents size)
         /* The hardware follows it only while it skips no cache lines. */
         made.far_apart = span > UNPREFETCHED_SPAN && span >= CACHE_LINE * index->count;
     } else if (span > UNPREFETCHED_SPAN) {
-        made.advancing = index->order >= INTERLEAVED;
-        made.far_apart = index->order != INTERLEAVED &&
-                         (size.bytes > (int64_t)sizeof(double) || span > UNPREFETCHED_NUMBERS);
+        /* Runs of single numbers stay in a cache line for so long that the hardware follows them.
+         */
+        const bool wide = size.bytes > (int64_t)sizeof(double);
+        made.advancing =
+            index->order == MOSTLY_INTERLEAVED || (index->order == INTERLEAVED && wide);
+        made.far_apart = index->order != INTERLEAVED && (wide || span > UNPREFETCHED_NUMBERS);
     }
     return made;
 }
