@@ -129,6 +129,7 @@ plait_status plait_control_send(channels *self, int to, int tag, const void *mes
         memcpy(next->text, message, bytes);
     atomic_store_explicit(&next->stamp, other->sent * STAMP + other->returned % STAMP,
                           memory_order_release);
+    take_back(&other->out.messages[other->sent % CHANNEL_DEPTH], CACHE_LINE);
     return PLAIT_OK;
 }
 
@@ -194,7 +195,10 @@ plait_status plait_buffer_claim(channels *self, int64_t bytes, byte **room)
     int64_t *const used = &self->used[self->claimed];
     const int64_t start = bytes >= PAGE && *used + bytes <= SHARED_RING ? *used : 0;
     *used = round_up(start + bytes, PAGE);
-    *room = self->with[self->me].memory + self->claimed * self->buffer_bytes + start;
+    byte *const buffers = self->with[self->me].memory;
+    *room = buffers + self->claimed * self->buffer_bytes + start;
+    if (bytes < STREAMED_MESSAGE) /* the next claim is likely to be of the same kind */
+        take_back(buffers + (self->claimed + 1) % SHARED_BUFFERS * self->buffer_bytes, bytes);
     return PLAIT_OK;
 }
 

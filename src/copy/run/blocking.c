@@ -58,9 +58,24 @@ static plait_status complete(stage *self, const execution *at, int64_t round)
     return PLAIT_OK;
 }
 
+static bool is_all_attached(const stage *self)
+{
+    for (direction way = SENT; way <= RECEIVED; way++)
+        for (int i = 0; i < self->transfer_count[way]; i++)
+            if (self->transfers[way][i].path != ATTACHED)
+                return false;
+    return self->rounds == 1 && !self->collective.kind;
+}
+
 static plait_status run_rounds(stage *self, execution *at)
 {
     TRY(choose_paths(self, at));
+    if (is_all_attached(self)) { /* so its one round has been launched already */
+        for (int i = 0; i < self->transfer_count[SENT]; i++)
+            at->moved[SENT] += message_of(&self->transfers[SENT][i], 0)->bytes;
+        at->moved[RECEIVED] += plait_messages_measure(self, at, RECEIVED, 0, false);
+        return complete(self, at, 0);
+    }
     for (int64_t round = 0; round <= self->rounds; round++) {
         if (round < self->rounds)
             TRY(launch(self, at, round));
