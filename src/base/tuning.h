@@ -56,6 +56,9 @@ enum {
     LONG_LINE = 64 * KIB,
     /* A started plan's rounds give each rank a message of about this size. */
     STARTED_MESSAGE = 512 * KIB,
+    /* So much fills a socket's buffer. A longer transfer needs MPI's attention in any case, and is
+     * started in long messages, which MPI copies less often than eager ones. */
+    BULK_TRANSFER = 4 * MIB,
     /* A buffer of up to this size is kept for the next started plan or assembly. */
     LARGEST_SPARE_BUFFER = 16 * MIB,
     /* A neighbour's MPI reads a message of this size straight from the sender's buffer. */

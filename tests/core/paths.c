@@ -108,6 +108,32 @@ static void a_short_call_sends_one_message_to_each_rank(MPI_Comm comm)
     plait_mesh_free(t.mesh);
 }
 
+/* Rank 0 sends 6 MB and rank 1 under 1, so over TCP only one direction is cut into segments. */
+static void a_long_started_transfer_goes_in_long_messages(MPI_Comm comm)
+{
+    static const int64_t from[] = {0, 800000, 1000000}, to[] = {0, 50000, 900000, 1000000};
+    plait_mesh *mesh = new_mesh(comm, 2, 1);
+    const plait_array a =
+        on_the_heap(plait_layout(mesh, plait_cut(mesh, PLAIT_OVER_ROWS, 2, from, NULL),
+                                 plait_whole(1), PLAIT_ALL, PLAIT_ALL));
+    const plait_array b =
+        on_the_heap(plait_layout(mesh, plait_cut(mesh, PLAIT_OVER_ROWS, 3, to, (int[]){0, 1, 0}),
+                                 plait_whole(1), PLAIT_ALL, PLAIT_ALL));
+    number_entries(a);
+    plait_plan *plan = NULL;
+    expect_ok(plait_plan_copy(a, b, &plan));
+    watch = (mpi_watch){0};
+    expect_ok(plait_start(plan));
+    expect_ok(plait_wait(plan));
+    expect_that(rank_in(comm) == 1 || (watch.sends > 0 && watch.sends < 20), "%d sends",
+                (int)watch.sends);
+    expect_equal(misnumbered(b), 0);
+    plait_plan_free(plan);
+    free(a.data);
+    free(b.data);
+    plait_mesh_free(mesh);
+}
+
 /* The steps of an unblocked algorithm. With `shifted`, rank 0's target starts one entry into its
  * source, so that it alone must plan in full. */
 static void equal_layouts_move_in_one_message(MPI_Comm comm)
@@ -270,6 +296,7 @@ int main(int argc, char **argv)
         TEST(large_targets_are_streamed, RANKS(2), ways),
         TEST(a_short_call_sends_one_message_to_each_rank, RANKS(2) | RANKS(6),
              without_shared_memory),
+        TEST(a_long_started_transfer_goes_in_long_messages, RANKS(2), default_settings),
         TEST(equal_layouts_move_in_one_message, RANKS(2) | RANKS(3), every_transport),
         TEST(the_worked_example, RANKS(2), default_settings),
         TEST(a_failed_call_leaves_no_data_behind, RANKS(2) | RANKS(4), every_transport),

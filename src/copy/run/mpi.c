@@ -15,11 +15,18 @@ static int64_t line_bytes(const message *self)
     return self->line_bytes > 0 ? self->line_bytes : self->bytes;
 }
 
+static int64_t segments_of(const stage *self, const transfer *with, int64_t line)
+{
+    const bool is_bulk = self->bulk_segment_bytes > 0 && with->total >= BULK_TRANSFER;
+    const int64_t longest = is_bulk ? self->bulk_segment_bytes : self->segment_bytes;
+    return line <= longest ? 1 : ceil_div(line, longest);
+}
+
 static plait_status post(const stage *self, const execution *at, direction way,
                          const transfer *with, const message *whole, request_set *set)
 {
     const int64_t line = line_bytes(whole);
-    const int64_t segments = line <= self->segment_bytes ? 1 : ceil_div(line, self->segment_bytes);
+    const int64_t segments = segments_of(self, with, line);
     for (int64_t j = 0; j * line < whole->bytes; j++)
         for (int64_t i = 0, begin = 0, end = 0; i < segments; i++, begin = end) {
             posted *const next = &set->requests[set->count++];
@@ -47,10 +54,10 @@ int64_t plait_mpi_requests(stage *self, direction way, int64_t round)
 {
     int64_t count = 0;
     for (int i = 0; i < self->transfer_count[way]; i++) {
-        const message *const each = message_of(&self->transfers[way][i], round);
+        transfer *const with = &self->transfers[way][i];
+        const message *const each = message_of(with, round);
         if (each->bytes > 0)
-            count +=
-                each->bytes / line_bytes(each) * ceil_div(line_bytes(each), self->segment_bytes);
+            count += each->bytes / line_bytes(each) * segments_of(self, with, line_bytes(each));
     }
     return count;
 }

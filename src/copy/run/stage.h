@@ -120,6 +120,7 @@ struct stage {
     bool mpi_only; /* neighbours too are reached through MPI */
     bool streams;  /* its targets may be written past the caches */
     int64_t bytes_kept;
+    int64_t bulk_segment_bytes; /* unless 0, the segments of transfers from BULK_TRANSFER on */
     bool counted; /* the totals and busy rounds are exact, so reports need not measure */
 
     /* Set by plait_stage_allocate. */

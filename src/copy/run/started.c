@@ -70,9 +70,8 @@ static void choose_streaming(stage *self, const execution *at, int64_t round, bo
     }
 }
 
-static plait_status post_sends(stage *self, execution *at, byte *free_space, bool polling)
+static plait_status post_sends(stage *self, execution *at, byte *free_space)
 {
-    request_set *const sends = &self->started.pending[SENT];
     const bool too_large = message_bytes(self, SENT) >= STREAMED_TARGET / 2;
     for (int64_t round = 0; round < self->rounds; round++) {
         at->moved[SENT] += plait_messages_measure(self, at, SENT, round, true);
@@ -81,9 +80,7 @@ static plait_status post_sends(stage *self, execution *at, byte *free_space, boo
         choose_streaming(self, at, round, too_large);
         plait_round_pack(self, at, round);
         plait_mailbox_post(self);
-        TRY(plait_mpi_post(self, at, SENT, round, sends));
-        if (polling && round + 1 < self->rounds)
-            TRY(plait_requests_complete(at, sends, sends->count, false));
+        TRY(plait_mpi_post(self, at, SENT, round, &self->started.pending[SENT]));
     }
     return PLAIT_OK;
 }
@@ -110,7 +107,7 @@ plait_status plait_stage_start(stage *self, execution *at)
     const bool eager = at->context->network.segment_bytes == EAGER_MESSAGE;
     if (eager)
         TRY(post_receives(self, at, received));
-    TRY(post_sends(self, at, sent, eager));
+    TRY(post_sends(self, at, sent));
     return eager ? PLAIT_OK : post_receives(self, at, received);
 }
 
