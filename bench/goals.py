@@ -168,6 +168,8 @@ OVERLAP = [
     Goal("With no call from the program", "", "overlap", "without-test", SLOW_LINK, "hidden",
          (0.7, 0.7), LARGE),
     Goal("With `plait_test`", "", "overlap", "with-test", SLOW_LINK, "hidden", (0.75, 0.75), LARGE),
+    Goal("Bare MPI messages, with nothing to pack", "", "overlap", "bare-messages", SLOW_LINK,
+         "hidden", sizes=LARGE),
 ]
 # fmt: on
 

@@ -3,14 +3,16 @@
 #include "copy/contestants.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { SLICES = 32 };
+enum { SLICES = 32, LINK_TESTS = 8 };
 
 typedef struct job {
     const problem *problem;
     plait_plan *plan;
     int64_t steps; /* of computation in one slice */
     bool transfers, tests;
+    const bench_contestant *link; /* unless NULL, its bare messages travel in place of the plan */
 } job;
 
 /* A chain of dependent operations, which leaves the caches to the transfer. */
@@ -23,9 +25,27 @@ static void compute(int64_t steps)
     kept = x;
 }
 
+/* Each call of MPI moves only a part of what has arrived. */
+static void run_link(const job *j)
+{
+    MPI_Request requests[2];
+    int done = false;
+    link_start(j->link->state, requests);
+    for (int slice = 0; slice < SLICES; slice++) {
+        compute(j->steps);
+        for (int calls = 0; calls < LINK_TESTS && !done; calls++)
+            MPI_Testall(2, requests, &done, MPI_STATUSES_IGNORE);
+    }
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+}
+
 static void run(void *state)
 {
     const job *j = state;
+    if (j->link) {
+        run_link(j);
+        return;
+    }
     bool done = false;
     if (j->transfers)
         bench_must(plait_start(j->plan));
@@ -39,14 +59,18 @@ static void run(void *state)
 
 static void reset(void *state)
 {
-    problem_reset(((job *)state)->problem);
+    const job *j = state;
+    if (j->link)
+        j->link->reset(j->link->state);
+    else
+        problem_reset(j->problem);
 }
 
 /* Without a transfer, the target must stay unsolved. */
 static bool check(void *state)
 {
     const job *j = state;
-    return problem_is_solved(j->problem) == j->transfers;
+    return j->link ? j->link->check(j->link->state) : problem_is_solved(j->problem) == j->transfers;
 }
 
 static double seconds_for(job *j)
@@ -64,8 +88,9 @@ static double seconds_for(job *j)
 
 static void race_overlap(const shape *s)
 {
-    enum { TRANSFER, COMPUTE, UNTESTED, TESTED, JOBS, TRIAL_STEPS = 10000 };
-    static const char *const names[JOBS] = {"transfer", "computation", "without-test", "with-test"};
+    enum { TRANSFER, COMPUTE, UNTESTED, TESTED, LINK, JOBS, TRIAL_STEPS = 10000 };
+    static const char *const names[JOBS] = {"transfer", "computation", "without-test", "with-test",
+                                            "bare-messages"};
     const bench_case which = {"overlap", s->name, shape_bytes(s)};
     if (!bench_wanted(which))
         return;
@@ -80,17 +105,25 @@ static void race_overlap(const shape *s)
     jobs[COMPUTE].steps = steps;
     jobs[UNTESTED] = (job){&p, plan, steps, .transfers = true};
     jobs[TESTED] = (job){&p, plan, steps, .transfers = true, .tests = true};
+    plait_plan_info info;
+    bench_must(plait_plan_get_info(plan, &info));
+    const bench_contestant link = link_contestant(&info);
+    link.set_up(link.state);
+    jobs[LINK] = (job){.steps = steps, .link = &link};
+    const int count = bench_ranks() == 2 ? JOBS : LINK;
 
     bench_contestant c[JOBS];
     for (int i = 0; i < JOBS; i++)
         c[i] = (bench_contestant){names[i], .state = &jobs[i], .reset = reset, .run = run,
                                   .check = check};
-    bench_race(which, c, JOBS);
-    for (int i = UNTESTED; i <= TESTED; i++)
+    bench_race(which, c, count);
+    for (int i = UNTESTED; i < count; i++)
         if (c[TRANSFER].seconds > 0 && c[COMPUTE].seconds > 0 && c[i].seconds > 0)
             bench_note(which, names[i], "hidden",
                        1 - (c[i].seconds - c[COMPUTE].seconds) / c[TRANSFER].seconds);
 
+    link.tear_down(link.state);
+    free(link.state);
     plait_plan_free(plan);
     described_free(&arrays);
     problem_free(&p);

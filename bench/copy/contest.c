@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+enum { THREADED_SHARE = 1 << 18 };
+
 static const problem *problem_of(const void *state)
 {
     return *(const problem *const *)state;
@@ -43,10 +49,21 @@ plait_type type_for_peers(const problem *p)
     return type;
 }
 
+/* On as many threads as the others get. */
 static void copy_share(void *state)
 {
     const problem *p = problem_of(state);
-    memcpy(p->target.data, p->source.data, p->share);
+#ifdef _OPENMP
+    const int parts = p->share > THREADED_SHARE ? omp_get_max_threads() : 1;
+#pragma omp parallel for if (parts > 1)
+#else
+    const int parts = 1;
+#endif
+    for (int i = 0; i < parts; i++) {
+        const size_t begin = p->share * (size_t)i / (size_t)parts;
+        const size_t end = p->share * (size_t)(i + 1) / (size_t)parts;
+        memcpy((char *)p->target.data + begin, (const char *)p->source.data + begin, end - begin);
+    }
 }
 
 static bool check_share(void *state)
@@ -65,65 +82,6 @@ static void add_memcpy(field *f, const problem *p)
                                     .reset = reset_target,
                                     .run = copy_share,
                                     .check = check_share});
-}
-
-/* Between two hosts, no copy beats one MPI_Sendrecv of the bytes that must cross. */
-typedef struct crossing {
-    const problem *problem;
-    int sent, received;
-    char *out, *in;
-} crossing;
-
-static bool set_up_crossing(void *state)
-{
-    crossing *c = state;
-    c->out = memset(bench_allocate((size_t)c->sent), 1 + bench_rank(), (size_t)c->sent);
-    c->in = bench_allocate((size_t)c->received);
-    return true;
-}
-
-static void reset_crossing(void *state)
-{
-    const crossing *c = state;
-    memset(c->in, 0, (size_t)c->received);
-}
-
-static void cross(void *state)
-{
-    const crossing *c = state;
-    const int other = 1 - bench_rank();
-    MPI_Sendrecv(c->out, c->sent, MPI_BYTE, other, 0, c->in, c->received, MPI_BYTE, other, 0,
-                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-}
-
-static bool check_crossing(void *state)
-{
-    const crossing *c = state;
-    int wrong = 0;
-    for (int i = 0; i < c->received; i++)
-        wrong |= c->in[i] != 2 - bench_rank();
-    return !wrong;
-}
-
-static void free_crossing(void *state)
-{
-    const crossing *c = state;
-    free(c->out);
-    free(c->in);
-}
-
-static void add_link(field *f, const problem *p, const plait_plan_info *info)
-{
-    crossing *c = bench_allocate(sizeof *c);
-    *c = (crossing){p, .sent = (int)info->bytes_sent, .received = (int)info->bytes_received};
-    field_add(f, (bench_contestant){.name = "link",
-                                    .role = BENCH_LIMIT,
-                                    .state = c,
-                                    .set_up = set_up_crossing,
-                                    .reset = reset_crossing,
-                                    .run = cross,
-                                    .check = check_crossing,
-                                    .tear_down = free_crossing});
 }
 
 static plait_plan_info info_of(const plait_move *move)
@@ -152,7 +110,7 @@ void race_shape(const char *table, const shape *s, peers company)
         add_costa(&f, &p);
     const plait_plan_info info = info_of(&in_place.move);
     if (bench_between_hosts() && bench_ranks() == 2 && shape_bytes(s) <= INT_MAX)
-        add_link(&f, &p, &info);
+        field_add(&f, link_contestant(&info));
     else
         add_memcpy(&f, &p);
 

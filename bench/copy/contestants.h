@@ -28,6 +28,11 @@ void add_plait(field *f, const problem *p, const described *in_place);
 void add_scalapack(field *f, const problem *p);
 void add_costa(field *f, const problem *p);
 
+/* For two ranks: the bytes of a plan, as one message each way. The caller frees the state. */
+bench_contestant link_contestant(const plait_plan_info *info);
+/* Starts those messages, once the contestant has been set up. */
+void link_start(void *state, MPI_Request requests[2]);
+
 /* The type as which a library of floating-point routines can move the problem: its own, one of
  * the same size for a plain copy of integers, or 0 if there is none. */
 plait_type type_for_peers(const problem *p);
