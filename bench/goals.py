@@ -1,6 +1,7 @@
 """What the benchmarks are judged by. The report and the manual's tables both come from here."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -13,23 +14,25 @@ class Goal:
     work: str
     against: str
     tables: str  # separated by commas
-    contestant: str = "one-shot"
+    contestant: str = "one-shot"  # or several, of which each table has one
     setting: str = "shared"
     # "ratio" is the fastest peer's time over plait's, and "limit" plait's over the hardware's.
     measure: Literal["ratio", "limit", "hidden"] = "ratio"
     target: tuple[float, float] | None = None  # for the worst case, and for the mean
     sizes: tuple[float, float] = (0, math.inf)
     peers: tuple[str, ...] = ()  # unless empty, the only ones that count
+    cases: str = ""  # unless empty, a pattern that their names must start with
     headline: bool = False  # the README repeats it
 
     def figure(self, case: Case) -> tuple[float, str] | None:
         """A case's figure and the times behind it, if the case counts."""
-        seconds = case.seconds(self.contestant)
+        seconds = next(filter(None, map(case.seconds, self.contestant.split(","))), None)
         if (
             seconds is None
             or case.setting != self.setting
             or case.table not in self.tables.split(",")
             or not self.sizes[0] <= case.size < self.sizes[1]
+            or not re.match(self.cases, case.name)
         ):
             return None
         line = f"{case.table}/{case.name}: {1e3 * seconds:.4g} ms"
@@ -84,6 +87,8 @@ def outcomes(goals: Iterable[Goal], cases: list[Case]) -> list[Outcome]:
 
 PEERS = "ScaLAPACK, MKL, COSTA"
 EIGENSOLVERS = tuple(f"p{kind}{end}" for kind in ("dsyev", "zheev") for end in "drx")
+SCALAPACK = ("ScaLAPACK", "p?gemr2d", "p?trmr2d", "p?geadd", "p?tradd", "p?tran", "p?tranu")
+SMALL_CALLS = "Small copies, and levels 1 and 2 at n = 400"
 COPIES = "copy,add,irregular"
 FAST_LINK = "hosts-10gbit"
 SLOW_LINK = "hosts-2gbit"
@@ -102,12 +107,18 @@ ONE_HOST = [
          peers=("COSTA",)),
     Goal("Scaled and transposed adds", PEERS, "add", target=(2, 4)),
     Goal("Uneven slabs and tiles", "COSTA", "irregular", target=(2, 4)),
-    Goal("Copies of 1 to 50 kB", PEERS, "small", target=(0.5, 1.8)),
+    Goal(SMALL_CALLS, "ScaLAPACK", "small,linalg-small", "one-shot,plait", target=(0.5, 1.8),
+         peers=SCALAPACK),
+    Goal("Only the copies, of 1 to 50 kB", PEERS, "small"),
+    Goal("Only dot and norm", "ScaLAPACK", "linalg-small", "plait", cases="dot|nrm2"),
+    Goal("Only gemv, symv and ger", "ScaLAPACK", "linalg-small", "plait", target=(1, 1),
+         cases="ge|symv"),
     Goal("Drawn shapes under 100 kB", PEERS, "drawn", target=(0.5, 1.8), sizes=(0, 1e5)),
     Goal("Drawn shapes from 100 kB", PEERS, "drawn", target=(2, 4), sizes=(1e5, math.inf)),
     Goal("Multivector collectives, on your memory", "MPI's", "collective", target=(1, 2)),
     Goal("The same on plait's memory", "MPI's", "collective", "own-arrays", target=(2, 4)),
     Goal("Index maps", "PetscSF", "map", target=(1, 2.5), headline=True),
+    Goal("The same as a plan", "PetscSF", "map", "plan"),
     Goal("The same, started", "PetscSF", "map", "started", target=(1, 1.3)),
     Goal("Making a map", "PetscSF", "map-create", target=(0.5, 1)),
     Goal("Particles: a new map, one scatter", "`MPI_Alltoallv`", "particles", target=(1, 1.3)),
@@ -121,8 +132,6 @@ ONE_HOST = [
     Goal("A whole 3D FFT", "FFTW-MPI", "fft", "plait", target=(1.3, 1.3)),
     Goal("gemm, Cholesky, LU and QR", "ScaLAPACK", "linalg", "plait", target=(1.1, 1.6),
          headline=True),
-    Goal("dot, norm, gemv, symv and ger, n = 400", "ScaLAPACK", "linalg-small", "plait",
-         target=(0.5, 1.8)),
     Goal("Unblocked algorithms; Q times a column", "ScaLAPACK", "linalg-unblocked", "plait",
          target=(1, 1)),
     Goal("Other linear algebra", "ScaLAPACK", "linalg-more", "plait"),
@@ -141,9 +150,12 @@ ONE_HOST = [
 TWO_HOSTS = [
     Goal("Copies and transposes", PEERS, COPIES, setting=FAST_LINK, target=(1.05, 1.6),
          headline=True),
-    Goal("Copies of 1 to 50 kB", PEERS, "small", setting=FAST_LINK, target=(0.9, 1.4)),
-    Goal("dot, norm, gemv, symv and ger, n = 400", "ScaLAPACK", "linalg-small", "plait",
-         FAST_LINK, target=(0.9, 1.4)),
+    Goal(SMALL_CALLS, "ScaLAPACK", "small,linalg-small", "one-shot,plait", FAST_LINK,
+         target=(0.9, 1.4), peers=SCALAPACK),
+    Goal("Only the copies, of 1 to 50 kB", PEERS, "small", setting=FAST_LINK),
+    Goal("Only dot, norm, gemv, symv and ger", "ScaLAPACK", "linalg-small", "plait", FAST_LINK),
+    Goal("Unblocked algorithms; Q times a column", "ScaLAPACK", "linalg-unblocked", "plait",
+         FAST_LINK),
     Goal("gemm, Cholesky, LU and QR", "ScaLAPACK", "linalg", "plait", FAST_LINK, target=(1, 1.6),
          headline=True),
     Goal("Eigenproblems and the SVD", "ScaLAPACK, ELPA", "spectral,spectral-tenth", "plait",
@@ -161,6 +173,8 @@ LIMITS = [
     Goal("Copies of 10 MB and more, on one host", "`memcpy`", "copy", measure="limit", sizes=LARGE),
     Goal("The same on plait's memory", "`memcpy`", "copy", "own-arrays", measure="limit",
          sizes=LARGE),
+    Goal("The same on one rank with 2 threads", "`memcpy` on 2 threads", "copy", setting="threads",
+         measure="limit", sizes=LARGE),
     Goal("Blocks of 1 to 11 entries, 200 MB", "`memcpy`", "fine", measure="limit", target=(3, 1.6)),
 ]
 

@@ -68,7 +68,9 @@ enum {
      * this width, or that of the layout's blocks unless those are shorter than this. */
     FEW_REFLECTED = 8,
     FEW_REFLECTED_WIDTH = 64,
-    SHORTEST_REFLECTED_BLOCK = 8
+    SHORTEST_REFLECTED_BLOCK = 8,
+    /* So many of those reflectors share a sum over the ranks; twice as many between machines. */
+    REFLECTED_GROUP = 8
 };
 
 /* ---- Local work: bench/linalg on small cases ---- */

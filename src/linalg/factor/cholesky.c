@@ -53,15 +53,19 @@ static int64_t factor(plait_job *job, plait_array a, plait_pipeline *pipe, plait
     return -1;
 }
 
+/* The BLAS's kernels work in multiples of 12 or 24, which counts once the products dominate. A step
+ * takes three rounds of messages, so between machines there should be fewer steps. */
+static int64_t preferred_width(plait_job *job, int64_t n)
+{
+    if (n >= LARGE_ORDER)
+        return 192;
+    return plait_job_spans_machines(job) ? 144 : n < MODEST_ORDER ? 64 : 96;
+}
+
 static int64_t factor_with_room(plait_job *job, plait_array a)
 {
     const int64_t n = a.dist.rows;
-    /* The BLAS's kernels work in multiples of 12 or 24, which counts once the products dominate. */
-    const int64_t width = plait_panel_width(job, a.dist,
-                                            n < MODEST_ORDER  ? 64
-                                            : n < LARGE_ORDER ? 96
-                                                              : 192,
-                                            n);
+    const int64_t width = plait_panel_width(job, a.dist, preferred_width(job, n), n);
     /* Dealt along the axis with more parts, the panel has less far to go. */
     const bool by_rows =
         plait_parts_along(a.dist, PLAIT_ROWS) >= plait_parts_along(a.dist, PLAIT_COLS);

@@ -10,17 +10,30 @@
 
 #include <complex.h>
 
-enum { GROUP = 16 };
-
 typedef struct reflection {
     plait_job *job;
     plait_reflectors q;
     bool conjugated;
+    int64_t group;
     plait_array v;          /* room for a panel */
     plait_array c, spare;   /* beside the rows. Only the holder's duplicate of c counts. */
     plait_array terms, sum; /* on every rank */
     plait_position holder;
 } reflection;
+
+/* The triangle of V^H V that pairs each reflector with those applied before it. It is so narrow
+ * that gemm would take longer to pack V than gemv takes for all of it. */
+static void find_gram(const reflection *r, plait_dense v, plait_dense gram)
+{
+    for (int64_t j = 0; j < v.cols; j++) {
+        const int64_t first = r->q.transposed ? j + 1 : 0,
+                      count = r->q.transposed ? v.cols - first : j;
+        if (count > 0)
+            plait_dense_multiply(1, plait_dense_adjoint(plait_dense_cols(v, first, count)),
+                                 plait_dense_cols(v, j, 1), 0,
+                                 plait_dense_view(gram, first, j, count, 1));
+    }
+}
 
 /* Turns Y = V^H C into the Z for which the group's reflectors, in their order, make C - V Z. */
 static void find_weights(const reflection *r, const plait_scalar *tau, plait_dense gram,
@@ -59,7 +72,7 @@ static void reflect_group(const reflection *r, const plait_scalar *tau, plait_de
     const plait_dense terms = plait_dense_of(r->terms), sum = plait_dense_of(r->sum);
     if (!plait_dense_is_empty(terms)) {
         plait_dense_multiply(1, plait_dense_adjoint(v), c, 0, plait_dense_view(terms, 0, 0, w, n));
-        plait_dense_multiply(1, plait_dense_adjoint(v), v, 0, plait_dense_view(terms, 0, n, w, w));
+        find_gram(r, v, plait_dense_view(terms, 0, n, w, w));
     }
     plait_job_sum(r->job, 1, r->terms, 0, r->sum);
     if (!plait_job_ok(r->job) || v.rows == 0)
@@ -104,11 +117,11 @@ static void reflect_panel(reflection *r, plait_span panel)
     c.rows = vectors.rows;
     c.cols = r->c.dist.cols;
     vectors.cols = w;
-    const int64_t last_group = (w - 1) / GROUP * GROUP;
-    for (int64_t done = 0; done < w; done += GROUP) {
+    const int64_t last_group = (w - 1) / r->group * r->group;
+    for (int64_t done = 0; done < w; done += r->group) {
         const int64_t j = r->q.transposed ? done : last_group - done;
-        reflect_group(r, r->q.tau + k + j, plait_dense_cols(vectors, j, plait_least(GROUP, w - j)),
-                      c);
+        reflect_group(r, r->q.tau + k + j,
+                      plait_dense_cols(vectors, j, plait_least(r->group, w - j)), c);
     }
 }
 
@@ -132,11 +145,14 @@ static void reflect_with_room(plait_job *job, plait_reflectors q, plait_array c)
     const int64_t width = plait_panel_width(job, dist, FEW_REFLECTED_WIDTH, count);
     plait_workspace space = plait_workspace_for(job);
     /* The transpose of Q is the adjoint of its conjugate. */
-    reflection r = {.job = job, .q = q, .conjugated = q.conjugated != q.transposed};
+    reflection r = {.job = job,
+                    .q = q,
+                    .conjugated = q.conjugated != q.transposed,
+                    .group = plait_job_spans_machines(job) ? 2 * REFLECTED_GROUP : REFLECTED_GROUP};
     plait_reserve(&space, plait_beside(dist, PLAIT_ROWS, width), &r.v);
     plait_reserve(&space, plait_beside(dist, PLAIT_ROWS, n), &r.c);
     plait_reserve(&space, r.c.dist, &r.spare);
-    plait_reserve(&space, plait_everywhere(dist.mesh, GROUP, n + GROUP), &r.terms);
+    plait_reserve(&space, plait_everywhere(dist.mesh, r.group, n + r.group), &r.terms);
     plait_reserve(&space, r.terms.dist, &r.sum);
     if (!plait_workspace_open(&space))
         return;
@@ -154,7 +170,8 @@ static void reflect_with_room(plait_job *job, plait_reflectors q, plait_array c)
 
 void plait_reflect_few(plait_job *job, plait_reflectors q, plait_array c)
 {
-    plait_working kept = plait_working_open(job, q.vectors, (plait_usage){PLAIT_READ, GROUP, true});
+    plait_working kept =
+        plait_working_open(job, q.vectors, (plait_usage){PLAIT_READ, 2 * REFLECTED_GROUP, true});
     q.vectors = kept.array;
     if (plait_job_ok(job))
         reflect_with_room(job, q, c);
