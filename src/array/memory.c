@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 typedef struct allocation {
-    extent memory;
+    memory_block memory;
     context *owner;
 } allocation;
 

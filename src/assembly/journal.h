@@ -2,10 +2,10 @@
 #ifndef PLAIT_JOURNAL_H
 #define PLAIT_JOURNAL_H
 
-#include "base/extent.h"
+#include "base/memory_block.h"
 
 typedef struct journal {
-    extent room;
+    memory_block room;
     int64_t used;
     int64_t writer, used_before; /* the last call that wrote a sub-block here, and what it found */
 } journal;

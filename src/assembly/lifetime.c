@@ -171,11 +171,11 @@ void plait_assembly_discard(plait_assembly *assembly)
         return;
     journal *const own = own_additions(assembly);
     if (own && own->room.bytes >= MAPPED_FROM) {
-        plait_extent_shorten(&own->room, LARGEST_SPARE_BUFFER);
+        plait_memory_block_shorten(&own->room, LARGEST_SPARE_BUFFER);
         plait_spare_buffer_return(assembly->array.dist.mesh->context, &own->room);
     }
     for (int i = 0; assembly->additions && i < journal_count(assembly); i++)
-        plait_extent_release(&assembly->additions[i].room);
+        plait_memory_block_release(&assembly->additions[i].room);
     plait_pool_free(&assembly->memory);
     plait_array_release(&assembly->array);
     plait_mesh_release(assembly->guests);

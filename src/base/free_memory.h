@@ -3,7 +3,7 @@
 #define PLAIT_FREE_MEMORY_H
 
 #include "base/cgroups.h"
-#include "base/extent.h"
+#include "base/memory_block.h"
 
 /* The bytes that are still free on the machine, and then within the caller's control group on each
  * level. A process that has k levels in common with the caller draws on the first k + 1 of them. */
@@ -24,9 +24,9 @@ plait_status plait_memory_check_needs(const char *thing, const char *shape,
                                       const int64_t needs[1 + CGROUP_LEVELS]);
 
 /* Private memory that will all be touched. On failure, data is NULL. */
-static inline extent plait_extent_if_free(int64_t bytes)
+static inline memory_block plait_memory_block_if_free(int64_t bytes)
 {
-    return plait_memory_allows(bytes) ? plait_extent_private(bytes) : (extent){0};
+    return plait_memory_allows(bytes) ? plait_memory_block_private(bytes) : (memory_block){0};
 }
 
 #endif

@@ -24,7 +24,7 @@ static plait_status read_simd(int *level)
     const char *const text = getenv("PLAIT_SIMD");
     if (!text || !*text)
         return PLAIT_OK;
-    for (int i = SIMD_NONE; i <= SIMD_AVX512; i++)
+    for (int i = SIMD_NONE; i <= SIMD_WIDEST; i++)
         if (strcasecmp(text, plait_simd_names[i]) == 0) {
             *level = i;
             return PLAIT_OK;
@@ -36,7 +36,7 @@ static plait_status read_simd(int *level)
 plait_status plait_settings_read(settings *read)
 {
     *read =
-        (settings){.node_size = INT_MAX, .simd = SIMD_AVX512, .silent = true, .unprofiled = true};
+        (settings){.node_size = INT_MAX, .simd = SIMD_WIDEST, .silent = true, .unprofiled = true};
     int share = true;
     int trace = false;
     int profile = false;
@@ -56,7 +56,7 @@ simd_level plait_simd_of_process(void)
 {
     static atomic_int known = SIMD_LEVELS;
     if (known == SIMD_LEVELS) {
-        int allowed = SIMD_AVX512;
+        int allowed = SIMD_WIDEST;
         (void)read_simd(&allowed); /* making a communicator's context reports nonsense */
         known = (int)plait_simd_usable((simd_level)allowed);
     }

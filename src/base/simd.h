@@ -3,7 +3,13 @@
 #define PLAIT_SIMD_H
 
 /* AVX2 comes with FMA, and AVX-512 with its parts F, BW, DQ and VL. */
-typedef enum { SIMD_NONE, SIMD_AVX2, SIMD_AVX512, SIMD_LEVELS } simd_level;
+typedef enum {
+    SIMD_NONE,
+    SIMD_AVX2,
+    SIMD_AVX512,
+    SIMD_LEVELS,
+    SIMD_WIDEST = SIMD_LEVELS - 1
+} simd_level;
 
 /* For the entries after the first in a table that has one for each level. */
 #ifdef __x86_64__

@@ -48,8 +48,9 @@ enum {
     LONGEST_PROGRESS_PAUSE = 1500000,
     /* It aims at this much work after each pause, ten times what waking up costs. */
     PROGRESS_WORK_NANOSECONDS = 250000,
-    /* A call of MPI that returns sooner found nothing to do. */
+    /* A call of MPI that returns sooner found nothing to do. So many in a row end its work. */
     PROGRESS_IDLE_NANOSECONDS = 4000,
+    PROGRESS_IDLE_CALLS = 2,
     /* It pauses after so many calls in any case, so that it can never spin. */
     PROGRESS_BURST = 64,
     /* A line of this length is worth a message of its own, if that spares packing it. */
@@ -80,6 +81,9 @@ enum {
     LEAST_RDMA_ROUND = MIB,
     LEAST_EAGER_ROUND = 512 * KIB,
     LARGEST_ROUND = 256 * MIB,
+    /* Uneven chunks make a round up to so many times its usual size, which the buffers allow for.
+     */
+    ROUND_HEADROOM = 3,
     /* A transfer is thin if it gets less of a round than each of so many equal ones would. */
     MOST_EVEN_TRANSFERS = 128,
     /* So many of a batch's long moves are under way at a time, to keep all ranks busy. */
@@ -104,12 +108,20 @@ enum {
     SMALL_SHARE = 16 * KIB,
     /* Among so few, one round of messages still beats recursive doubling. */
     FEW_CONTRIBUTORS = 4,
+    /* Slabs are whole columns, which are contiguous, if there are so many for each. */
+    COLUMNS_IN_A_SLAB = 8,
     /* A blocked factorisation meets a few dozen plans at a time. */
     CACHED_PLANS = 128,
     CACHED_BYTES = 8 * MIB,
     /* A map keeps so many plans with buffers: a gather and a scatter, for two types. */
     CACHED_PLANS_WITH_BUFFERS = 4
 };
+
+/* Between two ways with about the same load, the simpler is taken. */
+static inline bool clearly_exceeds(int64_t load, int64_t other)
+{
+    return load / 3 * 2 > other;
+}
 
 /* ---- Direct transfers: bench/copies and bench/collectives on plait's arrays ---- */
 
@@ -128,6 +140,9 @@ enum {
     /* Waking the threads takes as long as moving a few tens of kilobytes. */
     THREADED_FROM = 128 * KIB,
     LEAST_FOR_A_THREAD = 64 * KIB,
+    /* Threads divide an axis that has so many lines for each, so that their parts are nearly equal.
+     */
+    LINES_FOR_A_THREAD = 4,
     /* There are no more threads than the scratch limit has room for tiles of this size. */
     LEAST_THREAD_TILE = 16 * KIB
 };
@@ -137,6 +152,8 @@ enum {
 enum {
     /* From this size on, a target would not stay in the cache, and is written past it. */
     STREAMED_TARGET = 6 * MIB,
+    /* The same for the messages of a start, whose source takes as much of the cache again. */
+    STREAMED_SENDS = STREAMED_TARGET / 2,
     /* A tile for converting and scaling stays in the first cache, and one for transposing in the
      * second. One for putting pieces together is as large as pays. */
     PLAIN_TILE = 8 * KIB,
@@ -185,6 +202,12 @@ enum {
     FEWEST_COLLECTED = 128
 };
 
+/* Each thread has as much of the cache as a rank would. */
+static inline int64_t streamed_from(int threads)
+{
+    return STREAMED_TARGET * (int64_t)threads;
+}
+
 /* ---- Kernels: bench/shapes, and bench/map for index lists ---- */
 
 enum {
@@ -193,6 +216,9 @@ enum {
     /* The hardware follows longer stretches; shorter ones are prefetched this far ahead. */
     PREFETCH_BELOW = 2 * KIB,
     PREFETCH_DISTANCE = 4 * KIB,
+    MOST_LINES_AHEAD = 16,
+    /* The gaps between them are fetched too, up to so many times a stretch's length. */
+    SPARSEST_PREFETCHED = 4,
     /* A transpose prefetches this far in each source line. When it streams, it writes so much of
      * each target line at a time, keeps so many of those open, and prefetches so much of its
      * source. */
@@ -204,6 +230,9 @@ enum {
     SLOTS_AHEAD = 32,
     RUNS_AHEAD = 16,
     BYTES_AHEAD = 6 * KIB,
+    /* So many entries are prefetched at a time, which keeps that out of the loop that moves them.
+     */
+    SLOTS_IN_A_BATCH = 32,
     /* After this much of a run, the hardware follows it by itself. */
     RUN_HEAD = KIB,
     /* Listed runs are streamed from this size on; shorter ones are collected into this many bytes.
@@ -238,10 +267,11 @@ enum {
 /* ---- Mailboxes: bench/maps, started ---- */
 
 enum {
-    /* They hold two messages. With longer ones, what MPI adds to a start no longer counts. */
-    MAILBOXES_OF_A_PLAN = 1088 * KIB,
-    /* The halos of a few dozen fields fit. Further plans use MPI. */
-    MAILBOXES_OF_A_RANK = 4 * MIB,
+    /* Up to this load, a started plan within a node has one round, and so can use mailboxes. Beyond
+     * it the data is not in the cache, and MPI's slower copy counts for less. */
+    MAILBOX_ROUND = 4 * MIB,
+    /* The halos of a hundred fields fit, or one such round. Further plans use MPI. */
+    MAILBOXES_OF_A_RANK = 17 * MIB,
     /* A plan takes whole pages, so that the list of claims stays short. */
     MAILBOX_GRAIN = 4 * KIB
 };
@@ -251,6 +281,8 @@ enum {
 enum {
     /* From this size on, private memory comes straight from the system, which zeroes it lazily. */
     MAPPED_FROM = MIB,
+    /* A context's workspace grows in steps of this size, so that similar plans share it. */
+    WORKSPACE_GRAIN = 16 * KIB,
     /* Asking the system what is free takes longer than allocating a smaller share or buffer. */
     SHARE_CHECKED_FROM = 16 * MIB,
     BUFFER_CHECKED_FROM = 64 * MIB,
@@ -288,6 +320,11 @@ enum {
      * as they are. */
     SPARSEST_BLOCKED = 8,
     SHORTEST_UNBLOCKED = 8,
+    /* Skipping the leaves that are their own roots pays if they are over one in so many. */
+    FEW_STATIONARY = 8,
+    /* The blocks of the temporary through which a matrix is permuted: long enough to copy quickly.
+     */
+    PERMUTED_BLOCK = 64,
     /* With more than one entry in so many, listing them one by one is slower than by masks. */
     DENSE_LEAVERS = 4,
     /* Finding fewer entries of a block one by one costs less than a mask. */

@@ -25,7 +25,7 @@ static machine own_machine(const context *owner)
     (void)snprintf(own.kernels, sizeof own.kernels, "%s",
                    plait_kernels_select((simd_level)owner->settings.simd)->name);
     (void)snprintf(own.widest_kernels, sizeof own.widest_kernels, "%s",
-                   plait_kernels_select(SIMD_AVX512)->name);
+                   plait_kernels_select(SIMD_WIDEST)->name);
     own.ranks = owner->machine_ranks;
     own.crowded = owner->waiter.crowded;
     return own;

@@ -65,7 +65,7 @@ static plait_status send_record(const group *participants, int index, const call
     context *const owner = participants->context;
     const int peer = group_rank(participants, index);
     const int near = neighbour_of(owner, peer);
-    const loan attached = data ? data->sent[index] : (loan){0};
+    const payload attached = data ? data->sent[index] : (payload){0};
     const size_t bytes = offsetof(call_record, operand) + own->operand_bytes;
     if (near != NOT_A_NEIGHBOUR)
         return plait_control_send(&owner->node.channels, near, TAG_AGREE, own, bytes, attached);
@@ -77,7 +77,7 @@ static plait_status send_record(const group *participants, int index, const call
 }
 
 static plait_status take_record(const group *participants, int index, call_record *record,
-                                loan *attached)
+                                payload *attached)
 {
     context *const owner = participants->context;
     const int near = neighbour_of(owner, group_rank(participants, index));

@@ -65,18 +65,18 @@ typedef struct early_work {
 /* By index in a group of at most FEW_PARTICIPANTS. Data for a neighbour lies in the shared buffer
  * that was claimed last, and data for others at plait_attachment_room. */
 typedef struct attachments {
-    loan sent[FEW_PARTICIPANTS], received[FEW_PARTICIPANTS];
+    payload sent[FEW_PARTICIPANTS], received[FEW_PARTICIPANTS];
     int32_t bytes_sent[FEW_PARTICIPANTS];
     const early_work *early; /* or NULL */
 } attachments;
 
 byte *plait_attachment_room(const group *participants, int index);
 
-/* On success, what was received lasts until the next agreement, and the caller must return what it
- * has borrowed from neighbours. */
+/* On success, what was received lasts until the next agreement, and the caller must return its
+ * neighbours' buffers. */
 plait_status plait_agree_with_data(const group *participants, const collective_call *proposed,
                                    vote *votes, attachments *data);
-/* Returns all that was borrowed, unread. */
+/* Returns those buffers unread. */
 void plait_attachments_drop(const group *participants, attachments *data);
 
 #endif

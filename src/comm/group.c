@@ -37,7 +37,7 @@ static plait_status swap(const group *self, int index, size_t bytes, void *out, 
     if (near != NOT_A_NEIGHBOUR) {
         channels *const shared = &owner->node.channels;
         if (out)
-            TRY(plait_control_send(shared, near, TAG_AGREE, out, bytes, (loan){0}));
+            TRY(plait_control_send(shared, near, TAG_AGREE, out, bytes, (payload){0}));
         return in ? plait_control_receive(shared, near, TAG_AGREE, in, bytes, NULL) : PLAIT_OK;
     }
     posted requests[2];

@@ -2,6 +2,7 @@
 #ifndef PLAIT_NETWORK_H
 #define PLAIT_NETWORK_H
 
+#include "base/tuning.h"
 #include "comm/wait/progress.h"
 
 struct context;
@@ -11,6 +12,13 @@ typedef struct network {
     byte *records;         /* a message to and from each of a few ranks, for agreements */
     progress_thread progress;
 } network;
+
+/* Whether the network is one, like TCP, on which messages are best kept below a handshake's size.
+ */
+static inline bool is_eager(int64_t segment_bytes)
+{
+    return segment_bytes == EAGER_MESSAGE;
+}
 
 /* Local. Returns false without memory. */
 bool plait_network_open(network *self, int ranks);

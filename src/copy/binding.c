@@ -119,7 +119,7 @@ plait_status plait_binding_reserve_snapshots(binding *self, int count)
     const int64_t bytes = place_snapshots(self, count, NULL);
     if (bytes == 0)
         return PLAIT_OK;
-    self->snapshots = plait_extent_if_free(bytes);
+    self->snapshots = plait_memory_block_if_free(bytes);
     if (!self->snapshots.data)
         return plait_no_memory("a copy of the source, which the target overlaps");
     place_snapshots(self, count, self->snapshots.data);

@@ -31,7 +31,7 @@ static void unbind(plait_plan *plan, int which)
     move_plan *const self = (move_plan *)plan;
     binding *const bound = &self->bindings[which];
     if (bound->snapshots.data)
-        plait_extent_release(&bound->snapshots);
+        plait_memory_block_release(&bound->snapshots);
     for (int i = 0; bound->holds_given && i < self->count; i++) {
         plait_array_release(&bound->given[i].src);
         plait_array_release(&bound->given[i].dst);

@@ -5,30 +5,30 @@
 /* ---- Reading a list ---- */
 
 /* The last run that starts at or before `number`, or the first. */
-static int64_t find_run(const run_list *shared, numbering by, int64_t number)
+static int64_t find_run(const run_list *common, numbering by, int64_t number)
 {
     int64_t low = 0;
-    for (int64_t span = shared->count; span > 1; span -= span / 2)
-        if (shared->runs[low + span / 2].at[by] <= number)
+    for (int64_t span = common->count; span > 1; span -= span / 2)
+        if (common->runs[low + span / 2].at[by] <= number)
             low += span / 2;
     return low;
 }
 
-static int64_t whole_periods(const run_list *shared, numbering by, int64_t number)
+static int64_t whole_periods(const run_list *common, numbering by, int64_t number)
 {
-    return max64(0, number - shared->runs[shared->head].at[by]) / shared->period[by];
+    return max64(0, number - common->runs[common->head].at[by]) / common->period[by];
 }
 
-run_cursor plait_runs_seek(const run_list *shared, int64_t packed)
+run_cursor plait_runs_seek(const run_list *common, int64_t packed)
 {
     run_cursor place = {0};
-    const int64_t period = shared->period[PACKED];
+    const int64_t period = common->period[PACKED];
     if (period > 0 && packed >= period) {
-        place.period = whole_periods(shared, PACKED, packed);
+        place.period = whole_periods(common, PACKED, packed);
         packed -= place.period * period;
     }
-    place.run = find_run(shared, PACKED, packed);
-    const run *const found = &shared->runs[place.run];
+    place.run = find_run(common, PACKED, packed);
+    const run *const found = &common->runs[place.run];
     place.offset = packed - found->at[PACKED];
     if (place.offset >= found->length) {
         place.stretch = place.offset / found->length;
@@ -37,27 +37,27 @@ run_cursor plait_runs_seek(const run_list *shared, int64_t packed)
     return place;
 }
 
-int64_t plait_runs_number(const run_list *shared, int64_t packed, numbering wanted)
+int64_t plait_runs_number(const run_list *common, int64_t packed, numbering wanted)
 {
-    if (shared->gapless[wanted])
-        return shared->runs[0].at[wanted] + packed;
-    return cursor_number(shared, plait_runs_seek(shared, packed), wanted);
+    if (common->gapless[wanted])
+        return common->runs[0].at[wanted] + packed;
+    return cursor_number(common, plait_runs_seek(common, packed), wanted);
 }
 
-int64_t plait_runs_below(const run_list *shared, numbering by, int64_t limit)
+int64_t plait_runs_below(const run_list *common, numbering by, int64_t limit)
 {
-    if (limit <= shared->runs[0].at[by])
+    if (limit <= common->runs[0].at[by])
         return 0;
     int64_t earlier = 0;
-    if (shared->period[by] > 0) {
-        const int64_t periods = whole_periods(shared, by, limit);
-        earlier = periods * shared->period[PACKED];
-        limit -= periods * shared->period[by];
+    if (common->period[by] > 0) {
+        const int64_t periods = whole_periods(common, by, limit);
+        earlier = periods * common->period[PACKED];
+        limit -= periods * common->period[by];
     }
-    const run *const last = &shared->runs[find_run(shared, by, limit)];
+    const run *const last = &common->runs[find_run(common, by, limit)];
     const int64_t into = max64(0, limit - last->at[by]);
     const int64_t stretch = last->count > 1 ? min64(last->count - 1, into / last->step[by]) : 0;
-    return min64(shared->size, earlier + last->at[PACKED] + stretch * last->length +
+    return min64(common->size, earlier + last->at[PACKED] + stretch * last->length +
                                    min64(last->length, into - stretch * last->step[by]));
 }
 

@@ -10,7 +10,7 @@
 #include "dist/axis.h"
 
 /* An index has four numbers: in the source's part, in the target's, in the whole axis, and
- * among the shared indices, which is how it lies in a message. */
+ * among the common indices, which is how it lies in a message. */
 typedef enum { SOURCE, TARGET, GLOBAL, PACKED, NUMBERINGS } numbering;
 
 /* `count` stretches of `length` indices. The first starts at `at`, and they are `step` apart. */
@@ -49,30 +49,30 @@ typedef struct run_cursor {
     int64_t period, run, stretch, offset;
 } run_cursor;
 
-run_cursor plait_runs_seek(const run_list *shared, int64_t packed);
+run_cursor plait_runs_seek(const run_list *common, int64_t packed);
 
-static inline int64_t cursor_number(const run_list *shared, run_cursor place, numbering wanted)
+static inline int64_t cursor_number(const run_list *common, run_cursor place, numbering wanted)
 {
-    const run *const current = &shared->runs[place.run];
-    return place.period * shared->period[wanted] + current->at[wanted] +
+    const run *const current = &common->runs[place.run];
+    return place.period * common->period[wanted] + current->at[wanted] +
            place.stretch * current->step[wanted] + place.offset;
 }
 
 /* Moves on to the start of a later stretch, which is at most the first of the next run. */
-static inline void cursor_skip(const run_list *shared, run_cursor *place, int64_t stretches)
+static inline void cursor_skip(const run_list *common, run_cursor *place, int64_t stretches)
 {
     place->offset = 0;
     place->stretch += stretches;
-    if (place->stretch < shared->runs[place->run].count)
+    if (place->stretch < common->runs[place->run].count)
         return;
     place->stretch = 0;
-    if (++place->run == shared->count)
-        *place = (run_cursor){.period = place->period + 1, .run = shared->head};
+    if (++place->run == common->count)
+        *place = (run_cursor){.period = place->period + 1, .run = common->head};
 }
 
-/* Another number of the packed-th shared index. */
-int64_t plait_runs_number(const run_list *shared, int64_t packed, numbering wanted);
-/* How many shared indices have a number below `limit`. */
-int64_t plait_runs_below(const run_list *shared, numbering by, int64_t limit);
+/* Another number of the packed-th common index. */
+int64_t plait_runs_number(const run_list *common, int64_t packed, numbering wanted);
+/* How many common indices have a number below `limit`. */
+int64_t plait_runs_below(const run_list *common, numbering by, int64_t limit);
 
 #endif

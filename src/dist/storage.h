@@ -11,7 +11,7 @@ typedef struct plait_storage {
     lifetime life;
     int64_t holds;
     plait_dist dist; /* as it was created, and retained */
-    extent memory;
+    memory_block memory;
     /* On a tiling, the rank's tiles follow each other in `memory`. An array's tiles_ points to
      * first_tile, and tile_offsets says at which byte each starts. */
     plait_tile first_tile;

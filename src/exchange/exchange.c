@@ -34,8 +34,8 @@ static plait_status allocate_arrivals(sparse_exchange *sparse, plait_mail *recei
 {
     const int count = sparse->in_count;
     const int64_t list_bytes = round_up(count * (int64_t)sizeof(plait_message), CACHE_LINE);
-    const extent block =
-        plait_extent_if_free(capped_sum(list_bytes, plait_sparse_place(sparse, CACHE_LINE, NULL)));
+    const memory_block block = plait_memory_block_if_free(
+        capped_sum(list_bytes, plait_sparse_place(sparse, CACHE_LINE, NULL)));
     if (!block.data)
         return plait_no_memory("the messages that arrive");
     plait_sparse_place(sparse, CACHE_LINE, block.data + list_bytes);
@@ -83,6 +83,6 @@ void plait_mail_free(plait_mail *mail)
 {
     if (!mail)
         return;
-    plait_extent_release(&(extent){(byte *)mail->messages, -1, mail->bytes_});
+    plait_memory_block_release(&(memory_block){(byte *)mail->messages, -1, mail->bytes_});
     *mail = (plait_mail){0};
 }

@@ -11,12 +11,12 @@ bool plait_stage_add_peers(piece_stage *found, const peer_pieces *all, const voi
     phase *const only = plait_pool_take(&plan->memory, 1, sizeof *only);
     plane_set *const planes = plait_pool_take(&plan->memory, 1, sizeof *planes);
     piece made = {only, .planes = all->planes > 1 ? planes : NULL, .contributions = 1};
-    made.box.shared[!all->axis] = plait_plan_runs(plan, all->across, 0, 0);
+    made.box.common[!all->axis] = plait_plan_runs(plan, all->across, 0, 0);
     made.box.end[!all->axis] = all->across;
-    if (!only || !planes || !made.box.shared[!all->axis])
+    if (!only || !planes || !made.box.common[!all->axis])
         return false;
     *planes = (plane_set){all->planes, 1, {{PLANE, all->planes, {0, 0}}}};
-    *only = (phase){.types = {all->type, all->type}, .serial = all->serial};
+    *only = (phase){.types = {all->type, all->type}, .one_thread = all->one_thread};
 
     int64_t loads[2] = {0, 0};
     int64_t kept = 0;
@@ -36,13 +36,14 @@ bool plait_stage_add_peers(piece_stage *found, const peer_pieces *all, const voi
             made.peer = each.rank;
             made.storage[SOURCE] = way == SENT ? i : own;
             made.storage[TARGET] = way == SENT ? 0 : i;
-            made.box.shared[all->axis] = plait_plan_runs(plan, each.bytes, 0, 0);
+            made.box.common[all->axis] = plait_plan_runs(plan, each.bytes, 0, 0);
             made.box.end[all->axis] = each.bytes;
-            if (!made.box.shared[all->axis] || !plait_stage_add_piece(found, way, &made))
+            if (!made.box.common[all->axis] || !plait_stage_add_piece(found, way, &made))
                 return false;
         }
     }
-    only->streams = capped_sum(loads[RECEIVED], kept) >= STREAMED_TARGET / size;
+    only->streams =
+        capped_sum(loads[RECEIVED], kept) >= streamed_from(plan->conditions.threads) / size;
     found->one_piece_per_peer = found->stage.may_pull = true;
     found->stage.may_push = !all->accumulates;
     found->pipelined = false;

@@ -1,7 +1,7 @@
 /*
  * A hash table that keeps neighbouring indices together, and has no collisions at all if it is as
- * long as the group's span. It holds new positions plus one, so entries of earlier groups are
- * known by their size, and it is never cleared.
+ * long as the group's span. An entry is an index's new position plus one. Entries up to the count
+ * that was kept before this group count as empty, so the table is never cleared.
  */
 #include "map/dedup.h"
 

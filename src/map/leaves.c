@@ -25,9 +25,10 @@ void plait_pattern_expand_leaves(const pattern *self, int64_t *positions, int64_
 {
     const side *const w = &self->sides[LEAVES];
     expand(self->leaves.places, 0, self->leaves.count, places);
-    if (!self->direct)
+    if (!self->skips_buffer)
         expand(self->leaves.positions, 0, self->leaves.count, positions);
-    for (const peer_list *each = w->peers; self->direct && each < w->peers + w->peer_count; each++)
+    for (const peer_list *each = w->peers; self->skips_buffer && each < w->peers + w->peer_count;
+         each++)
         expand(each->list, each->start, each->count, positions + each->start);
 }
 

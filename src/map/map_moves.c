@@ -4,18 +4,6 @@
 
 #include <inttypes.h>
 
-static plait_status check_op(plait_op op, plait_type type)
-{
-    if (op < PLAIT_REPLACE || op > PLAIT_MAX)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "op is %d, which is not a plait_op", op);
-    if (kind_of(type) == KIND_OPAQUE && op != PLAIT_REPLACE)
-        return plait_fail(PLAIT_ERR_ARGUMENT, "%s cannot be combined; op must be PLAIT_REPLACE",
-                          type == PLAIT_BYTE ? "bytes" : "opaque elements");
-    if (kind_of(type) == KIND_COMPLEX && (op == PLAIT_MIN || op == PLAIT_MAX))
-        return plait_fail(PLAIT_ERR_ARGUMENT, "complex numbers have no minimum or maximum");
-    return PLAIT_OK;
-}
-
 static plait_status set_arrays(map_arguments *self, const void *const data[2],
                                const char *const names[2])
 {
@@ -54,7 +42,7 @@ static plait_status describe(const map_call *call, map_arguments *made)
     const plait_map *const map = call->map;
     TRY(call->verdict);
     TRY(plait_type_check(call->type));
-    TRY(check_op(call->op, call->type));
+    TRY(plait_arithmetic_check(call->op, 1, 0, call->type));
     if (call->width < 0)
         return plait_fail(PLAIT_ERR_ARGUMENT, "width is %" PRId64 ", but may not be negative",
                           call->width);

@@ -13,12 +13,10 @@
 
 #include "copy/local/overlap.h"
 
-enum { FEW_STATIONARY = 8 }; /* one leaf in so many */
-
 typedef struct map_binding {
     map_arguments arguments;
-    extent buffers[2]; /* by side; none if its peer lists reach the array directly */
-    bool only_moving;  /* the stationary leaves are skipped */
+    memory_block buffers[2]; /* by side; none if its peer lists reach the array directly */
+    bool only_moving;        /* the stationary leaves are skipped */
     slot_array buffer_arrays[2];
 } map_binding;
 
@@ -81,7 +79,7 @@ static bool find_pieces(piece_stage *found, const void *arguments)
     const map_arguments *const given = arguments;
     const side *const source = &given->pattern->sides[given->source];
     const side *const target = &given->pattern->sides[!given->source];
-    const bool serial =
+    const bool one_thread =
         given->source == LEAVES && target->repeats && kind_of(given->type) == KIND_INTEGER;
     const peer_pieces all = {{source->peer_count, target->peer_count},
                              slots_for_peer,
@@ -89,7 +87,7 @@ static bool find_pieces(piece_stage *found, const void *arguments)
                              given->slot_elements,
                              given->planes,
                              given->type,
-                             serial,
+                             one_thread,
                              .accumulates = given->op != PLAIT_REPLACE};
     return plait_stage_add_peers(found, &all, given);
 }
@@ -153,7 +151,8 @@ static int64_t buffered_slots(const map_binding *bound, side_name which)
                    : 0;
     if (bound->only_moving)
         return remote_slots(lists, LEAVES) + lists->moving_roots->count;
-    return !lists->direct || intervals_meet(hull_of_side(given, ROOTS), hull_of_side(given, LEAVES))
+    return !lists->skips_buffer ||
+                   intervals_meet(hull_of_side(given, ROOTS), hull_of_side(given, LEAVES))
                ? lists->sides[LEAVES].listed
                : 0;
 }
@@ -161,8 +160,8 @@ static int64_t buffered_slots(const map_binding *bound, side_name which)
 static void unbind(plait_plan *plan, int which)
 {
     map_binding *const bound = &((map_plan *)plan)->bindings[which];
-    plait_extent_release(&bound->buffers[ROOTS]);
-    plait_extent_release(&bound->buffers[LEAVES]);
+    plait_memory_block_release(&bound->buffers[ROOTS]);
+    plait_memory_block_release(&bound->buffers[LEAVES]);
     plan->bound_bytes[which] = 0;
 }
 
@@ -178,15 +177,15 @@ static plait_status bind(plait_plan *plan, const void *arguments, int which)
         TRY(plait_pattern_list_moving(lists));
     plan->bound_bytes[which] = 0;
     for (side_name each = ROOTS; each <= LEAVES; each++) {
-        extent *const buffer = &bound->buffers[each];
+        memory_block *const buffer = &bound->buffers[each];
         const int64_t slots = buffered_slots(bound, each);
         const int64_t bytes = capped_product(entries_in(given, slots), size_of(given->type));
         if (bytes != buffer->bytes)
-            plait_extent_release(buffer);
+            plait_memory_block_release(buffer);
         if (bytes == 0)
             continue;
         if (!buffer->data)
-            *buffer = plait_extent_if_free(bytes);
+            *buffer = plait_memory_block_if_free(bytes);
         if (!buffer->data)
             return plait_no_memory("the map's buffers");
         bound->buffer_arrays[each] =
@@ -233,7 +232,8 @@ static region region_of(const piece *of, numbering end, const workspace *work)
     if (of->transfer || !(bound->only_moving || bound->buffers[ROOTS].data))
         return slots_of_peer(bound, which, &given->pattern->sides[which].peers[of->storage[end]],
                              end);
-    /* With one list in one array at both ends, the rank's own piece is not moved at all. */
+    /* `prepare` or `finish` moves the rank's own piece. The engine skips it, if both of its ends
+     * are the same list in the same array. */
     region same = slots_in(given, &given->arrays[ROOTS], 0, NULL, end);
     same.index = own_list(given->pattern, ROOTS)->list;
     return same;
@@ -255,13 +255,13 @@ static transform transform_of(const phase *of)
 }
 
 static void move_slots(const map_arguments *given, const workspace *work, int64_t count,
-                       const region ends[2], plait_op op, bool serial)
+                       const region ends[2], plait_op op, bool one_thread)
 {
     transform how = transform_by(op);
-    how.stream =
-        !how.accumulates && entries_in(given, count) >= STREAMED_TARGET / size_of(given->type);
+    how.stream = !how.accumulates && entries_in(given, count) >=
+                                         streamed_from(work->most_threads) / size_of(given->type);
     plait_region_move(work, PLANE + 1, (int64_t[]){given->slot_elements, count, given->planes},
-                      &ends[SOURCE], &how, &ends[TARGET], serial);
+                      &ends[SOURCE], &how, &ends[TARGET], one_thread);
 }
 
 /* Between the array of a side and the buffer of w: into the buffer if the array is the source, and
@@ -280,12 +280,12 @@ static void pass(const map_binding *bound, const workspace *work, side_name whic
                inwards && which == LEAVES && given->pattern->sides[LEAVES].repeats);
 }
 
-/* The local factor G1 of the map, or its transpose. */
+/* Copies or combines w into its buffer in a scatter, and out of it in a gather. */
 static void pass_leaves(const map_binding *bound, const workspace *work, plait_op op)
 {
     const pattern *const lists = bound->arguments.pattern;
     const side *const w = &lists->sides[LEAVES];
-    if (bound->only_moving || !lists->direct) {
+    if (bound->only_moving || !lists->skips_buffer) {
         pass(bound, work, LEAVES, 0, bound->only_moving ? lists->moving : lists->leaves, op);
         return;
     }
@@ -321,7 +321,7 @@ static void pass_moving_roots(const map_binding *bound, const workspace *work)
 static void start_combining(const map_binding *bound, const workspace *work)
 {
     const map_arguments *const given = &bound->arguments;
-    const extent buffer = bound->buffers[LEAVES];
+    const memory_block buffer = bound->buffers[LEAVES];
     if (given->op == PLAIT_MIN || given->op == PLAIT_MAX) {
         pass_leaves(bound, work, PLAIT_REPLACE);
         return;
@@ -348,7 +348,7 @@ static void prepare(plait_plan *plan, const workspace *work)
     } else if (bound->only_moving) {
         pass_moving_roots(bound, work);
     }
-    fence(); /* MPI may send straight from the buffer */
+    store_fence(); /* MPI may send straight from the buffer */
 }
 
 static void finish(plait_plan *plan, const workspace *work)
@@ -363,7 +363,7 @@ static void finish(plait_plan *plan, const workspace *work)
         pass_moving_roots(bound, work);
     else
         return;
-    fence();
+    store_fence();
 }
 
 const plan_kind plait_map_kind = {.size = sizeof(map_plan),

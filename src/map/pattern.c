@@ -133,7 +133,7 @@ pattern *plait_pattern_of_buffer(pattern *whole)
                           which == ROOTS ? each->list : NULL);
     self->sides[ROOTS].slots = sides[ROOTS].slots;
     self->sides[LEAVES].slots = self->leaves.count = sides[LEAVES].listed;
-    self->direct = true;
+    self->skips_buffer = true;
     self->lender = whole->lender ? whole->lender : whole;
     self->lender->users++;
     return self;

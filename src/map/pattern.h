@@ -3,8 +3,8 @@
  * The peer lists of the roots say what each peer wants (G2). Those of the leaves divide the receive
  * buffer among the owners, and the leaf list says where in that buffer each leaf is found (G1).
  *
- * The buffer keeps the order of first use within each owner. If that is all, the pattern is direct:
- * the peer lists of the leaves name slots of w, and data need not pass through the buffer.
+ * The buffer keeps the order of first use within each owner. If that is all, the pattern skips
+ * the buffer: the peer lists of the leaves name slots of w itself.
  */
 #ifndef PLAIT_PATTERN_H
 #define PLAIT_PATTERN_H
@@ -23,8 +23,8 @@ typedef enum { ROOTS, LEAVES } side_name;
 typedef struct peer_list {
     int peer;
     int64_t start, count; /* among those of all peers of the side */
-    /* Their indices in v or w; none if they run on from `start`, or are leaves of a pattern that is
-     * not direct. */
+    /* Their indices in v or w; none if they run on from `start`, or are leaves of a pattern that
+     * needs its buffer. */
     index_list *list;
 } peer_list;
 
@@ -46,8 +46,8 @@ typedef struct leaf_list {
 typedef struct pattern {
     group participants;
     side sides[2];
-    bool direct;
-    leaf_list leaves;       /* only their count, if the pattern is direct */
+    bool skips_buffer;
+    leaf_list leaves;       /* only their count, if the pattern skips the buffer */
     int64_t lowest_leaf;    /* no leaf has a lower position in w */
     bool repeats_known;     /* on the side of the roots */
     plait_mail requests;    /* holds the lists of the roots */

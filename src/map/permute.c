@@ -10,8 +10,6 @@
 
 #include <inttypes.h>
 
-enum { TEMPORARY_BLOCK = 64 };
-
 static const char call_name[] = "plait_permute";
 
 typedef struct permutation {
@@ -148,7 +146,7 @@ static bool suits(const plait_array *src, const plait_array *dst)
 static plait_status make_plain(plait_array *src, plait_array *copy)
 {
     TRY(plait_array_create(plait_block_cyclic(src->dist.mesh, src->dist.rows, src->dist.cols,
-                                              TEMPORARY_BLOCK, TEMPORARY_BLOCK, 0, 0),
+                                              PERMUTED_BLOCK, PERMUTED_BLOCK, 0, 0),
                            src->type, copy));
     TRY(plait_copy(*src, *copy));
     *src = *copy;
@@ -158,7 +156,7 @@ static plait_status make_plain(plait_array *src, plait_array *copy)
 /* Like src, but with so many rows. */
 static plait_dist temporary_layout(const plait_dist *src, int64_t rows)
 {
-    return plait_layout(src->mesh, plait_cyclic(src->axis_[ROW].over, rows, TEMPORARY_BLOCK, 0),
+    return plait_layout(src->mesh, plait_cyclic(src->axis_[ROW].over, rows, PERMUTED_BLOCK, 0),
                         src->axis_[COL], src->owner_[MESH_ROW], src->owner_[MESH_COL]);
 }
 

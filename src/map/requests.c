@@ -212,8 +212,8 @@ static bool make_lists(const sorter *self, pattern *made, plait_message *request
     for (int i = 0; i < w->peer_count; i++)
         if (!make_request(self, &w->peers[i], &requests[i]))
             return false;
-    made->direct = !w->repeats && self->buckets == self->owners;
-    if (made->direct)
+    made->skips_buffer = !w->repeats && self->buckets == self->owners;
+    if (made->skips_buffer)
         return list_leaves_by_owner(self, w);
     if (!plait_leaf_list_make(self->spec->count, self->spec->positions, self->places,
                               &made->leaves))

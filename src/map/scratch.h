@@ -11,7 +11,7 @@ enum { MOST_SCRATCH_ARRAYS = 8 };
 typedef struct scratch {
     plait_status verdict; /* of the call so far */
     int count;
-    extent arrays[MOST_SCRATCH_ARRAYS];
+    memory_block arrays[MOST_SCRATCH_ARRAYS];
 } scratch;
 
 /* Zeroed room. Returns NULL if the verdict is or becomes a failure. */
@@ -20,7 +20,7 @@ static inline void *scratch_take(scratch *self, int64_t count, size_t size)
     if (self->verdict != PLAIT_OK)
         return NULL;
     assert(self->count < MOST_SCRATCH_ARRAYS);
-    const extent made = plait_extent_if_free(capped_product(count, (int64_t)size));
+    const memory_block made = plait_memory_block_if_free(capped_product(count, (int64_t)size));
     self->verdict = made.data ? PLAIT_OK : plait_no_memory("the map");
     self->arrays[self->count++] = made;
     return made.data;
@@ -30,7 +30,7 @@ static inline void *scratch_take(scratch *self, int64_t count, size_t size)
 static inline plait_status scratch_free(scratch *self, plait_status status)
 {
     while (self->count > 0)
-        plait_extent_release(&self->arrays[--self->count]);
+        plait_memory_block_release(&self->arrays[--self->count]);
     return status;
 }
 

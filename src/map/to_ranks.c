@@ -183,7 +183,7 @@ static plait_status list_leaves(pattern *self, const map_spec *spec, tally *tall
     }
     pass(true, owner, spec, tallies);
     w->slots = self->leaves.count = spec->count;
-    self->direct = true;
+    self->skips_buffer = true;
     return PLAIT_OK;
 }
 

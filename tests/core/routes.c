@@ -257,7 +257,7 @@ static void long_messages_are_split(MPI_Comm comm)
 static void started_plans_send_long_columns_singly(MPI_Comm comm)
 {
     /* Fewer columns would fit a mailbox. */
-    enum { HEIGHT = 20000, WIDTH = 4, COLUMN_BYTES = HEIGHT * sizeof(double) };
+    enum { HEIGHT = 20000, WIDTH = 32, COLUMN_BYTES = HEIGHT * sizeof(double) };
     plait_mesh *tall = new_mesh(comm, 2, 1), *wide = new_mesh(comm, 1, 2);
     const plait_dist slabs[] = {in_blocks(tall, 2 * HEIGHT, 2 * WIDTH, HEIGHT),
                                 in_blocks(wide, 2 * HEIGHT, 2 * WIDTH, WIDTH)};

@@ -190,7 +190,7 @@ int main(void)
 {
     int failures = 0;
     const kernel_set *tested = NULL;
-    for (simd_level level = SIMD_NONE; level <= SIMD_AVX512; level++) {
+    for (simd_level level = SIMD_NONE; level <= SIMD_WIDEST; level++) {
         if (plait_kernels_select(level) == tested)
             continue;
         tested = plait_kernels_select(level);

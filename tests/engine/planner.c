@@ -145,8 +145,8 @@ static void audit_piece(audit *self, const piece *of, direction way, int64_t sta
         uint64_t hash = hash_step(hash_step(hash_step(0, pair), stage_index), round);
         for (int64_t j = part.begin[COL]; j < part.end[COL]; j++)
             for (int64_t i = part.begin[ROW]; i < part.end[ROW]; i++) {
-                const int64_t row = plait_runs_number(part.shared[ROW], i, GLOBAL);
-                const int64_t col = plait_runs_number(part.shared[COL], j, GLOBAL);
+                const int64_t row = plait_runs_number(part.common[ROW], i, GLOBAL);
+                const int64_t col = plait_runs_number(part.common[COL], j, GLOBAL);
                 audit_entry(self, of, way, row, col);
                 hash = hash_step(hash_step(hash, row), col);
             }

@@ -43,8 +43,8 @@ static region source_for(uint64_t *dice, const patch *part, int source, numberin
                          plait_type type)
 {
     const int64_t size = size_of(type);
-    const int64_t first = plait_runs_number(part->shared[ROW], part->begin[ROW], by);
-    const int64_t rows = plait_runs_number(part->shared[ROW], part->end[ROW] - 1, by) + 1 - first;
+    const int64_t first = plait_runs_number(part->common[ROW], part->begin[ROW], by);
+    const int64_t rows = plait_runs_number(part->common[ROW], part->end[ROW] - 1, by) + 1 - first;
     const int64_t step = (rows + roll(dice, 0, 2)) * size;
     return (region){guarded[source] - (part->end[COL] - 1) * step - rows * size,
                     {size, step},

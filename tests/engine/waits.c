@@ -27,7 +27,7 @@ static struct {
     ucontext_t scheduler;
     bool advanced;
     uint64_t traffic[2]; /* sums of hashes of each message's ends, number and size */
-    int64_t used[PATH_COUNT];
+    int64_t used[TRANSPORT_COUNT];
 } job;
 
 static void let_others_run(void)
@@ -82,7 +82,7 @@ static message measure(const stage *self, const workspace *work, direction way, 
                        int64_t round)
 {
     (void)work;
-    job.used[self->transfers[way][index].path]++;
+    job.used[self->transfers[way][index].transport]++;
     return plait_piece_ops.measure(self, NULL, way, index, round);
 }
 

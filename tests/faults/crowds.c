@@ -24,19 +24,19 @@ static void dawdle(void)
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 plait_status __real_plait_control_send(channels *self, int to, int tag, const void *message,
-                                       size_t bytes, loan lent);
+                                       size_t bytes, payload carried);
 plait_status __wrap_plait_control_send(channels *self, int to, int tag, const void *message,
-                                       size_t bytes, loan lent);
+                                       size_t bytes, payload carried);
 plait_status __real_plait_wait_counter(waiter *self, counter_goal *goal);
 plait_status __wrap_plait_wait_counter(waiter *self, counter_goal *goal);
 void __real_plait_buffer_return(channels *self, int from);
 void __wrap_plait_buffer_return(channels *self, int from);
 
 plait_status __wrap_plait_control_send(channels *self, int to, int tag, const void *message,
-                                       size_t bytes, loan lent)
+                                       size_t bytes, payload carried)
 {
     dawdle();
-    return __real_plait_control_send(self, to, tag, message, bytes, lent);
+    return __real_plait_control_send(self, to, tag, message, bytes, carried);
 }
 
 /* Here it comes between hearing of data and reading it. */

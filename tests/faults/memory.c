@@ -106,7 +106,7 @@ static void what_is_reached_lasts_for_the_stage(MPI_Comm comm)
     plait_mesh *mesh = new_mesh(comm, 1, 2);
     node *const here = &mesh->context->node;
     const bool owning = rank_in(comm) == 0;
-    extent *memory = allocate(ARENAS, sizeof *memory);
+    memory_block *memory = allocate(ARENAS, sizeof *memory);
     shared_address *addresses = allocate(ARENAS, sizeof *addresses);
     byte **reached = allocate(ARENAS, sizeof *reached);
     here->heap.placement = PAGES_BY_FIRST_TOUCH; /* so that untouched pages cost nothing */

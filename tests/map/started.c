@@ -67,7 +67,7 @@ static void a_quick_sender_overwrites_nothing(MPI_Comm comm)
 /* A plan that is freed leaves its room to the next, with old counts in it. */
 static void plans_beyond_the_room_use_mpi(MPI_Comm comm)
 {
-    enum { PLANS = 12, SLOTS = 30000 };
+    enum { PLANS = 12, SLOTS = 120000 };
     chain all[PLANS];
     for (int i = 0; i < PLANS; i++)
         all[i] = new_chain(comm, SLOTS);
@@ -81,6 +81,21 @@ static void plans_beyond_the_room_use_mpi(MPI_Comm comm)
         expect(took_mailboxes(&all[1]) && !took_mailboxes(&all[PLANS - 1]));
         free_chain(&all[1]);
         all[1] = new_chain(comm, SLOTS);
+    }
+    for (int i = 0; i < PLANS; i++)
+        free_chain(&all[i]);
+}
+
+static void long_messages_leave_room_for_short_ones(MPI_Comm comm)
+{
+    enum { PLANS = 5 };
+    chain all[PLANS];
+    for (int i = 0; i < PLANS; i++)
+        all[i] = new_chain(comm, i < PLANS - 1 ? 500000 : 100000);
+    for (int i = 0; i < PLANS; i++) {
+        start(comm, &all[i], i);
+        finish(comm, &all[i], i);
+        expect_equal(took_mailboxes(&all[i]), i == 0 || i == PLANS - 1);
     }
     for (int i = 0; i < PLANS; i++)
         free_chain(&all[i]);
@@ -112,6 +127,7 @@ int main(int argc, char **argv)
     const test tests[] = {
         TEST(a_quick_sender_overwrites_nothing, RANKS(2) | RANKS(3), default_settings),
         TEST(plans_beyond_the_room_use_mpi, RANKS(2) | RANKS(3), default_settings),
+        TEST(long_messages_leave_room_for_short_ones, RANKS(2), default_settings),
         TEST(testing_moves_the_users_messages, RANKS(2), default_settings)};
     return test_main(argc, argv, tests, COUNT(tests));
 }

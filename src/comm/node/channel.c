@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { PAGE = 4 * KIB, NO_LOAN = -1, STAMP = 1024 };
+enum { PAGE = 4 * KIB, NO_PAYLOAD = -1, STAMP = 1024 };
 
 _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "a lock would not be shared between processes");
 
@@ -17,7 +17,8 @@ _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "a lock would not be shared between 
 typedef struct control_message {
     alignas(2 * CACHE_LINE) _Atomic uint64_t stamp;
     int32_t tag;
-    int32_t loan; /* twice its offset in the sender's memory, plus 1 if streamed; or NO_LOAN */
+    /* Twice its offset in the sender's memory, plus 1 if it was streamed; or NO_PAYLOAD. */
+    int32_t payload;
     byte text[CONTROL_BYTES];
 } control_message;
 
@@ -37,9 +38,9 @@ typedef struct channel {
     int rank;
     queue out, in;
     uint64_t sent, received, returned;
-    bool borrowing;                /* so nothing is acknowledged for now */
-    uint64_t acknowledged;         /* of `out`, to spare most looks at the peer's cache line */
-    uint64_t lent[SHARED_BUFFERS]; /* the last message about each buffer */
+    bool reading_payload;              /* so nothing is acknowledged for now */
+    uint64_t acknowledged;             /* of `out`, to spare most looks at the peer's cache line */
+    uint64_t last_use[SHARED_BUFFERS]; /* the last message about each buffer */
 } channel;
 
 int64_t plait_channels_bytes(int size, int64_t buffer_bytes)
@@ -113,17 +114,18 @@ static plait_status wait_until_acknowledged(channels *self, channel *other, uint
 }
 
 plait_status plait_control_send(channels *self, int to, int tag, const void *message, size_t bytes,
-                                loan lent)
+                                payload carried)
 {
     channel *const other = &self->with[to];
     if (other->sent >= CHANNEL_DEPTH)
         TRY(wait_until_acknowledged(self, other, other->sent - CHANNEL_DEPTH + 1));
     control_message *const next = &other->out.messages[other->sent++ % CHANNEL_DEPTH];
     next->tag = tag;
-    next->loan = NO_LOAN;
-    if (lent.data) {
-        next->loan = (int32_t)(2 * (lent.data - self->with[self->me].memory) + lent.streamed);
-        other->lent[self->claimed] = other->sent;
+    next->payload = NO_PAYLOAD;
+    if (carried.data) {
+        next->payload =
+            (int32_t)(2 * (carried.data - self->with[self->me].memory) + carried.streamed);
+        other->last_use[self->claimed] = other->sent;
     }
     if (bytes > 0)
         memcpy(next->text, message, bytes);
@@ -150,7 +152,7 @@ static bool has_started_instead(const void *message)
 }
 
 plait_status plait_control_receive(channels *self, int from, int tag, void *message, size_t bytes,
-                                   loan *borrowed)
+                                   payload *arrived)
 {
     channel *const other = &self->with[from];
     const control_message *const next = &other->in.messages[other->received % CHANNEL_DEPTH];
@@ -166,11 +168,11 @@ plait_status plait_control_receive(channels *self, int from, int tag, void *mess
         other->acknowledged = other->sent - lag;
     if (bytes > 0)
         memcpy(message, next->text, bytes);
-    if (borrowed && next->loan != NO_LOAN) {
-        *borrowed = (loan){other->memory + next->loan / 2, next->loan % 2};
-        other->borrowing = true;
+    if (arrived && next->payload != NO_PAYLOAD) {
+        *arrived = (payload){other->memory + next->payload / 2, next->payload % 2};
+        other->reading_payload = true;
     }
-    if (!other->borrowing)
+    if (!other->reading_payload)
         plait_buffer_return(self, from);
     return PLAIT_OK;
 }
@@ -180,7 +182,7 @@ plait_status plait_control_receive(channels *self, int from, int tag, void *mess
 void plait_buffer_return(channels *self, int from)
 {
     channel *const other = &self->with[from];
-    other->borrowing = false;
+    other->reading_payload = false;
     other->returned = other->received;
     atomic_store_explicit(&other->in.counter->acknowledged, other->received, memory_order_release);
 }
@@ -191,7 +193,7 @@ plait_status plait_buffer_claim(channels *self, int64_t bytes, byte **room)
 {
     self->claimed = (self->claimed + 1) % SHARED_BUFFERS;
     for (channel *each = self->with; each < self->with + self->size; each++)
-        TRY(wait_until_acknowledged(self, each, each->lent[self->claimed]));
+        TRY(wait_until_acknowledged(self, each, each->last_use[self->claimed]));
     int64_t *const used = &self->used[self->claimed];
     const int64_t start = bytes >= PAGE && *used + bytes <= SHARED_RING ? *used : 0;
     *used = round_up(start + bytes, PAGE);

@@ -1,6 +1,6 @@
 /*
  * How the ranks of a node talk. Between any two runs a channel of short control messages, in
- * order. Each rank also has a few shared buffers, which it fills and lends to its neighbours with
+ * order. Each rank also has a few shared buffers, which it fills, and points its neighbours to in
  * such a message. Neighbours are numbered within the node.
  *
  * Memory ordering: a message is published by a release store and seen by an acquire load, so
@@ -35,19 +35,19 @@ bool plait_channels_open(channels *self, int size, int me, int64_t buffer_bytes,
 void plait_channels_connect(channels *self, int who, int rank, byte *memory);
 void plait_channels_close(channels *self);
 
-/* Data in a shared buffer. */
-typedef struct loan {
+/* Data that comes with a short message: between neighbours, in a shared buffer. */
+typedef struct payload {
     byte *data;    /* NULL for none */
     bool streamed; /* it was written past the caches */
-} loan;
+} payload;
 
-/* `lent` lies in the buffer that was claimed last, or has no data. */
+/* `carried` lies in the buffer that was claimed last, or has no data. */
 plait_status plait_control_send(channels *self, int to, int tag, const void *message, size_t bytes,
-                                loan lent);
-/* Waits for the next message, and aborts if it has another tag. If it comes with a loan, that lasts
- * until plait_buffer_return. `borrowed` may be NULL if none is expected. */
+                                payload carried);
+/* Waits for the next message, and aborts if it has another tag. If it comes with a payload, that
+ * lasts until plait_buffer_return. `arrived` may be NULL if none is expected. */
 plait_status plait_control_receive(channels *self, int from, int tag, void *message, size_t bytes,
-                                   loan *borrowed);
+                                   payload *arrived);
 void plait_buffer_return(channels *self, int from);
 
 /* Waits until nobody reads the next buffer any more, and finds room in it. */

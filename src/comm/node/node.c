@@ -12,13 +12,13 @@
 #include <sys/resource.h>
 
 typedef struct mapping {
-    extent mapped;
+    memory_block mapped;
     int64_t epoch; /* in which it was last reached */
 } mapping;
 
 struct neighbour {
     file_address address;
-    extent head;       /* of its file: its channels and buffers, release log and mailboxes */
+    memory_block head; /* of its file: its channels and buffers, release log and mailboxes */
     mapping *mappings; /* by increasing offset */
     int count, room;
     int64_t releases_seen;
@@ -39,10 +39,10 @@ static int64_t head_bytes(const node *self)
     return mailbox_offset(self) + MAILBOXES_OF_A_RANK;
 }
 
-static extent part_of_head(const node *self, int64_t offset, int64_t bytes)
+static memory_block part_of_head(const node *self, int64_t offset, int64_t bytes)
 {
-    const extent head = self->neighbours[self->me].head;
-    return (extent){head.data + offset, head.offset + offset, bytes};
+    const memory_block head = self->neighbours[self->me].head;
+    return (memory_block){head.data + offset, head.offset + offset, bytes};
 }
 
 static release_log *log_of(const node *self, int who)
@@ -125,7 +125,7 @@ static bool keeps_too_much(const node *self)
  * huge pages make them up to a tenth faster. */
 static void review_buffers(node *self)
 {
-    const extent head = part_of_head(self, 0, mailbox_offset(self));
+    const memory_block head = part_of_head(self, 0, mailbox_offset(self));
     const bool used = plait_file_resident_bytes(head) >= SHARED_RING;
     if (used && self->heap.placement != PAGES_INTERLEAVED)
         plait_file_use_huge_pages(&self->heap.file, head);
@@ -159,7 +159,7 @@ static mapping *map_arena(node *self, int who, shared_address where)
     if (!all)
         return NULL;
     other->mappings = all;
-    const extent mapped = plait_file_map(other->address, where.offset, where.bytes);
+    const memory_block mapped = plait_file_map(other->address, where.offset, where.bytes);
     if (!mapped.data)
         return NULL;
     self->mappings++;
@@ -187,22 +187,22 @@ byte *plait_node_reach(node *self, int who, shared_address where)
 
 /* ---- The rank's own memory ---- */
 
-extent plait_node_allocate(node *self, int64_t bytes)
+memory_block plait_node_allocate(node *self, int64_t bytes)
 {
     const bool share = self->size > 1 && bytes >= SHARED_FROM;
-    const extent shared = share ? plait_heap_allocate(&self->heap, bytes) : (extent){0};
-    return shared.data ? shared : plait_extent_private(bytes);
+    const memory_block shared = share ? plait_heap_allocate(&self->heap, bytes) : (memory_block){0};
+    return shared.data ? shared : plait_memory_block_private(bytes);
 }
 
 /* Neighbours free their shares of an array at about the same time, but may not have yet. Where
  * addresses are scarce, the program must not have to wait for them. */
-void plait_node_free(node *self, extent *memory)
+void plait_node_free(node *self, memory_block *memory)
 {
     if (memory->data && memory->offset >= 0)
         plait_heap_free(&self->heap, *memory);
     else
-        plait_extent_release(memory);
-    *memory = (extent){0};
+        plait_memory_block_release(memory);
+    *memory = (memory_block){0};
     if (self->mappings > 0 && address_limit() < INT64_MAX)
         unmap_older(self, self->epoch);
     for (int who = 0; self->mappings > 0 && who < self->size; who++)
@@ -220,7 +220,7 @@ void plait_mailboxes_claim(node *self, int64_t bytes, mailbox_claim *claim)
     for (; *place && (*place)->offset < offset + bytes; place = &(*place)->next)
         offset = (*place)->offset + (*place)->bytes;
     const shared_file *const file = &self->heap.file;
-    if (offset + bytes > MAILBOXES_OF_A_RANK ||
+    if (bytes > (MAILBOXES_OF_A_RANK - offset) / 2 ||
         (file->must_reserve &&
          !plait_file_reserve(file, part_of_head(self, mailbox_offset(self) + offset, bytes))))
         return;
@@ -245,7 +245,7 @@ void *plait_mailboxes_at(const node *self, int who, int64_t offset)
 
 /* ---- Joining and leaving ---- */
 
-static bool connect(node *self, int who, int rank, extent head)
+static bool connect(node *self, int who, int rank, memory_block head)
 {
     self->neighbours[who].head = head;
     if (head.data)

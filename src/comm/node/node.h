@@ -37,11 +37,12 @@ void plait_node_leave(node *self);
 
 /* Zeroed memory that neighbours can reach if it is large and there are any, and else private
  * memory. On failure, data is NULL. */
-extent plait_node_allocate(node *self, int64_t bytes);
-void plait_node_free(node *self, extent *memory);
+memory_block plait_node_allocate(node *self, int64_t bytes);
+void plait_node_free(node *self, memory_block *memory);
 
-/* Each rank has room for mailboxes, which its neighbours keep mapped. A claim gets no bytes if that
- * is full. What it gets is not zeroed, and `claim` may not move until it is released. */
+/* Each rank has room for mailboxes, which its neighbours keep mapped. A claim gets no bytes if it
+ * would take over half of the rest, since short messages gain most. What it gets is not zeroed, and
+ * `claim` may not move until it is released. */
 void plait_mailboxes_claim(node *self, int64_t bytes, mailbox_claim *claim);
 void plait_mailboxes_release(node *self, const mailbox_claim *claim);
 void *plait_mailboxes_at(const node *self, int who, int64_t offset);

@@ -30,7 +30,7 @@ static int64_t alignment_for(int64_t bytes)
     return bytes < HUGE_PAGE ? sysconf(_SC_PAGESIZE) : HUGE_PAGE;
 }
 
-static extent map_part(int descriptor, int64_t offset, int64_t bytes)
+static memory_block map_part(int descriptor, int64_t offset, int64_t bytes)
 {
     const int64_t page = sysconf(_SC_PAGESIZE);
     const int64_t size = round_up(bytes, page);
@@ -39,27 +39,27 @@ static extent map_part(int descriptor, int64_t offset, int64_t bytes)
                                                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                                                 : MAP_FAILED;
     if (room == MAP_FAILED)
-        return (extent){0};
+        return (memory_block){0};
     mappings++;
     const int64_t before = (int64_t)(-(uintptr_t)room % (uintptr_t)(slack + page));
     if (before > 0)
         munmap(room, (size_t)before);
     if (before < slack)
         munmap(room + before + size, (size_t)(slack - before));
-    extent part = {room + before, offset, size};
+    memory_block part = {room + before, offset, size};
     if (mmap(part.data, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor,
              offset) == MAP_FAILED)
         plait_file_unmap(&part);
     return part;
 }
 
-void plait_file_unmap(extent *part)
+void plait_file_unmap(memory_block *part)
 {
     if (part->data) {
         munmap(part->data, (size_t)part->bytes);
         mappings--;
     }
-    *part = (extent){0};
+    *part = (memory_block){0};
 }
 
 /* ---- The rank's own file ---- */
@@ -116,13 +116,13 @@ static bool is_own(const shared_file *file)
     return descriptor_of(file) >= 0 && file->address.process == getpid();
 }
 
-extent plait_file_grow(shared_file *file, int64_t bytes)
+memory_block plait_file_grow(shared_file *file, int64_t bytes)
 {
     const int64_t size = round_up(bytes, sysconf(_SC_PAGESIZE));
     const int64_t offset = round_up(file->end, alignment_for(size));
     if (!is_own(file) || !within_file_limit(offset + size))
-        return (extent){0};
-    extent part = map_part(descriptor_of(file), offset, size);
+        return (memory_block){0};
+    memory_block part = map_part(descriptor_of(file), offset, size);
     if (part.data && ftruncate(descriptor_of(file), offset + size) == 0)
         file->end = offset + size;
     else
@@ -130,7 +130,7 @@ extent plait_file_grow(shared_file *file, int64_t bytes)
     return part;
 }
 
-bool plait_file_reserve(const shared_file *file, extent part)
+bool plait_file_reserve(const shared_file *file, memory_block part)
 {
     return posix_fallocate(descriptor_of(file), part.offset, part.bytes) == 0;
 }
@@ -138,7 +138,7 @@ bool plait_file_reserve(const shared_file *file, extent part)
 /* Huge pages are ten times quicker to get, and spare the TLB. Linux seldom gives them to a shared
  * file unasked, but on request it widens small pages into one, on the NUMA node that has the most
  * of them. */
-void plait_file_use_huge_pages(const shared_file *file, extent part)
+void plait_file_use_huge_pages(const shared_file *file, memory_block part)
 {
     for (int64_t at = 0; at + HUGE_PAGE <= part.bytes; at += HUGE_PAGE)
         if (posix_fallocate(descriptor_of(file), part.offset + at + HUGE_PAGE - 1, 1) != 0 ||
@@ -146,7 +146,7 @@ void plait_file_use_huge_pages(const shared_file *file, extent part)
             return;
 }
 
-int64_t plait_file_resident_bytes(extent part)
+int64_t plait_file_resident_bytes(memory_block part)
 {
     const int64_t page = sysconf(_SC_PAGESIZE);
     unsigned char resident[1024];
@@ -161,14 +161,14 @@ int64_t plait_file_resident_bytes(extent part)
     return pages * page;
 }
 
-bool plait_file_discard(const shared_file *file, extent part)
+bool plait_file_discard(const shared_file *file, memory_block part)
 {
     return is_own(file) &&
            fallocate(descriptor_of(file), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, part.offset,
                      part.bytes) == 0;
 }
 
-void plait_file_make_private(const shared_file *file, extent part)
+void plait_file_make_private(const shared_file *file, memory_block part)
 {
     if (mmap(part.data, (size_t)part.bytes, PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, descriptor_of(file),
@@ -183,7 +183,7 @@ static bool is_file(const struct stat *status, file_address address)
     return (int64_t)status->st_dev == address.device && (int64_t)status->st_ino == address.inode;
 }
 
-extent plait_file_map(file_address address, int64_t offset, int64_t bytes)
+memory_block plait_file_map(file_address address, int64_t offset, int64_t bytes)
 {
     char path[64];
     (void)snprintf(path, sizeof path, "/proc/%" PRId64 "/fd/%" PRId64, address.process,
@@ -191,11 +191,11 @@ extent plait_file_map(file_address address, int64_t offset, int64_t bytes)
     /* In another PID namespace the path may name a stranger's file, which must not be opened. */
     struct stat status;
     if (stat(path, &status) != 0 || !is_file(&status, address))
-        return (extent){0};
+        return (memory_block){0};
     const int descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (descriptor < 0)
-        return (extent){0};
-    const extent part = map_part(descriptor, offset, bytes);
+        return (memory_block){0};
+    const memory_block part = map_part(descriptor, offset, bytes);
     close(descriptor);
     return part;
 }
@@ -213,47 +213,47 @@ void plait_file_close(shared_file *file)
     (void)file;
 }
 
-extent plait_file_grow(shared_file *file, int64_t bytes)
+memory_block plait_file_grow(shared_file *file, int64_t bytes)
 {
     (void)file, (void)bytes;
-    return (extent){0};
+    return (memory_block){0};
 }
 
-bool plait_file_reserve(const shared_file *file, extent part)
+bool plait_file_reserve(const shared_file *file, memory_block part)
 {
     (void)file, (void)part;
     return false;
 }
 
-void plait_file_use_huge_pages(const shared_file *file, extent part)
+void plait_file_use_huge_pages(const shared_file *file, memory_block part)
 {
     (void)file, (void)part;
 }
 
-int64_t plait_file_resident_bytes(extent part)
+int64_t plait_file_resident_bytes(memory_block part)
 {
     (void)part;
     return 0;
 }
 
-bool plait_file_discard(const shared_file *file, extent part)
+bool plait_file_discard(const shared_file *file, memory_block part)
 {
     (void)file, (void)part;
     return false;
 }
 
-extent plait_file_map(file_address address, int64_t offset, int64_t bytes)
+memory_block plait_file_map(file_address address, int64_t offset, int64_t bytes)
 {
     (void)address, (void)offset, (void)bytes;
-    return (extent){0};
+    return (memory_block){0};
 }
 
-void plait_file_unmap(extent *part)
+void plait_file_unmap(memory_block *part)
 {
     (void)part;
 }
 
-void plait_file_make_private(const shared_file *file, extent part)
+void plait_file_make_private(const shared_file *file, memory_block part)
 {
     (void)file, (void)part;
 }

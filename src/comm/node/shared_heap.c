@@ -13,7 +13,7 @@
 enum { MOST_BLOCKS = 64 };
 
 typedef struct arena {
-    extent mapped;
+    memory_block mapped;
     int64_t block_bytes;
     uint64_t used, unused; /* a bit for each block; one that cannot be zeroed again is in neither */
     bool awaits_touch;     /* the program's threads may still be placing its pages */
@@ -87,7 +87,8 @@ static arena *add_arena(shared_heap *self, int64_t block_bytes, int64_t blocks)
     plait_process_lock();
     arena *const all = with_room_for_one(self->arenas, self->count, &self->room, sizeof *all);
     self->arenas = all ? all : self->arenas;
-    const extent mapped = all ? plait_file_grow(&self->file, blocks * block_bytes) : (extent){0};
+    const memory_block mapped =
+        all ? plait_file_grow(&self->file, blocks * block_bytes) : (memory_block){0};
     if (mapped.data) {
         added = insert_at(all, &self->count, arenas_up_to(self, mapped.data), sizeof *all);
         *added =
@@ -99,7 +100,7 @@ static arena *add_arena(shared_heap *self, int64_t block_bytes, int64_t blocks)
 
 static void remove_arena(shared_heap *self, arena *gone)
 {
-    extent mapped = gone->mapped;
+    memory_block mapped = gone->mapped;
     if (plait_file_discard(&self->file, mapped)) {
         const int64_t count = self->log->count;
         self->log->offsets[count % LOGGED_RELEASES] = mapped.offset;
@@ -129,30 +130,30 @@ static arena *arena_for(shared_heap *self, int64_t bytes)
 /* ---- Allocations ---- */
 
 /* A huge page would lie on one NUMA node, whatever the program's policy says. */
-static bool commit(const shared_heap *self, extent part)
+static bool commit(const shared_heap *self, memory_block part)
 {
     if (self->placement != PAGES_INTERLEAVED)
         plait_file_use_huge_pages(&self->file, part);
     return plait_file_reserve(&self->file, part);
 }
 
-extent plait_heap_allocate(shared_heap *self, int64_t bytes)
+memory_block plait_heap_allocate(shared_heap *self, int64_t bytes)
 {
     const int64_t size = round_up(bytes, sysconf(_SC_PAGESIZE));
     const bool by_touch = self->placement == PAGES_BY_FIRST_TOUCH && size > LARGEST_SHARED_BLOCK;
     arena *const within = by_touch && self->file.must_reserve ? NULL : arena_for(self, size);
     if (!within)
-        return (extent){0};
+        return (memory_block){0};
     const unsigned block = (unsigned)__builtin_ctzll(within->unused);
     within->unused &= ~(UINT64_C(1) << block);
     within->used |= UINT64_C(1) << block;
     within->awaits_touch = by_touch;
     const int64_t start = block * within->block_bytes;
-    const extent memory = {within->mapped.data + start, within->mapped.offset + start, size};
+    const memory_block memory = {within->mapped.data + start, within->mapped.offset + start, size};
     if (by_touch || commit(self, memory))
         return memory;
     plait_heap_free(self, memory);
-    return (extent){0};
+    return (memory_block){0};
 }
 
 static uint64_t block_at(const arena *within, int64_t start)
@@ -160,7 +161,7 @@ static uint64_t block_at(const arena *within, int64_t start)
     return start < within->block_bytes ? 1 : UINT64_C(1) << (unsigned)(start / within->block_bytes);
 }
 
-void plait_heap_free(shared_heap *self, extent memory)
+void plait_heap_free(shared_heap *self, memory_block memory)
 {
     arena *const within = &self->arenas[arenas_up_to(self, memory.data) - 1];
     const uint64_t block = block_at(within, memory.data - within->mapped.data);

@@ -37,8 +37,8 @@ bool plait_heap_open(shared_heap *self, page_placement placement);
 void plait_heap_close(shared_heap *self);
 
 /* Zeroed memory, aligned to a page. On failure, data is NULL. */
-extent plait_heap_allocate(shared_heap *self, int64_t bytes);
-void plait_heap_free(shared_heap *self, extent memory);
+memory_block plait_heap_allocate(shared_heap *self, int64_t bytes);
+void plait_heap_free(shared_heap *self, memory_block memory);
 
 /* The address of data that neighbours are about to reach. */
 shared_address plait_heap_find(const shared_heap *self, const void *data);

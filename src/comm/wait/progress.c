@@ -11,7 +11,7 @@ static double call_mpi_while_busy(MPI_Comm comm)
 {
     const double start = MPI_Wtime();
     double now = start;
-    for (int calls = 0, idle = 0; calls < PROGRESS_BURST && idle < 2; calls++) {
+    for (int calls = 0, idle = 0; calls < PROGRESS_BURST && idle < PROGRESS_IDLE_CALLS; calls++) {
         int found = false;
         const double before = now;
         MPI_Iprobe(MPI_ANY_SOURCE, TAG_ABORT, comm, &found, MPI_STATUS_IGNORE);

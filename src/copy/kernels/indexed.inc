@@ -7,8 +7,6 @@
 
 /* So many slots of a fixed size, or twice as many, fill whole cache lines. */
 enum { GROUP = 8 };
-/* So many are prefetched at a time, which keeps that work out of the loop that moves them. */
-enum { BATCH = 32 };
 
 typedef void combiner(plait_op op, int64_t n, const void *left, const void *right, void *out);
 
@@ -203,7 +201,7 @@ ALWAYS_INLINE void apply_to_slots(const operation how, const listing lists, cons
 {
     const picks side = *which;
     const picks other = lists == BOTH ? *which->source : (picks){.step = how.bytes};
-    const int64_t batch = how.fixed ? BATCH : GROUP;
+    const int64_t batch = how.fixed ? SLOTS_IN_A_BATCH : GROUP;
     const int64_t group = how.bytes % 8 != 0 ? 2 * GROUP : GROUP;
     const bool may_stream = how.taking && how.fixed && side.streaming;
     const int64_t head = may_stream ? slots_before_line(others, how.bytes, batch) : batch;

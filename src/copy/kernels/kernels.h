@@ -150,7 +150,7 @@ static inline void prefetch(const byte *from, int64_t bytes)
 
 /* Other cores may not see what has been written past the caches until after a fence. It waits for
  * memory, so kernels leave it to whoever hands the data over. */
-static inline void fence(void)
+static inline void store_fence(void)
 {
 #ifdef __SSE2__
     __builtin_ia32_sfence();

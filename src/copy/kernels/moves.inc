@@ -223,7 +223,7 @@ ALWAYS_INLINE int64_t prefetch_span(const hvector *part, const hvector *end)
     const int64_t spacing = part->count > 1  ? part->from_step
                             : part + 1 < end ? part[1].from - part->from
                                              : part->bytes + CACHE_LINE - 1;
-    return part->bytes > PREFETCH_BELOW ? 0 : min64(4 * part->bytes, spacing);
+    return part->bytes > PREFETCH_BELOW ? 0 : min64(SPARSEST_PREFETCHED * part->bytes, spacing);
 }
 
 /* Whether the hvectors write long stretches of the target, if only together. */
@@ -246,7 +246,8 @@ ALWAYS_INLINE void move_lines(const lines *job, const hvector *hvectors, int cou
     int64_t line_bytes = 0;
     for (int i = 0; i < count; i++)
         line_bytes += hvectors[i].bytes * hvectors[i].count;
-    const int64_t lines_ahead = 1 + PREFETCH_DISTANCE / max64(line_bytes, 256);
+    const int64_t lines_ahead =
+        1 + PREFETCH_DISTANCE / max64(line_bytes, PREFETCH_DISTANCE / MOST_LINES_AHEAD);
     const int64_t from_ahead = all.count > 1 ? lines_ahead * all.from_step : PREFETCH_DISTANCE;
     const int64_t to_ahead = all.count > 1 ? lines_ahead * all.to_step : PREFETCH_DISTANCE;
     const bool dense = stream && fills_target(job, hvectors, count);

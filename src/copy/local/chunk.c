@@ -34,7 +34,7 @@ chunk plait_chunk_part(const chunk *self, int part, int parts)
         return made;
     const int64_t planes = chunk_planes(self);
     const int64_t cols = patch_extent(&self->patch, COL);
-    const int64_t plenty = 4L * parts; /* so that the parts are nearly equal */
+    const int64_t plenty = (int64_t)LINES_FOR_A_THREAD * parts;
     const bool by_planes = planes >= plenty || planes % parts == 0;
     const int axis = cols >= plenty || cols % parts == 0 ? COL : ROW;
     int64_t *const begin = by_planes ? &made.first_plane : &made.patch.begin[axis];
@@ -55,8 +55,8 @@ static region restrided(const patch *self, const region *where, int64_t row, int
                     .type = where->type};
 }
 
-/* The kernels for many planes want contiguous rows. Contiguous columns take their place, or else
- * single elements do, and then each plane is many. */
+/* The kernels for many planes need adjacent elements along ROW. If they are adjacent along COL, the
+ * two axes are swapped. Otherwise each element counts as a column, and each column as a plane. */
 static void move_without_rows(const workspace *work, const patch *each, int64_t planes, region from,
                               const transform *how, region to)
 {
@@ -138,7 +138,7 @@ static void move_own_part(const workspace *work, void *data)
 }
 
 void plait_region_move(const workspace *work, int axes, const int64_t *lengths, const region *from,
-                       const transform *how, const region *to, bool serial)
+                       const transform *how, const region *to, bool one_thread)
 {
     plane_set planes = {.count = 1};
     for (int k = PLANE; k < axes; k++) {
@@ -158,6 +158,6 @@ void plait_region_move(const workspace *work, int axes, const int64_t *lengths, 
                        from,
                        to,
                        how};
-    plait_in_parallel(work, serial ? 0 : chunk_entries(&job.all) * size_of(to->type), move_own_part,
-                      &job);
+    plait_in_parallel(work, one_thread ? 0 : chunk_entries(&job.all) * size_of(to->type),
+                      move_own_part, &job);
 }

@@ -59,8 +59,8 @@ void plait_chunk_move(const workspace *work, const chunk *self, int count, const
                       const transform *how, const region *to);
 
 /* Moves all of an array with these lengths, of which there are at least two, on the rank's threads
- * unless `serial`. The regions are numbered by SOURCE or TARGET. */
+ * unless `one_thread`. The regions are numbered by SOURCE or TARGET. */
 void plait_region_move(const workspace *work, int axes, const int64_t *lengths, const region *from,
-                       const transform *how, const region *to, bool serial);
+                       const transform *how, const region *to, bool one_thread);
 
 #endif

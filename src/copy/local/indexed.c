@@ -34,7 +34,7 @@ static side side_of(const patch *self, const region *where)
         return made;
     }
     made.data += made.list->lowest * made.step;
-    made.first = plait_runs_number(self->shared[COL], self->begin[COL], where->by[COL]);
+    made.first = plait_runs_number(self->common[COL], self->begin[COL], where->by[COL]);
     if (made.list->form == CONTIGUOUS || (made.list->form == STRIDED && made.list->length == 1)) {
         made.step *= made.list->form == STRIDED ? made.list->stride : 1;
         made = (side){made.data + made.first * made.step, made.step, made.plane_step, NULL, 0};

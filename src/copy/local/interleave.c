@@ -13,12 +13,12 @@ bool plait_suits_interleaving(const patch *self, const region *from, bool transp
 {
     const int64_t size = size_of(to->type);
     const int inner = transposing ? COL : ROW;
-    const run_list *const cols = self->shared[COL];
+    const run_list *const cols = self->common[COL];
     if (transform_scales(how) == how->stream || from->type != to->type || to->stride[ROW] != size ||
         from->stride[inner] != size || (transposing && size != 4 && size != 8 && size != 16))
         return false;
     return (transposing && cols->gapless[to->by[COL]] && cols->gapless[from->by[COL]]) ||
-           !has_short_runs(self->shared[inner], size);
+           !has_short_runs(self->common[inner], size);
 }
 
 void plait_interleave(const kernel_set *kernels, const merge *self, bool transposing,

@@ -33,11 +33,11 @@ static inline void merge_start(const merge *self, merge_cursor *at)
     at->end = at->next = 0;
     for (int i = 0; i < self->count; i++) {
         const patch *const part = &self->patches[i];
-        const run_list *const shared = part->shared[self->along];
-        at->sources[i].place = plait_runs_seek(shared, part->begin[self->along]);
+        const run_list *const common = part->common[self->along];
+        at->sources[i].place = plait_runs_seek(common, part->begin[self->along]);
         at->sources[i].left = patch_extent(part, self->along);
         at->sources[i].position =
-            cursor_number(shared, at->sources[i].place, self->to->by[self->along]);
+            cursor_number(common, at->sources[i].place, self->to->by[self->along]);
         at->position = min64(at->position, at->sources[i].position);
         at->end += at->sources[i].left;
     }
@@ -49,19 +49,19 @@ static inline merged_stretch merge_next(const merge *self, merge_cursor *at)
     while (at->sources[at->next].position != at->position)
         at->next = at->next + 1 < self->count ? at->next + 1 : 0;
     const int axis = self->along;
-    const run_list *const shared = self->patches[at->next].shared[axis];
+    const run_list *const common = self->patches[at->next].common[axis];
     const region *const from = &self->from[at->next];
     run_cursor *const place = &at->sources[at->next].place;
     int64_t *const left = &at->sources[at->next].left;
     const merged_stretch taken = {
         at->next,
-        (cursor_number(shared, *place, from->by[axis]) - from->origin[axis]) * from->stride[axis],
-        min64(*left, shared->runs[place->run].length - place->offset)};
+        (cursor_number(common, *place, from->by[axis]) - from->origin[axis]) * from->stride[axis],
+        min64(*left, common->runs[place->run].length - place->offset)};
     *left -= taken.length;
     at->position += taken.length;
-    cursor_skip(shared, place, 1);
+    cursor_skip(common, place, 1);
     at->sources[at->next].position =
-        *left > 0 ? cursor_number(shared, *place, self->to->by[axis]) : -1;
+        *left > 0 ? cursor_number(common, *place, self->to->by[axis]) : -1;
     return taken;
 }
 
@@ -70,14 +70,14 @@ static inline lines merge_lines(const merge *self, int64_t first, int64_t positi
 {
     const int across = !self->along;
     const region *const to = self->to;
-    const run_list *const shared = self->patches->shared[across];
-    bool adjacent = shared->gapless[to->by[across]];
+    const run_list *const common = self->patches->common[across];
+    bool adjacent = common->gapless[to->by[across]];
     for (int i = 0; i < self->count; i++)
-        adjacent &= shared->gapless[self->from[i].by[across]];
+        adjacent &= common->gapless[self->from[i].by[across]];
     int64_t count = self->patches->end[across] - first;
     if (!adjacent) {
-        const run_cursor place = plait_runs_seek(shared, first);
-        count = min64(count, shared->runs[place.run].length - place.offset);
+        const run_cursor place = plait_runs_seek(common, first);
+        count = min64(count, common->runs[place.run].length - place.offset);
     }
     return (lines){.to = to->data + offset_in(to, self->patches, across, first) +
                          (position - to->origin[self->along]) * to->stride[self->along],

@@ -10,10 +10,10 @@ byte *plait_patch_submatrix(const patch *self, const region *where)
 {
     int64_t offset = 0;
     for (int k = ROW; k <= COL; k++) {
-        const run_list *const shared = self->shared[k];
-        const int64_t first = plait_runs_number(shared, self->begin[k], where->by[k]);
-        if (!shared->gapless[where->by[k]] &&
-            plait_runs_number(shared, self->end[k] - 1, where->by[k]) - first >=
+        const run_list *const common = self->common[k];
+        const int64_t first = plait_runs_number(common, self->begin[k], where->by[k]);
+        if (!common->gapless[where->by[k]] &&
+            plait_runs_number(common, self->end[k] - 1, where->by[k]) - first >=
                 patch_extent(self, k))
             return NULL;
         offset += (first - where->origin[k]) * where->stride[k];
@@ -32,7 +32,7 @@ byte *plait_patch_contiguous(const patch *self, const region *where, int inner)
 
 /* Turns one axis of a patch into hvectors, a bounded number at a time. */
 typedef struct walker {
-    const run_list *shared;
+    const run_list *common;
     numbering by[2]; /* of the source's region and the target's, as are the next two */
     int64_t origin[2], stride[2];
     int64_t unit; /* what one index adds to an hvector's `bytes` */
@@ -45,12 +45,12 @@ typedef struct walker {
 static inline walker walk_axis(const patch *self, int axis, const region *from, const region *to,
                                int64_t unit, hvector *out, int room)
 {
-    return (walker){self->shared[axis],
+    return (walker){self->common[axis],
                     {from->by[axis], to->by[axis]},
                     {from->origin[axis], to->origin[axis]},
                     {from->stride[axis], to->stride[axis]},
                     unit,
-                    plait_runs_seek(self->shared[axis], self->begin[axis]),
+                    plait_runs_seek(self->common[axis], self->begin[axis]),
                     patch_extent(self, axis),
                     out,
                     0,
@@ -63,7 +63,7 @@ static inline void add(walker *self, int64_t length, int64_t count, const int64_
     int64_t at[2];
     int64_t step[2];
     for (int i = 0; i < 2; i++) {
-        at[i] = (cursor_number(self->shared, self->place, self->by[i]) - self->origin[i]) *
+        at[i] = (cursor_number(self->common, self->place, self->by[i]) - self->origin[i]) *
                 self->stride[i];
         step[i] = steps[self->by[i]];
     }
@@ -93,48 +93,48 @@ static inline void add(walker *self, int64_t length, int64_t count, const int64_
  * hvectors. Unless there is only one, they must stay in the first cache until all are done. */
 static bool add_periods(walker *self)
 {
-    const run_list *const shared = self->shared;
-    if (shared->period[PACKED] == 0 || shared->stretches > self->room - self->count)
+    const run_list *const common = self->common;
+    if (common->period[PACKED] == 0 || common->stretches > self->room - self->count)
         return false;
-    const int64_t runs = shared->count - shared->head;
-    int64_t periods = self->left / shared->period[PACKED];
-    if (shared->stretches > 1) {
+    const int64_t runs = common->count - common->head;
+    int64_t periods = self->left / common->period[PACKED];
+    if (common->stretches > 1) {
         const int64_t bytes =
-            self->unit * max64(shared->period[self->by[0]], shared->period[self->by[1]]);
-        periods = has_short_runs(shared, self->unit) ? min64(periods, FIRST_CACHE_SPAN / bytes) : 0;
+            self->unit * max64(common->period[self->by[0]], common->period[self->by[1]]);
+        periods = has_short_runs(common, self->unit) ? min64(periods, FIRST_CACHE_SPAN / bytes) : 0;
     }
-    if (periods * runs < 2 * shared->stretches)
+    if (periods * runs < 2 * common->stretches)
         return false;
     run_cursor *const place = &self->place;
-    for (; place->run < shared->count; place->run++)
-        for (place->stretch = 0; place->stretch < shared->runs[place->run].count; place->stretch++)
-            add(self, shared->runs[place->run].length, periods, shared->period);
-    *place = (run_cursor){.period = place->period + periods, .run = shared->head};
+    for (; place->run < common->count; place->run++)
+        for (place->stretch = 0; place->stretch < common->runs[place->run].count; place->stretch++)
+            add(self, common->runs[place->run].length, periods, common->period);
+    *place = (run_cursor){.period = place->period + periods, .run = common->head};
     return true;
 }
 
 static inline void add_run(walker *self)
 {
     run_cursor *const place = &self->place;
-    const run *const current = &self->shared->runs[place->run];
+    const run *const current = &self->common->runs[place->run];
     const int64_t length = min64(current->length - place->offset, self->left);
     int64_t count = length == current->length ? current->count - place->stretch : 1;
     if (count * length > self->left)
         count = self->left / length;
     add(self, length, count, current->step);
-    cursor_skip(self->shared, place, count);
+    cursor_skip(self->common, place, count);
 }
 
 /* Refills the list. Returns false when nothing was left. */
 static bool walk_on(walker *self)
 {
-    const run_list *const shared = self->shared;
+    const run_list *const common = self->common;
     self->count = 0;
-    if (self->left > 0 && shared->gapless[self->by[0]] && shared->gapless[self->by[1]])
-        add(self, self->left, 1, shared->period);
+    if (self->left > 0 && common->gapless[self->by[0]] && common->gapless[self->by[1]])
+        add(self, self->left, 1, common->period);
     while (self->left > 0 && self->count < self->room) {
         const bool period_starts =
-            self->place.run == shared->head && self->place.stretch == 0 && self->place.offset == 0;
+            self->place.run == common->head && self->place.stretch == 0 && self->place.offset == 0;
         if (!period_starts || !add_periods(self))
             add_run(self);
     }

@@ -1,5 +1,5 @@
 /*
- * Moving a patch, which is some shared rows by some shared columns, from one region of memory to
+ * Moving a patch, which is some common rows by some common columns, from one region of memory to
  * another. A message is a region too, so packing, unpacking and copying are the same code.
  */
 #ifndef PLAIT_PATCH_H
@@ -14,9 +14,9 @@
 /* After ROW and COL. A patch can be repeated in many planes: see chunk.h. */
 enum { PLANE = 2 };
 
-/* On each axis, the shared indices begin .. end, in their PACKED numbering. */
+/* On each axis, the common indices begin .. end, in their PACKED numbering. */
 typedef struct patch {
-    const run_list *shared[2];
+    const run_list *common[2];
     int64_t begin[2], end[2];
 } patch;
 
@@ -60,10 +60,10 @@ static inline int64_t patch_area(const patch *self)
     return patch_extent(self, ROW) * patch_extent(self, COL);
 }
 
-/* The bytes from the region's data to the `packed`-th shared index of an axis. */
+/* The bytes from the region's data to the `packed`-th common index of an axis. */
 static inline int64_t offset_in(const region *where, const patch *of, int axis, int64_t packed)
 {
-    return (plait_runs_number(of->shared[axis], packed, where->by[axis]) - where->origin[axis]) *
+    return (plait_runs_number(of->common[axis], packed, where->by[axis]) - where->origin[axis]) *
            where->stride[axis];
 }
 
@@ -86,10 +86,10 @@ static inline bool runs_along(const patch *self, const region *where, int axis)
 }
 
 /* Runs of about a cache line or less are not worth taking one by one. */
-static inline bool has_short_runs(const run_list *shared, int64_t element_size)
+static inline bool has_short_runs(const run_list *common, int64_t element_size)
 {
-    const int64_t entries = shared->period[PACKED] > 0 ? shared->period[PACKED] : shared->size;
-    return capped_product(entries, element_size) < SHORT_RUN * shared->stretches;
+    const int64_t entries = common->period[PACKED] > 0 ? common->period[PACKED] : common->size;
+    return capped_product(entries, element_size) < SHORT_RUN * common->stretches;
 }
 
 /* The address of the patch if it is a submatrix of the region, and else NULL. */

@@ -25,15 +25,16 @@ static bool is_broken_end(const run *end, const run *whole)
     return fits;
 }
 
-/* Blocks that meet a slab, or a whole axis, have no period, but are one run. */
-static repetition repetition_of(const run_list *shared)
+/* A list without a period repeats all the same if it is one strided run, perhaps between a broken
+ * first and last stretch. Blocks that meet a slab, or a whole axis, give such a list. */
+static repetition repetition_of(const run_list *common)
 {
-    if (shared->period[PACKED] > 0)
-        return (repetition){shared->head == 0 ? shared->period : NULL, shared->stretches};
-    const run *const last = shared->runs + shared->count - 1;
-    const run *const whole = shared->runs + (shared->count > 1 && shared->runs->count == 1);
+    if (common->period[PACKED] > 0)
+        return (repetition){common->head == 0 ? common->period : NULL, common->stretches};
+    const run *const last = common->runs + common->count - 1;
+    const run *const whole = common->runs + (common->count > 1 && common->runs->count == 1);
     const bool repeats = whole->count > 1 && last <= whole + 1 &&
-                         (whole == shared->runs || is_broken_end(shared->runs, whole)) &&
+                         (whole == common->runs || is_broken_end(common->runs, whole)) &&
                          (whole == last || is_broken_end(last, whole));
     return (repetition){repeats ? whole->step : NULL, 1};
 }
@@ -51,8 +52,8 @@ typedef struct period_bytes {
     int64_t own, read, written;
 } period_bytes;
 
-/* A source may have as much of the table as it has of the target. Each of its steps is its first
- * in a window of the target, or else has left a whole window of the source behind. */
+/* A source takes at most one step for each window that it reads, and one for each that is written.
+ * Its share of the table's steps may be as large as its share of the target's bytes. */
 static bool fits_table(shuffle_shape shape, period_bytes bytes)
 {
     const int64_t periods = periods_in_table(shape, bytes.written);
@@ -66,14 +67,14 @@ static bool fits_table(shuffle_shape shape, period_bytes bytes)
 bool plait_suits_shuffling(const kernel_set *kernels, const patch *self, int along,
                            const region *from, const transform *how, const region *to)
 {
-    const run_list *const shared = self->shared[along];
+    const run_list *const common = self->common[along];
     const int64_t size = size_of(to->type);
     if ((size >= TINY_RUN && !how->stream) || from->type != to->type ||
         from->stride[along] != size || to->stride[along] != size ||
-        (shared->gapless[from->by[along]] && shared->gapless[to->by[along]]))
+        (common->gapless[from->by[along]] && common->gapless[to->by[along]]))
         return false;
     const shuffle_shape shape = kernels->shuffle_shape_for(size);
-    const repetition each = repetition_of(shared);
+    const repetition each = repetition_of(common);
     if (shape.window == 0 || !each.period || each.period[GLOBAL] > INT32_MAX / size)
         return false;
     const period_bytes bytes = {each.period[PACKED] * size, each.period[from->by[along]] * size,
@@ -130,12 +131,12 @@ static void fill_table(shuffle_table *table, const merge *self, merge_cursor *at
 bool plait_shuffle(const kernel_set *kernels, const merge *self, const transform *how)
 {
     const int along = self->along;
-    const int64_t *periods[MOST_INTERLEAVED] = {repetition_of(self->patches->shared[along]).period};
+    const int64_t *periods[MOST_INTERLEAVED] = {repetition_of(self->patches->common[along]).period};
     for (int i = 0; i < self->count; i++) {
         if (!plait_suits_shuffling(kernels, &self->patches[i], along, &self->from[i], how,
                                    self->to))
             return false;
-        periods[i] = repetition_of(self->patches[i].shared[along]).period;
+        periods[i] = repetition_of(self->patches[i].common[along]).period;
         if (periods[i][self->to->by[along]] != periods[0][self->to->by[along]])
             return false;
     }

@@ -51,7 +51,7 @@ static void run_on_threads(const workspace *work, int64_t bytes, parallel_task *
         own.tiles += own.thread * TILE_COUNT * own.tile_bytes;
         if (own.thread < own.team)
             task(&own, data);
-        fence();
+        store_fence();
     }
 }
 #else

@@ -158,13 +158,13 @@ static void transform_tile(const transformer *self)
 static int64_t tile_end(const transformer *self, const patch *whole, int axis, int64_t most,
                         int64_t long_run)
 {
-    const run_list *const shared = whole->shared[axis];
+    const run_list *const common = whole->common[axis];
     const int64_t begin = self->tile.begin[axis];
     const int64_t end = min64(whole->end[axis], begin + most);
-    if (shared->gapless[self->from->by[axis]] && shared->gapless[self->to->by[axis]])
+    if (common->gapless[self->from->by[axis]] && common->gapless[self->to->by[axis]])
         return end;
-    const run_cursor place = plait_runs_seek(shared, begin);
-    const int64_t length = shared->runs[place.run].length;
+    const run_cursor place = plait_runs_seek(common, begin);
+    const int64_t length = common->runs[place.run].length;
     return length >= long_run ? min64(end, begin + length - place.offset) : end;
 }
 
@@ -227,7 +227,7 @@ static void transform_lines(const workspace *work, const patch *self, int count,
         inner = !inner;
     const bool plain = count == 1 && from->type == to->type && !transform_scales(how) &&
                        runs_along(self, from, inner);
-    const run_list *const along = self->shared[inner];
+    const run_list *const along = self->common[inner];
     const bool gathers = along->gapless[to->by[inner]] && !along->gapless[from->by[inner]];
     if (gathers && count == 1 &&
         plait_shuffle(work->kernels, &(merge){1, self, from, to, inner}, how))

@@ -8,14 +8,14 @@ enum { EDGE_ROWS = 64, LARGEST_EDGE_ELEMENT = 64 };
 /* Cuts `within` down to the rows from the band's top in one column to its bottom in another. */
 static patch rows_between(patch within, band entries, int64_t for_top, int64_t for_bottom)
 {
-    const int64_t top = plait_runs_number(within.shared[COL], for_top, GLOBAL) - entries.highest;
+    const int64_t top = plait_runs_number(within.common[COL], for_top, GLOBAL) - entries.highest;
     const int64_t bottom =
-        plait_runs_number(within.shared[COL], for_bottom, GLOBAL) - entries.lowest;
+        plait_runs_number(within.common[COL], for_bottom, GLOBAL) - entries.lowest;
     const int64_t end = within.end[ROW];
     within.begin[ROW] =
-        clamp64(plait_runs_below(within.shared[ROW], GLOBAL, top), within.begin[ROW], end);
+        clamp64(plait_runs_below(within.common[ROW], GLOBAL, top), within.begin[ROW], end);
     if (entries.lowest != -NO_BOUND)
-        within.end[ROW] = clamp64(plait_runs_below(within.shared[ROW], GLOBAL, bottom + 1),
+        within.end[ROW] = clamp64(plait_runs_below(within.common[ROW], GLOBAL, bottom + 1),
                                   within.begin[ROW], end);
     return within;
 }
@@ -51,12 +51,12 @@ int64_t plait_trapezoid_entries(const patch *self, band entries)
 static void list_indices(const patch *self, int axis, const region *where, int64_t *globals,
                          int64_t *offsets)
 {
-    const run_list *const shared = self->shared[axis];
+    const run_list *const common = self->common[axis];
     for (int64_t i = 0, count = patch_extent(self, axis); i < count;) {
-        const run_cursor place = plait_runs_seek(shared, self->begin[axis] + i);
-        const run *const current = &shared->runs[place.run];
-        int64_t global = cursor_number(shared, place, GLOBAL);
-        int64_t local = cursor_number(shared, place, where->by[axis]) - where->origin[axis];
+        const run_cursor place = plait_runs_seek(common, self->begin[axis] + i);
+        const run *const current = &common->runs[place.run];
+        int64_t global = cursor_number(common, place, GLOBAL);
+        int64_t local = cursor_number(common, place, where->by[axis]) - where->origin[axis];
         for (int64_t k = place.offset; k < current->length && i < count; k++, i++) {
             globals[i] = global++;
             offsets[i] = local++ * where->stride[axis];

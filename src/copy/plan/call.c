@@ -234,5 +234,5 @@ plait_status plait_call_rebind(const plan_call *call, plait_plan *plan)
     plan->kind->unbind(plan, status == PLAIT_OK ? plan->bound : !plan->bound);
     TRY(status);
     plan->bound = !plan->bound;
-    return plait_blame(plait_plan_choose_paths(plan), call->name);
+    return plait_blame(plait_plan_choose_transports(plan), call->name);
 }

@@ -15,7 +15,7 @@ typedef struct plan_call {
     const group *participants; /* of whom the caller is one */
     plait_status verdict;      /* of the caller's own checks */
     uint64_t storage_order;    /* on this rank */
-    bool once;                 /* its plan is of no further use, or is not told by its layouts */
+    bool once;                 /* its plan is neither looked for in the cache nor kept there */
     /* Unless NULL, lists what else the ranks must agree on: the arguments of a user's routine. */
     lister *list_routine;
     const void *routine;

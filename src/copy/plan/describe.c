@@ -44,7 +44,7 @@ static int count_peers(const plait_plan *plan, direction way)
 
 static plait_plan_info info_of(const plait_plan *plan)
 {
-    const int64_t shared =
+    const int64_t common =
         plan->bound_bytes[plan->bound] + plan->threads * TILE_COUNT * plan->tile_bytes;
     plait_plan_info info = {.route = plan->route,
                             .send_peers = count_peers(plan, SENT),
@@ -53,7 +53,7 @@ static plait_plan_info info_of(const plait_plan *plan)
                             .total_bytes_sent = plan->moved[SENT],
                             .total_bytes_received = plan->moved[RECEIVED],
                             .seconds_waiting = plan->seconds_waiting};
-    int64_t lent = 0;
+    int64_t in_shared_buffers = 0;
     for (int64_t s = 0; s < plan->stages.count; s++) {
         for (direction way = SENT; way <= RECEIVED; way++)
             for (int i = 0; i < stage_at(plan, s)->transfer_count[way]; i++) {
@@ -62,11 +62,12 @@ static plait_plan_info info_of(const plait_plan *plan)
                 info.messages += way == SENT ? sum.messages : 0;
             }
         info.bytes_kept += stage_at(plan, s)->bytes_kept;
-        lent = max64(lent, SHARED_BUFFERS * stage_at(plan, s)->shared_bytes);
+        in_shared_buffers =
+            max64(in_shared_buffers, SHARED_BUFFERS * stage_at(plan, s)->shared_bytes);
     }
-    info.scratch = shared + plan->temporary_bytes + plan->buffer_bytes + lent;
+    info.scratch = common + plan->temporary_bytes + plan->buffer_bytes + in_shared_buffers;
     info.started_scratch =
-        shared + (plan->startable ? plait_stage_started_buffer(plan->startable) : 0);
+        common + (plan->startable ? plait_stage_started_buffer(plan->startable) : 0);
     return info;
 }
 
@@ -80,8 +81,13 @@ plait_status plait_plan_get_info(const plait_plan *plan, plait_plan_info *info)
 
 /* ---- Its strategy ---- */
 
-/* The first words are for the paths. */
-enum { IN_COLLECTIVE = PATH_COUNT, UNPACKED, STREAMED = UNPACKED + UNPACK_BY_TILES + 1, WORDS };
+/* The first words are for the transports. */
+enum {
+    IN_COLLECTIVE = TRANSPORT_COUNT,
+    UNPACKED,
+    STREAMED = UNPACKED + UNPACK_BY_TILES + 1,
+    WORDS
+};
 
 static const char *const strategy_words[WORDS] = {[BY_MPI] = "by MPI",
                                                   [BY_BUFFER] = "buffered",
@@ -99,7 +105,7 @@ static void note_strategy(const stage *of, bool *used)
 {
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < of->transfer_count[way]; i++)
-            used[of->collective.kind ? IN_COLLECTIVE : of->transfers[way][i].path] = true;
+            used[of->collective.kind ? IN_COLLECTIVE : of->transfers[way][i].transport] = true;
     const phase *each = of->ops == &plait_piece_ops ? ((const piece_stage *)of)->phases : NULL;
     for (; each; each = each->next) {
         used[UNPACKED + each->method] = true;
@@ -111,9 +117,10 @@ static caption strategy_of(const plait_plan *plan)
 {
     bool used[WORDS] = {false};
     int64_t rounds = 0;
-    for (int64_t s = 0; s < plan->stages.count; s++) {
-        note_strategy(stage_at(plan, s), used);
-        rounds += stage_at(plan, s)->rounds;
+    for (int64_t s = 0; s < (plan->mode.starts ? 1 : plan->stages.count); s++) {
+        const stage *const each = plan->mode.starts ? plan->startable : stage_at(plan, s);
+        note_strategy(each, used);
+        rounds += each->rounds;
     }
     caption made;
     size_t length = (size_t)snprintf(made.text, sizeof made.text, "%" PRId64 " rounds", rounds);

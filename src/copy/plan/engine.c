@@ -5,8 +5,8 @@
 static void free_engine(engine *self)
 {
     plait_cache_clear(&self->cache);
-    plait_extent_release(&self->space);
-    plait_extent_release(&self->spare);
+    plait_memory_block_release(&self->space);
+    plait_memory_block_release(&self->spare);
     free(self);
 }
 
@@ -22,10 +22,10 @@ plait_status plait_engine_reserve(context *owner, int64_t bytes)
     if (bytes <= owner->engine->space.bytes)
         return PLAIT_OK;
     /* Earlier plans count on the old space, so it stays if there is no new one. */
-    const extent larger = plait_extent_private(round_up(bytes, 16L * KIB));
+    const memory_block larger = plait_memory_block_private(round_up(bytes, WORKSPACE_GRAIN));
     if (!larger.data)
         return plait_no_memory("the buffers");
-    plait_extent_release(&owner->engine->space);
+    plait_memory_block_release(&owner->engine->space);
     owner->engine->space = larger;
     return PLAIT_OK;
 }

@@ -7,8 +7,8 @@
 
 typedef struct engine {
     const kernel_set *kernels;
-    extent space;
-    extent spare; /* see spare_buffer.h */
+    memory_block space;
+    memory_block spare; /* see spare_buffer.h */
     plan_cache cache;
     int plans_without_tags; /* the highest number that one of those has had */
     plait_plan *abandoned;  /* those that were freed after an abort */

@@ -75,12 +75,12 @@ plait_status plait_plan_complete(plait_plan *self, const group *participants, at
 
 /* ---- The user's plans ---- */
 
-plait_status plait_plan_choose_paths(plait_plan *self)
+plait_status plait_plan_choose_transports(plait_plan *self)
 {
     workspace work;
     execution at = execution_of(self, &work);
     for (int64_t i = 0; i < self->stages.count; i++)
-        TRY(plait_stage_choose_paths(stage_at(self, i), &at));
+        TRY(plait_stage_choose_transports(stage_at(self, i), &at));
     return PLAIT_OK;
 }
 

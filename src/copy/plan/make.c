@@ -164,7 +164,7 @@ plait_status plait_plan_register(plait_plan *self, const group *participants, in
     else
         TRY(use_own_comm(self, participants));
     TRY(plait_plan_open_mailboxes(self));
-    return plait_plan_choose_paths(self);
+    return plait_plan_choose_transports(self);
 }
 
 plait_status plait_plan_idle(plait_plan **plan)

@@ -97,7 +97,7 @@ void plait_pieces_locate(const piece_stage *owner, direction way, int index, int
 static int64_t long_line(const phase *of, const chunk *only)
 {
     const int inner = wire_axis(of);
-    const run_list *const along = only->patch.shared[inner];
+    const run_list *const along = only->patch.common[inner];
     const bool by_planes = chunk_planes(only) > 1;
     const int64_t bytes = size_of(of->wire) * (by_planes ? patch_area(&only->patch)
                                                          : patch_extent(&only->patch, inner));

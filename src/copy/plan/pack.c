@@ -10,7 +10,7 @@ static void pack_piece(const workspace *work, const piece *of, const chunk *whol
                        bool streamed)
 {
     const phase *const part = of->phase;
-    const bool pushed = of->transfer->path == PUSHED;
+    const bool pushed = of->transfer->transport == PUSHED;
     region from = piece_region(of, SOURCE, work);
     region to = pushed ? plait_remote_region(of, TARGET)
                        : packed_chunk(whole, of->packed, part->wire, wire_axis(part));

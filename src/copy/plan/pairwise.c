@@ -14,9 +14,6 @@
 
 #include <stdlib.h>
 
-/* A stage of one round may be as large as a round may ever be. */
-enum { ROUNDS_IN_A_STAGE = 3 };
-
 typedef struct thin_pieces {
     const piece_stage *first;
     piece **next[2], **end[2]; /* those that have no stage yet, by direction */
@@ -81,7 +78,7 @@ static void take_peers(thin_pieces *self, piece_list taken[2], int64_t rounds[2]
         for (direction way = SENT; way <= RECEIVED; way++) {
             bytes[way] = next_order(self, way) == order ? bytes_of(*self->next[way]) : 0;
             load[way] += bytes[way];
-            if (!first && (bytes[way] > round_bytes || load[way] > ROUNDS_IN_A_STAGE * round_bytes))
+            if (!first && (bytes[way] > round_bytes || load[way] > ROUND_HEADROOM * round_bytes))
                 return;
         }
         for (direction way = SENT; way <= RECEIVED; way++)

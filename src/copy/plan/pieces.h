@@ -19,7 +19,8 @@ typedef enum {
 } unpack_method;
 
 typedef struct phase {
-    /* Filled in by the kind of plan. All but `streams` and `serial` are the same on all ranks. */
+    /* Filled in by the kind of plan. All but `streams` and `one_thread` are the same on all ranks.
+     */
     int move;
     bool transposing;    /* the source runs along COL, so messages do, and chunks are squarish */
     int64_t chunk_width; /* the fewest columns that are wanted in a chunk; 0 for any */
@@ -28,8 +29,8 @@ typedef struct phase {
     plait_type types[2]; /* by SOURCE and TARGET */
     bool banded;         /* only the entries in `band` are moved */
     band band;
-    bool streams; /* the target is too large to stay in the cache */
-    bool serial;  /* pieces may write the same entries, so one thread unpacks them */
+    bool streams;    /* the target is too large to stay in the cache */
+    bool one_thread; /* pieces may write the same entries, so one thread unpacks them */
 
     /* Set by the engine. */
     const plait_plan *plan;
@@ -101,11 +102,13 @@ typedef bool piece_finder(piece_stage *self, const void *data);
  * With `even`, no peer gets more than one of its pieces. The phase must last as long as the plan.
  */
 void plait_stage_add_phase(piece_stage *self, phase *added, int64_t load, bool even);
-/* For kinds whose ranks know only their own loads, in entries of `size` bytes, by direction. Raises
- * the plan's choice of rounds to what those need, and returns the load that gives so many. */
+/* For kinds whose ranks know only their own loads, in entries of `size` bytes, by direction. The
+ * plan proposes as many rounds as those need, and the agreement takes the most that any rank does.
+ * Returns the load to pass to plait_stage_add_phase. */
 int64_t plait_voted_load(plait_plan *plan, const int64_t loads[2], int64_t size);
-/* A piece that stays on its rank is added once, as RECEIVED. Of several pieces between two ranks
- * that start at the same GLOBAL row and column, both ranks must add the same first. */
+/* A piece that stays on its rank is added once, as RECEIVED. Pieces that start at the same
+ * GLOBAL row and column travel in the order in which they are added, so both ranks must keep to
+ * one. */
 bool plait_stage_add_piece(piece_stage *self, direction way, const piece *added);
 /* `length` indices without gaps, that start at these numbers in the source and the target. */
 const run_list *plait_plan_runs(plait_plan *plan, int64_t length, int64_t in_source,

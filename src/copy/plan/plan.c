@@ -4,13 +4,14 @@
 int64_t plait_round_bytes(const plan_conditions *conditions)
 {
     const int64_t least =
-        conditions->segment_bytes == EAGER_MESSAGE ? LEAST_EAGER_ROUND : LEAST_RDMA_ROUND;
+        is_eager(conditions->segment_bytes) ? LEAST_EAGER_ROUND : LEAST_RDMA_ROUND;
     const int64_t wanted =
         conditions->one_node
             ? NODE_ROUND
             : clamp64((int64_t)conditions->ranks * LEAST_MESSAGE, least, LARGEST_ROUND);
     const int64_t allowed = min64(wanted, conditions->options.scratch_limit / ROUND_DIVISOR);
-    return conditions->shared_bytes > 0 ? min64(allowed, conditions->shared_bytes / 3) : allowed;
+    return conditions->shared_bytes > 0 ? min64(allowed, conditions->shared_bytes / ROUND_HEADROOM)
+                                        : allowed;
 }
 
 bool plait_plan_add_stage(plait_plan *self, stage *added)

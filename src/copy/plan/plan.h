@@ -59,7 +59,7 @@ typedef struct plan_kind {
 
     /* The rest may be left out. */
     void (*unbind)(plait_plan *plan, int which); /* may be called at any time, and twice */
-    bool suits_all_layouts; /* so the ranks compare the layouts, but the cache does not */
+    bool suits_all_layouts; /* the layouts are in the agreement, but not in the cache's key */
     lister *list_factors;   /* what else the ranks must have in common */
     /* Collective. Finds the storage order to plan for, if the ranks' own differ. Without it, that
      * is the usual one. */
@@ -104,7 +104,7 @@ struct plait_plan {
 
     int threads;
     int64_t tile_bytes, buffer_bytes;
-    extent started_buffer;
+    memory_block started_buffer;
 
     plan_key key;
     const void *source_of_lists; /* what a cached plan must not outlive, or NULL */
@@ -129,8 +129,7 @@ static inline stage *stage_at(const plait_plan *self, int64_t index)
     return ((stage *const *)self->stages.items)[index];
 }
 
-/* About how much a rank should send, or receive, in a round. Three times that fits a shared buffer.
- */
+/* About how much a rank should send, or receive, in a round. */
 int64_t plait_round_bytes(const plan_conditions *conditions);
 /* For a kind's `make`. Returns false if `added` is NULL, or without memory. */
 bool plait_plan_add_stage(plait_plan *self, stage *added);
@@ -155,8 +154,8 @@ plait_status plait_plan_idle(plait_plan **plan);
 plait_status plait_plan_begin(plait_plan *self, const group *participants, attachments *data);
 /* Collective. The rest of it. */
 plait_status plait_plan_complete(plait_plan *self, const group *participants, attachments *data);
-/* Collective. Lets a newly bound plan know its paths, so that it can print them. */
-plait_status plait_plan_choose_paths(plait_plan *self);
+/* Collective. Lets a newly bound plan know its transports, so that it can print them. */
+plait_status plait_plan_choose_transports(plait_plan *self);
 /* The same, once, for the stage that it starts. */
 plait_status plait_plan_open_mailboxes(plait_plan *self);
 

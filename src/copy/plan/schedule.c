@@ -18,9 +18,9 @@ static int by_transfer(const void *left, const void *right)
     if (a->phase != b->phase)
         return compare64(a->order, b->order);
     for (int k = COL; k >= ROW; k--)
-        if (a->box.shared[k]->runs->at[GLOBAL] != b->box.shared[k]->runs->at[GLOBAL])
-            return compare64(a->box.shared[k]->runs->at[GLOBAL],
-                             b->box.shared[k]->runs->at[GLOBAL]);
+        if (a->box.common[k]->runs->at[GLOBAL] != b->box.common[k]->runs->at[GLOBAL])
+            return compare64(a->box.common[k]->runs->at[GLOBAL],
+                             b->box.common[k]->runs->at[GLOBAL]);
     return compare64(a->order, b->order);
 }
 

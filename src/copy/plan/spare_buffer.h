@@ -7,8 +7,8 @@
 #include "comm/context.h"
 
 /* The spare one if it has so many bytes, and else a new one. */
-extent plait_spare_buffer_take(const context *owner, int64_t bytes);
+memory_block plait_spare_buffer_take(const context *owner, int64_t bytes);
 /* Keeps or frees the buffer. `owner` may be NULL. */
-void plait_spare_buffer_return(const context *owner, extent *buffer);
+void plait_spare_buffer_return(const context *owner, memory_block *buffer);
 
 #endif

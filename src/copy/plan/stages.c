@@ -49,7 +49,7 @@ bool plait_stage_add_piece(piece_stage *self, direction way, const piece *added)
         return false;
     *kept = *added;
     kept->order = self->found[way].count;
-    added->phase->interleaves |= way == RECEIVED && !added->box.shared[ROW]->gapless[TARGET];
+    added->phase->interleaves |= way == RECEIVED && !added->box.common[ROW]->gapless[TARGET];
     *place = kept;
     return true;
 }
@@ -119,7 +119,8 @@ bool plait_plan_make_startable(plait_plan *plan, piece_finder *find, const void 
     piece_stage *const made = plait_piece_stage_new(plan);
     if (!made)
         return false;
-    made->round_bytes = (int64_t)plan->conditions.ranks * STARTED_MESSAGE;
+    made->round_bytes = max64((int64_t)plan->conditions.ranks * STARTED_MESSAGE,
+                              plan->conditions.one_node ? MAILBOX_ROUND : 0);
     plan->startable = &made->stage;
     return find(made, data) && schedule_found(made, false);
 }

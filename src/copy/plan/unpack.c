@@ -11,7 +11,7 @@ static region source_of(const piece *self, const chunk *whole, const workspace *
 {
     if (!self->transfer)
         return piece_region(self, SOURCE, work);
-    if (self->transfer->path == PULLED)
+    if (self->transfer->transport == PULLED)
         return plait_remote_region(self, SOURCE);
     return packed_chunk(whole, self->packed, self->phase->wire, wire_axis(self->phase));
 }
@@ -107,8 +107,8 @@ static patch within(patch part, span rows)
 {
     const int64_t begin = part.begin[ROW];
     const int64_t end = part.end[ROW];
-    part.begin[ROW] = clamp64(plait_runs_below(part.shared[ROW], TARGET, rows.begin), begin, end);
-    part.end[ROW] = clamp64(plait_runs_below(part.shared[ROW], TARGET, rows.end), begin, end);
+    part.begin[ROW] = clamp64(plait_runs_below(part.common[ROW], TARGET, rows.begin), begin, end);
+    part.end[ROW] = clamp64(plait_runs_below(part.common[ROW], TARGET, rows.end), begin, end);
     return part;
 }
 
@@ -121,7 +121,7 @@ static span filled_rows(const unpacking *self)
     span common = {0, INT64_MAX}; /* where no piece has rows in its other chunks */
     for (int64_t i = 0; i < all.count; i += all.pieces[i]->contributions) {
         const patch part = own_part(self, all.pieces[i]);
-        const run_list *const rows = part.shared[ROW];
+        const run_list *const rows = part.common[ROW];
         if (is_stored(self, all.pieces[i]) || patch_area(&part) == 0 ||
             part.begin[COL] != first.begin[COL] || part.end[COL] != first.end[COL])
             return (span){0, 0};
@@ -195,7 +195,7 @@ static void fill_by_tiles(const unpacking *self, span filled, span cols)
     for (int64_t left = cols.begin; left < cols.end; left += area / height)
         for (int64_t top = filled.begin; top < filled.end; top += height) {
             const patch tile = {
-                {&target_rows, first->box.shared[COL]},
+                {&target_rows, first->box.common[COL]},
                 {top, left},
                 {min64(filled.end, top + height), min64(cols.end, left + area / height)}};
             region room = packed_region(&tile, last_tile(self->work), self->to.type, ROW);
@@ -233,7 +233,7 @@ static void unpack_siblings(unpacking *self)
     self->how = phase_transform(of);
     self->to = piece_region(first, TARGET, self->work);
     const bool alternate =
-        all.count > first->contributions && !first->box.shared[ROW]->gapless[TARGET];
+        all.count > first->contributions && !first->box.common[ROW]->gapless[TARGET];
     if (of->method != UNPACK_SINGLY && alternate && unpack_together(self))
         return;
     const bool one_by_one =
@@ -261,7 +261,7 @@ typedef struct round_job {
 static bool are_siblings(const piece *a, const piece *b)
 {
     return a->phase == b->phase && a->storage[TARGET] == b->storage[TARGET] &&
-           a->box.shared[COL] == b->box.shared[COL];
+           a->box.common[COL] == b->box.common[COL];
 }
 
 static int64_t chunk_bytes(const piece *self)
@@ -281,8 +281,9 @@ static void unpack_own_parts(const workspace *work, void *data)
         for (; end < all.count && are_siblings(all.pieces[first], all.pieces[end]); end++)
             bytes += work->team > 1 ? chunk_bytes(all.pieces[end]) : 0;
         now.siblings = (piece_list){all.pieces + first, end - first};
-        now.parts = all.pieces[first]->phase->serial ? work->thread == 0
-                                                     : parts_for_threads(work, bytes, &small_bytes);
+        now.parts = all.pieces[first]->phase->one_thread
+                        ? work->thread == 0
+                        : parts_for_threads(work, bytes, &small_bytes);
         if (now.parts > 0)
             unpack_siblings(&now);
     }

@@ -27,7 +27,7 @@ static bool applies(const route_query *query, route_scope *scope)
     const int64_t sent = capped_product(ceil_div(share, plait_dist_duplicates(&move->src.dist)),
                                         plait_dist_duplicates(dst));
     *scope = plait_scope_of_duplicates(dst);
-    return sent / 3 * 2 > plait_dist_largest_share(dst) ||
+    return clearly_exceeds(sent, plait_dist_largest_share(dst)) ||
            share <= SMALL_SHARE / size_of(move->src.type);
 }
 

@@ -31,7 +31,7 @@ typedef struct bound_move {
 
 typedef struct binding {
     bound_move *moves;
-    extent snapshots;
+    memory_block snapshots;
     plait_move *given; /* the user's own moves, which a persistent plan keeps alive */
     bool holds_given;
 } binding;

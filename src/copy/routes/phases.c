@@ -36,7 +36,8 @@ static end end_of(const move_plan *plan, const move_phase *self, numbering side)
 static int slab_axis(const end *self, int64_t slabs)
 {
     const int64_t cols = plait_axis_largest(&self->axes[COL]);
-    return cols / 8 >= slabs || cols > plait_axis_largest(&self->axes[ROW]) ? COL : ROW;
+    return cols / COLUMNS_IN_A_SLAB >= slabs || cols > plait_axis_largest(&self->axes[ROW]) ? COL
+                                                                                            : ROW;
 }
 
 /* The most entries that a rank has at this end. */
@@ -124,9 +125,9 @@ static bool add_piece(const search *self, numbering side, piece made, const cell
             continue;
         const int axis = self->phase->slab_axis;
         const coords holder = at == side ? mesh_coords_of(each->dist->mesh, rank) : other;
-        made.box.begin[axis] = plait_runs_below(made.box.shared[axis], at,
+        made.box.begin[axis] = plait_runs_below(made.box.common[axis], at,
                                                 slab_edge(self->phase, each, cells[at], holder, 0));
-        made.box.end[axis] = plait_runs_below(made.box.shared[axis], at,
+        made.box.end[axis] = plait_runs_below(made.box.common[axis], at,
                                               slab_edge(self->phase, each, cells[at], holder, 1));
     }
     if (patch_area(&made.box) == 0)
@@ -254,9 +255,7 @@ static void describe_phase(const search *self, const plait_move *move)
     common->combines = of->roles[SOURCE] == CONTRIBUTIONS;
     common->banded = is_trapezoid(&move->dst);
     common->band = band_of(&move->dst);
-    /* Each thread has as much of the cache as a rank would. */
-    common->streams =
-        has_large_target(self, STREAMED_TARGET * (int64_t)self->found->plan->conditions.threads);
+    common->streams = has_large_target(self, streamed_from(self->found->plan->conditions.threads));
     for (numbering side = SOURCE; side <= TARGET; side++) {
         const end *const each = &self->ends[side];
         if (each->role == SLABS)
@@ -296,7 +295,8 @@ static void allow_direct(const search *self)
     const bool reads_short_blocks = large && !common->transposing &&
                                     has_fine_rows(self, TARGET, PREFETCHED_BLOCK) &&
                                     !has_fine_rows(self, SOURCE, LONG_BLOCK);
-    found->prefers_push = reads_short_blocks ? pulled > pushed / 3 * 2 : pulled / 3 * 2 > pushed;
+    found->prefers_push =
+        reads_short_blocks ? !clearly_exceeds(pushed, pulled) : clearly_exceeds(pulled, pushed);
 }
 
 static bool add_phase(piece_stage *found, move_phase wanted, bool alone)

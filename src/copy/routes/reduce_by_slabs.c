@@ -2,13 +2,15 @@
  * slices as the scratch limit takes, and hand it over. */
 #include "copy/routes/route.h"
 
+/* By slabs, a rank of the target receives about twice its share, in place of one from each
+ * contributor. What that saves must outweigh the contributors' own exchange. */
 bool plait_slabs_pay(const route_query *query)
 {
     const plait_move *const move = query->move;
     return move->op != PLAIT_REPLACE && !is_small_reduction(query) &&
-           capped_product(plait_dist_largest_share(&move->dst.dist),
-                          plait_dist_duplicates(&move->src.dist) - 2) >
-               plait_dist_largest_share(&move->src.dist) / 2 * 3;
+           clearly_exceeds(capped_product(plait_dist_largest_share(&move->dst.dist),
+                                          plait_dist_duplicates(&move->src.dist) - 2),
+                           plait_dist_largest_share(&move->src.dist));
 }
 
 static bool applies(const route_query *query, route_scope *scope)

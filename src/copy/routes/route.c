@@ -86,8 +86,8 @@ static collective_kind collective_for(const move_plan *self)
     const plait_dist *const dst = &move->dst.dist;
     const int64_t round_bytes = plait_round_bytes(conditions);
     const int64_t size = max64(size_of(move->dst.type), LARGEST_NUMBER);
-    const int64_t longest =
-        min64(3 * round_bytes, capped_product(capped_product(dst->rows, dst->cols), size));
+    const int64_t longest = min64(ROUND_HEADROOM * round_bytes,
+                                  capped_product(capped_product(dst->rows, dst->cols), size));
     if (!kind || conditions->one_node || conditions->ranks <= 2 ||
         conditions->options.message_limit < longest || size > LARGEST_TILED_ELEMENT ||
         fits_the_agreement(move, conditions))

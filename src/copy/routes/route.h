@@ -1,7 +1,8 @@
 /*
  * A route is a way to make a move: a test of whether it applies, and the stages that it takes. Each
- * has a file of its own, and a row in the table in route.c. The test sees only the structure of the
- * two layouts, and nothing that differs between ranks.
+ * has a file of its own, unless it differs from another only in name, and a row in the table in
+ * route.c. The test sees only the structure of the two layouts, and nothing that differs between
+ * ranks.
  */
 #ifndef PLAIT_ROUTE_H
 #define PLAIT_ROUTE_H

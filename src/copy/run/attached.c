@@ -18,7 +18,7 @@ static bool is_worth_attaching(const stage *self, const execution *at, int index
     if (neighbour_of(owner, each->peer) != NOT_A_NEIGHBOUR)
         return false;
     const int64_t most =
-        owner->network.segment_bytes == EAGER_MESSAGE ? LARGEST_ATTACHMENT : ATTACHMENT_WITH_RDMA;
+        is_eager(owner->network.segment_bytes) ? LARGEST_ATTACHMENT : ATTACHMENT_WITH_RDMA;
     return each->total <= min64(most, self->segment_bytes - RECORD_BYTES);
 }
 
@@ -28,19 +28,19 @@ plait_status plait_stage_attach(stage *self, execution *at)
         return PLAIT_OK;
     transfer *const all = self->transfers[SENT];
     for (int i = 0; i < self->transfer_count[SENT]; i++)
-        all[i].path = is_worth_attaching(self, at, i) ? ATTACHED : BY_MPI;
+        all[i].transport = is_worth_attaching(self, at, i) ? ATTACHED : BY_MPI;
     plait_messages_measure(self, at, SENT, 0, false);
     TRY(plait_node_place(self, at, 0, ATTACHED));
     for (transfer *each = all; each < all + self->transfer_count[SENT]; each++) {
         message *const next = message_of(each, 0);
-        if (each->path != ATTACHED || next->bytes == 0)
+        if (each->transport != ATTACHED || next->bytes == 0)
             continue;
         const int index = plait_group_index(at->participants, each->peer);
         if (each->neighbour == NOT_A_NEIGHBOUR) {
             next->data = plait_attachment_room(at->participants, index);
             next->to_pack = true;
         }
-        at->attached->sent[index] = (loan){next->data, next->streamed};
+        at->attached->sent[index] = (payload){next->data, next->streamed};
         at->attached->bytes_sent[index] = (int32_t)next->bytes;
     }
     plait_round_pack(self, at, 0);

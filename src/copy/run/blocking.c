@@ -5,18 +5,18 @@
  */
 #include "copy/run/transport.h"
 
-static plait_status choose_paths(stage *self, const execution *at)
+static plait_status choose_transports(stage *self, const execution *at)
 {
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < self->transfer_count[way]; i++) {
             transfer *const each = &self->transfers[way][i];
-            each->path = attachment_of(at, way, each).data    ? ATTACHED
-                         : each->neighbour == NOT_A_NEIGHBOUR ? BY_MPI
-                                                              : BY_BUFFER;
+            each->transport = attachment_of(at, way, each).data    ? ATTACHED
+                              : each->neighbour == NOT_A_NEIGHBOUR ? BY_MPI
+                                                                   : BY_BUFFER;
         }
     TRY(plait_node_begin(self, at));
-    if (self->ops->paths_chosen)
-        self->ops->paths_chosen(self, at->work);
+    if (self->ops->transports_chosen)
+        self->ops->transports_chosen(self, at->work);
     return PLAIT_OK;
 }
 
@@ -62,14 +62,14 @@ static bool is_all_attached(const stage *self)
 {
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < self->transfer_count[way]; i++)
-            if (self->transfers[way][i].path != ATTACHED)
+            if (self->transfers[way][i].transport != ATTACHED)
                 return false;
     return self->rounds == 1 && !self->collective.kind;
 }
 
 static plait_status run_rounds(stage *self, execution *at)
 {
-    TRY(choose_paths(self, at));
+    TRY(choose_transports(self, at));
     if (is_all_attached(self)) { /* so its one round has been launched already */
         for (int i = 0; i < self->transfer_count[SENT]; i++)
             at->moved[SENT] += message_of(&self->transfers[SENT][i], 0)->bytes;
@@ -97,9 +97,9 @@ plait_status plait_stage_run(stage *self, execution *at)
     return status;
 }
 
-plait_status plait_stage_choose_paths(stage *self, execution *at)
+plait_status plait_stage_choose_transports(stage *self, execution *at)
 {
-    const plait_status status = choose_paths(self, at);
+    const plait_status status = choose_transports(self, at);
     plait_node_release_reached(&at->context->node);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The transport for stages whose transfers are those of an MPI collective: one call a round. */
+/* Stages whose transfers are those of an MPI collective make that one call in each round. */
 #include "copy/run/transport.h"
 
 /* Counts and displacements, by rank in the collective's communicator. */
@@ -83,10 +83,13 @@ static int call_collective(stage *self, execution *at, int64_t round, byte *buff
     case ALLGATHER:
         return MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_BYTE, buffer, each.counts, each.offsets,
                                MPI_BYTE, comm, request);
-    default:
+    case BROADCAST:
         return MPI_Ibcast(is_root ? out.data : in.data, (int)(out.bytes + in.bytes), MPI_BYTE,
                           which->root, comm, request);
+    case NO_COLLECTIVE:
+        break;
     }
+    return MPI_ERR_INTERN;
 }
 
 /* A collective has no tag to tell plans apart. So the ranks compare their plans' tags while the

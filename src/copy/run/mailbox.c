@@ -1,6 +1,6 @@
 /*
  * The transport of started plans between neighbours. A channel will not do, since plans complete in
- * any order. So each end of a short transfer has a mailbox of its own in shared memory.
+ * any order. So each end of a transfer of one round has a mailbox of its own in shared memory.
  *
  * A start packs straight into the receiver's mailbox, and then each end writes into the other's how
  * often it has started. A wait needs no more than that, so the peer may well be blocked in MPI.
@@ -40,7 +40,7 @@ static void claim(stage *self, node *here)
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < self->transfer_count[way]; i++)
             bytes = capped_sum(bytes, mailbox_bytes(&self->transfers[way][i], way));
-    if (self->rounds == 1 && bytes > 0 && bytes <= MAILBOXES_OF_A_PLAN)
+    if (self->rounds == 1 && bytes > 0)
         plait_mailboxes_claim(here, bytes, &self->mailboxes);
 }
 
@@ -61,7 +61,7 @@ static plait_status offer(stage *self, const execution *at)
                 next += mailbox_bytes(each, way);
             }
             TRY(plait_control_send(&here->channels, each->neighbour, at->plan_tag, &offset,
-                                   sizeof offset, (loan){0}));
+                                   sizeof offset, (payload){0}));
         }
     return PLAIT_OK;
 }
@@ -92,7 +92,7 @@ void plait_mailbox_place(stage *self, direction way)
 {
     for (int i = 0; i < self->transfer_count[way]; i++) {
         transfer *const each = &self->transfers[way][i];
-        if (each->path != BY_MAILBOX)
+        if (each->transport != BY_MAILBOX)
             continue;
         message *const next = message_of(each, 0);
         mailbox *const receivers = way == SENT ? each->peer_mailbox : each->own_mailbox;
@@ -106,7 +106,7 @@ void plait_mailbox_post(stage *self)
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < self->transfer_count[way]; i++) {
             transfer *const each = &self->transfers[way][i];
-            if (each->path == BY_MAILBOX)
+            if (each->transport == BY_MAILBOX)
                 atomic_store_explicit(&each->peer_mailbox->starts,
                                       2 * self->starts +
                                           (way == SENT && message_of(each, 0)->streamed),
@@ -121,7 +121,7 @@ plait_status plait_mailbox_await(stage *self, const execution *at, direction way
     *done = false;
     for (int i = 0; i < self->transfer_count[way]; i++) {
         transfer *const each = &self->transfers[way][i];
-        if (each->path != BY_MAILBOX)
+        if (each->transport != BY_MAILBOX)
             continue;
         counter_goal goal = {&each->own_mailbox->starts, .value = 2 * self->starts};
         if (block)

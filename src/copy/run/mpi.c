@@ -5,7 +5,7 @@
 void plait_mpi_place(stage *self, direction way, int64_t round, byte **free_space)
 {
     for (int i = 0; i < self->transfer_count[way]; i++)
-        if (self->transfers[way][i].path == BY_MPI)
+        if (self->transfers[way][i].transport == BY_MPI)
             plait_message_place(self, way, i, round, free_space);
 }
 
@@ -44,7 +44,7 @@ plait_status plait_mpi_post(stage *self, const execution *at, direction way, int
 {
     for (int i = 0; i < self->transfer_count[way]; i++) {
         transfer *const each = &self->transfers[way][i];
-        if (each->path == BY_MPI)
+        if (each->transport == BY_MPI)
             TRY(post(self, at, way, each, message_of(each, round), set));
     }
     return PLAIT_OK;

@@ -22,17 +22,17 @@ _Static_assert(sizeof(exposure) <= CONTROL_BYTES, "an exposure travels as a cont
 
 static bool may_be_direct(const stage *self, const transfer *each)
 {
-    return (self->may_pull || self->may_push) && each->path == BY_BUFFER &&
+    return (self->may_pull || self->may_push) && each->transport == BY_BUFFER &&
            each->total >= DIRECT_FROM;
 }
 
 /* The end of a direct transfer that does the copying. */
-static direction copying_end(path direct)
+static direction copying_end(transport direct)
 {
     return direct == PULLED ? RECEIVED : SENT;
 }
 
-static path choose_path(const stage *self, bool source_shared, bool target_shared)
+static transport choose_transport(const stage *self, bool source_shared, bool target_shared)
 {
     const bool push = self->may_push && target_shared;
     if (self->may_pull && source_shared && !(push && self->prefers_push))
@@ -51,7 +51,7 @@ static plait_status expose(const stage *self, const execution *at, direction way
     if (own.address.bytes == 0)
         each->remote.data = NULL;
     return plait_control_send(&here->channels, each->neighbour, at->plan_tag, &own, sizeof own,
-                              (loan){0});
+                              (payload){0});
 }
 
 /* Reads the peer's exposure, and maps its array if this rank is to do the copying. */
@@ -62,34 +62,35 @@ static plait_status answer(const stage *self, const execution *at, direction way
     TRY(plait_control_receive(&here->channels, each->neighbour, at->plan_tag, &theirs,
                               sizeof theirs, NULL));
     const bool own_shared = each->remote.data != NULL;
-    each->path = way == SENT ? choose_path(self, own_shared, theirs.address.bytes > 0)
-                             : choose_path(self, theirs.address.bytes > 0, own_shared);
-    if (each->path != BY_BUFFER && copying_end(each->path) == way) {
+    each->transport = way == SENT ? choose_transport(self, own_shared, theirs.address.bytes > 0)
+                                  : choose_transport(self, theirs.address.bytes > 0, own_shared);
+    if (each->transport != BY_BUFFER && copying_end(each->transport) == way) {
         each->remote.data = plait_node_reach(here, each->neighbour, theirs.address);
         memcpy(each->remote.stride, theirs.stride, sizeof theirs.stride);
     }
     return PLAIT_OK;
 }
 
-/* The copying end of each direct transfer tells the other whether it has the array mapped. At the
- * start, a transfer falls back to the buffers if not; at the end, this says that it is done. */
+/* Called twice. Before the run, the copying end of each direct transfer tells the other whether it
+ * could map the array; if not, both use the buffers. After the run, the same message means that
+ * it has finished with that array. */
 static plait_status report_back(stage *self, const execution *at)
 {
     channels *const shared = &at->context->node.channels;
     for (int listening = 0; listening < 2; listening++)
-        for (path direct = PULLED; direct <= PUSHED; direct++) {
+        for (transport direct = PULLED; direct <= PUSHED; direct++) {
             const direction way = (copying_end(direct) == SENT) != listening ? SENT : RECEIVED;
             for (int i = 0; i < self->transfer_count[way]; i++) {
                 transfer *const each = &self->transfers[way][i];
-                if (each->path != direct)
+                if (each->transport != direct)
                     continue;
                 bool mapped = each->remote.data != NULL;
                 TRY(listening ? plait_control_receive(shared, each->neighbour, at->plan_tag,
                                                       &mapped, sizeof mapped, NULL)
                               : plait_control_send(shared, each->neighbour, at->plan_tag, &mapped,
-                                                   sizeof mapped, (loan){0}));
+                                                   sizeof mapped, (payload){0}));
                 if (!mapped)
-                    each->path = BY_BUFFER;
+                    each->transport = BY_BUFFER;
             }
         }
     return PLAIT_OK;
@@ -122,13 +123,13 @@ plait_status plait_node_end(stage *self, const execution *at)
 
 /* ---- Shared buffers ---- */
 
-static bool is_buffered(transfer *self, int64_t round, path by)
+static bool is_buffered(transfer *self, int64_t round, transport by)
 {
-    return self->path == by && self->neighbour != NOT_A_NEIGHBOUR &&
+    return self->transport == by && self->neighbour != NOT_A_NEIGHBOUR &&
            message_of(self, round)->bytes > 0;
 }
 
-plait_status plait_node_place(stage *self, const execution *at, int64_t round, path by)
+plait_status plait_node_place(stage *self, const execution *at, int64_t round, transport by)
 {
     channels *const shared = &at->context->node.channels;
     byte *free_space = NULL;
@@ -156,7 +157,7 @@ plait_status plait_node_send(stage *self, const execution *at, int64_t round)
         const message *const next = message_of(each, round);
         if (is_buffered(each, round, BY_BUFFER))
             TRY(plait_control_send(&at->context->node.channels, each->neighbour, at->plan_tag, NULL,
-                                   0, (loan){next->data, next->streamed}));
+                                   0, (payload){next->data, next->streamed}));
     }
     return PLAIT_OK;
 }
@@ -165,7 +166,7 @@ plait_status plait_node_receive(stage *self, const execution *at, int64_t round)
 {
     for (int i = 0; i < self->transfer_count[RECEIVED]; i++) {
         transfer *const each = &self->transfers[RECEIVED][i];
-        loan arrived = attachment_of(at, RECEIVED, each);
+        payload arrived = attachment_of(at, RECEIVED, each);
         if (is_buffered(each, round, BY_BUFFER))
             TRY(plait_control_receive(&at->context->node.channels, each->neighbour, at->plan_tag,
                                       NULL, 0, &arrived));

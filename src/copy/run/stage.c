@@ -8,13 +8,13 @@ static bool is_near(const transfer *self)
 }
 
 /* An earlier transfer that packs the same bytes for the same kind of buffer, or -1. */
-static int first_with_data(const stage *self, direction way, int index, bool by_path)
+static int first_with_data(const stage *self, direction way, int index, bool by_transport)
 {
     const transfer *const all = self->transfers[way];
     for (int i = index; all[i].same_data; i--)
-        if (by_path ? all[i - 1].path == all[index].path &&
-                          (all[index].path != ATTACHED || is_near(&all[i - 1]))
-                    : is_near(&all[i - 1]) == is_near(&all[index]))
+        if (by_transport ? all[i - 1].transport == all[index].transport &&
+                               (all[index].transport != ATTACHED || is_near(&all[i - 1]))
+                         : is_near(&all[i - 1]) == is_near(&all[index]))
             return i - 1;
     return -1;
 }
@@ -28,8 +28,8 @@ bool plait_stage_allocate(stage *self, int64_t segment_bytes, pool *memory)
             transfer *const each = &self->transfers[way][i];
             const int64_t room =
                 first_with_data(self, way, i, false) < 0 ? round_up(each->largest, CACHE_LINE) : 0;
-            each->path = is_near(each) ? BY_BUFFER : BY_MPI;
-            if (each->path == BY_BUFFER) {
+            each->transport = is_near(each) ? BY_BUFFER : BY_MPI;
+            if (each->transport == BY_BUFFER) {
                 self->shared_bytes += way == SENT ? room : 0;
                 continue;
             }
@@ -61,13 +61,13 @@ int64_t plait_messages_measure(stage *self, const execution *at, direction way, 
         transfer *const each = &self->transfers[way][i];
         message *const next = message_of(each, round);
         const message found = self->ops->measure(
-            self, in_place && each->path == BY_MPI ? at->work : NULL, way, i, round);
+            self, in_place && each->transport == BY_MPI ? at->work : NULL, way, i, round);
         *next = (message){found.data,
                           found.bytes,
                           found.line_bytes,
                           found.line_step,
-                          .in_place = found.data || (way == RECEIVED && each->path == PUSHED),
-                          .to_pack = way == SENT && each->path == PUSHED && found.bytes > 0};
+                          .in_place = found.data || (way == RECEIVED && each->transport == PUSHED),
+                          .to_pack = way == SENT && each->transport == PUSHED && found.bytes > 0};
         bytes += found.bytes;
     }
     return bytes;
@@ -98,12 +98,12 @@ void plait_round_pack(stage *self, const execution *at, int64_t round)
     for (int i = 0; i < self->transfer_count[SENT]; i++)
         streamed |= message_of(&self->transfers[SENT][i], round)->streamed;
     if (streamed)
-        fence();
+        store_fence();
 }
 
 void plait_round_unpack(stage *self, const execution *at, int64_t round)
 {
     self->ops->unpack(self, at->work, round);
     if (self->streams)
-        fence();
+        store_fence();
 }

@@ -16,7 +16,7 @@ struct workspace;
 
 typedef enum { SENT, RECEIVED } direction;
 
-/* How a transfer travels. */
+/* How a transfer travels. A stage may instead make an MPI collective of all that go BY_MPI. */
 typedef enum {
     BY_MPI,
     BY_BUFFER,  /* through the sender's shared buffers */
@@ -24,8 +24,8 @@ typedef enum {
     PUSHED,     /* the sender writes the receiver's array */
     ATTACHED,   /* with the agreement of a one-shot call */
     BY_MAILBOX, /* a started plan's, through the receiver's shared memory */
-    PATH_COUNT
-} path;
+    TRANSPORT_COUNT
+} transport;
 
 /* What one transfer moves in one round. */
 typedef struct message {
@@ -54,7 +54,7 @@ typedef struct transfer {
     int64_t total;       /* nor have all together */
     int64_t busy_rounds; /* in which it carries something, if the stage is `counted` */
 
-    path path;
+    transport transport;
     message messages[2];  /* two rounds are under way at a time */
     strided_array remote; /* the peer's, mapped here, if this rank pulls or pushes */
     struct mailbox *own_mailbox, *peer_mailbox; /* the peer's is NULL unless both exist */
@@ -80,8 +80,8 @@ typedef struct pack_ops {
      * if the stage may pull or push. */
     strided_array (*expose)(const stage *self, const struct workspace *work, direction way,
                             int index);
-    /* Called once the transfers have their paths, before the first round. May be NULL. */
-    void (*paths_chosen)(stage *self, const struct workspace *work);
+    /* Called once the transfers have their transports, before the first round. May be NULL. */
+    void (*transports_chosen)(stage *self, const struct workspace *work);
 } pack_ops;
 
 typedef enum { NO_COLLECTIVE, GATHER, SCATTER, ALLGATHER, BROADCAST } collective_kind;
@@ -144,8 +144,8 @@ typedef struct execution {
     byte *buffer;
     const group *participants; /* whom `attached` is indexed by */
     attachments *attached;     /* what came with the agreement, for the first stage; or NULL */
-    bool holds_back;           /* a started stage may not write its target yet */
-    bool discards;             /* nor ever: it only completes its messages */
+    bool holds_back;           /* a started stage receives only into buffers, for a range check */
+    bool discards;             /* that check has failed, so nothing is unpacked */
     int64_t moved[2];          /* bytes so far, by direction */
 } execution;
 
@@ -164,8 +164,8 @@ int64_t plait_stage_started_buffer(const stage *self);
 
 /* Local. Packs the short messages of a stage of one round, to travel with the agreement. */
 plait_status plait_stage_attach(stage *self, execution *at);
-/* Collective. Chooses the paths that a run would take, without moving anything. */
-plait_status plait_stage_choose_paths(stage *self, execution *at);
+/* Collective. Chooses the transports that a run would take, without moving anything. */
+plait_status plait_stage_choose_transports(stage *self, execution *at);
 plait_status plait_stage_run(stage *self, execution *at);
 
 /* Collective, once, for a stage that may be started. Its plan must release `mailboxes`. */
@@ -188,7 +188,7 @@ typedef struct mode_check {
 } mode_check;
 
 bool plait_mode_allocate(mode_check *self, const stage *startable, pool *memory);
-/* Begins an execution. It and the next take one with the tag of a blocking run. */
+/* Called as each run or start begins. Here and in the next, at->tag is that of a blocking run. */
 plait_status plait_mode_enter(mode_check *self, const stage *startable, const execution *at,
                               bool starts);
 /* Looks for the peers' word, or with `block`, waits for it. Aborts if they differ. */

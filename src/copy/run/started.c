@@ -2,7 +2,7 @@
  * The executor of started plans. A peer may be blocked in an MPI call of its own, and so cannot be
  * asked to refill a buffer. So all rounds are posted at once, each in a place of its own, and are
  * unpacked in order as they arrive. The buffer holds the requests, then what is received, and then
- * what is sent. Short transfers between neighbours take mailboxes instead.
+ * what is sent. A stage of one round reaches its neighbours through mailboxes instead.
  */
 #include "base/tuning.h"
 #include "copy/run/transport.h"
@@ -61,7 +61,8 @@ static void choose_streaming(stage *self, const execution *at, int64_t round, bo
     for (int i = 0; i < self->transfer_count[SENT]; i++) {
         transfer *const each = &self->transfers[SENT][i];
         message *const next = message_of(each, round);
-        const int64_t least = each->path == BY_MAILBOX ? STREAMED_MESSAGE : MPI_READS_IN_PLACE_FROM;
+        const int64_t least =
+            each->transport == BY_MAILBOX ? STREAMED_MESSAGE : MPI_READS_IN_PLACE_FROM;
         next->streamed =
             next->to_pack &&
             (too_large ||
@@ -72,7 +73,7 @@ static void choose_streaming(stage *self, const execution *at, int64_t round, bo
 
 static plait_status post_sends(stage *self, execution *at, byte *free_space)
 {
-    const bool too_large = message_bytes(self, SENT) >= STREAMED_TARGET / 2;
+    const bool too_large = message_bytes(self, SENT) >= STREAMED_SENDS;
     for (int64_t round = 0; round < self->rounds; round++) {
         at->moved[SENT] += plait_messages_measure(self, at, SENT, round, true);
         plait_mpi_place(self, SENT, round, &free_space);
@@ -96,15 +97,15 @@ plait_status plait_stage_start(stage *self, execution *at)
         .free_space = received};
     for (direction way = SENT; way <= RECEIVED; way++)
         for (int i = 0; i < self->transfer_count[way]; i++)
-            self->transfers[way][i].path =
+            self->transfers[way][i].transport =
                 self->transfers[way][i].peer_mailbox ? BY_MAILBOX : BY_MPI;
     self->starts++;
-    if (self->ops->paths_chosen)
-        self->ops->paths_chosen(self, at->work);
+    if (self->ops->transports_chosen)
+        self->ops->transports_chosen(self, at->work);
 
     /* An eager message that finds no receive is copied once more. Elsewhere, posting a receive may
      * copy the whole message there and then, and would keep the peers waiting for as long. */
-    const bool eager = at->context->network.segment_bytes == EAGER_MESSAGE;
+    const bool eager = is_eager(at->context->network.segment_bytes);
     if (eager)
         TRY(post_receives(self, at, received));
     TRY(post_sends(self, at, sent));

@@ -41,8 +41,8 @@ plait_status plait_collective_launch(stage *self, execution *at, int64_t round, 
 
 /* Decides with each neighbour whether one of the two copies directly. */
 plait_status plait_node_begin(stage *self, const execution *at);
-/* Claims a shared buffer for the measured messages that go to neighbours `by` this path. */
-plait_status plait_node_place(stage *self, const execution *at, int64_t round, path by);
+/* Claims a shared buffer for the measured messages that go to neighbours `by` this transport. */
+plait_status plait_node_place(stage *self, const execution *at, int64_t round, transport by);
 plait_status plait_node_send(stage *self, const execution *at, int64_t round);
 /* Waits for the round's messages; and once they are unpacked, returns their buffers. */
 plait_status plait_node_receive(stage *self, const execution *at, int64_t round);
@@ -63,11 +63,11 @@ plait_status plait_mailbox_await(stage *self, const execution *at, direction way
 /* ---- With the agreement: in attached.c ---- */
 
 /* What went or came with the agreement for a transfer; without data if nothing did. */
-static inline loan attachment_of(const execution *at, direction way, const transfer *each)
+static inline payload attachment_of(const execution *at, direction way, const transfer *each)
 {
     if (!at->attached)
-        return (loan){0};
-    const loan *const all = way == SENT ? at->attached->sent : at->attached->received;
+        return (payload){0};
+    const payload *const all = way == SENT ? at->attached->sent : at->attached->received;
     return all[plait_group_index(at->participants, each->peer)];
 }
 

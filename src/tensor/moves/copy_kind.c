@@ -109,7 +109,8 @@ static bool add_phase(piece_stage *found, const tensor_list *given, int move)
                             .chunk_width = transposes(given, move) ? TRANSPOSED_CHUNK_WIDTH : 1,
                             .types = {ends[SOURCE]->type, ends[TARGET]->type},
                             .streams = largest[TARGET].entries >=
-                                       STREAMED_TARGET / size_of(ends[TARGET]->type)};
+                                       streamed_from(found->plan->conditions.threads) /
+                                           size_of(ends[TARGET]->type)};
     plait_stage_add_phase(found, search.phase,
                           max64(largest[SOURCE].entries, largest[TARGET].entries), true);
     if (found->one_piece_per_peer)

@@ -36,9 +36,9 @@ bool plait_add_box_piece(piece_stage *found, direction way, piece made, axis_ord
     for (int i = ROW; i <= COL; i++) {
         const int k = walk.axes[i];
         made.box.end[i] = box_extent(&ends[SOURCE], k);
-        made.box.shared[i] = plait_plan_runs(found->plan, made.box.end[i], ends[SOURCE].begin[k],
+        made.box.common[i] = plait_plan_runs(found->plan, made.box.end[i], ends[SOURCE].begin[k],
                                              ends[TARGET].begin[k]);
-        if (!made.box.shared[i])
+        if (!made.box.common[i])
             return false;
     }
     const plane_set planes = planes_of(walk, ends);
@@ -105,10 +105,10 @@ plait_status plait_tensors_bind(tensor_plan *self, const tensor_list *given, int
 plait_status plait_tensors_bind_buffer(tensor_plan *self, int which, int64_t bytes,
                                        const char *purpose)
 {
-    extent *const buffer = &self->bindings[which].buffer;
+    memory_block *const buffer = &self->bindings[which].buffer;
     if (bytes == 0)
         return PLAIT_OK;
-    *buffer = plait_extent_if_free(bytes);
+    *buffer = plait_memory_block_if_free(bytes);
     self->plan.bound_bytes[which] = buffer->bytes;
     return buffer->data ? PLAIT_OK : plait_no_memory(purpose);
 }
@@ -118,7 +118,7 @@ void plait_tensors_unbind(plait_plan *plan, int which)
     tensor_plan *const self = (tensor_plan *)plan;
     tensor_binding *const bound = &self->bindings[which];
     if (bound->buffer.data)
-        plait_extent_release(&bound->buffer);
+        plait_memory_block_release(&bound->buffer);
     for (int i = 0; bound->holds && i < self->count; i++) {
         if (bound->tensors[i].storage)
             plait_storage_release(bound->tensors[i].storage);

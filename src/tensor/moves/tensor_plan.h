@@ -58,7 +58,7 @@ typedef struct bound_tensor {
 typedef struct tensor_binding {
     bound_tensor *tensors;
     bool holds;
-    extent buffer; /* for the kind's own use */
+    memory_block buffer; /* for the kind's own use */
 } tensor_binding;
 
 typedef struct tensor_plan {
