@@ -22,8 +22,8 @@ void matrices_free(void)
 
 matrix zeros(int64_t rows, int64_t cols)
 {
-    /* Some kernels of OpenBLAS read a little past the end. */
-    allocation *fresh = allocate(rows * cols + 8, sizeof(plait_scalar));
+    /* Some kernels of OpenBLAS read a little past the end, or one column past it along a row. */
+    allocation *fresh = allocate(rows * cols + (cols > 0 ? rows : 0) + 8, sizeof(plait_scalar));
     fresh->earlier = latest;
     latest = fresh;
     return (matrix){rows, cols, fresh->entries};
