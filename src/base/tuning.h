@@ -189,13 +189,15 @@ enum {
     STRIP_WIDTH = 32,
     /* With fewer entries in a run on average, an offset for each entry is faster. */
     SHORTEST_RUNS = 8,
-    /* Entries within this distance are moved best without prefetching. The loop for single numbers
-     * is so short that the processor runs far enough ahead in all of the last cache. */
+    /* Runs and sparse entries within this distance are moved best without prefetching. In a loop
+     * over unordered ones the processor runs far ahead by itself, the more so for single numbers.
+     */
     UNPREFETCHED_SPAN = MIB,
+    UNPREFETCHED_WIDE = 4 * MIB,
     UNPREFETCHED_NUMBERS = 10 * MIB,
     /* A list with more bytes than this for each entry fetches only its own entries. */
     WIDEST_SWEEP = 128,
-    /* A rising list with one in so many slots fetches them all, this far ahead. */
+    /* A rising list that reads one in so many slots from memory fetches all, this far ahead. */
     SPARSEST_SWEPT = 3,
     SWEEP_AHEAD = 16 * KIB,
     /* So many short columns are worth streaming together. */
@@ -231,8 +233,9 @@ enum {
     RUNS_AHEAD = 16,
     BYTES_AHEAD = 6 * KIB,
     /* So many entries are prefetched at a time, which keeps that out of the loop that moves them.
-     */
+     * More than so many bytes of wide ones would stall it. */
     SLOTS_IN_A_BATCH = 32,
+    BYTES_IN_A_BATCH = 768,
     /* After this much of a run, the hardware follows it by itself. */
     RUN_HEAD = KIB,
     /* Listed runs are streamed from this size on; shorter ones are collected into this many bytes.
@@ -314,7 +317,7 @@ enum {
     /* Requests are sorted by blocks of so many bits' slots, from so many entries and slots on. A
      * block fits the first cache, unless the second could then not hold a few lines of each. */
     BLOCK_BITS = 11,
-    BLOCKED_FROM = 256 * KIB,
+    BLOCKED_FROM = 448 * KIB,
     MOST_REQUEST_BLOCKS = 1024,
     /* With more slots for each entry, no cache line is used twice. Longer runs use the cache well
      * as they are. */

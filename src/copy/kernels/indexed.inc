@@ -18,13 +18,14 @@ typedef struct operation {
     combiner *combine; /* NULL to copy */
     plait_op op;
     int64_t size; /* of the elements that are combined */
-    bool few;     /* they are too few for vectors */
+    bool few;     /* they fill less than a cache line, and go in parts of constant sizes */
+    bool streams; /* for copies whose size is not fixed: picks.streaming, as a constant */
 } operation;
 
 /* Which of the two lines follow a list of indices. */
 typedef enum { NEITHER, ONE, BOTH } listing;
 
-/* Streams stretches of any size. Short ones that are taken follow each other, and are collected. */
+/* Streams the stretches that are taken, which follow each other. Short ones are collected. */
 typedef struct stream_writer {
     write_buffer *combining;
     byte *collected; /* room for COLLECTED + STREAMED_RUN bytes */
@@ -55,23 +56,42 @@ ALWAYS_INLINE void move_any(const byte *from, byte *to, int64_t bytes)
         move_bytes(from, to, bytes);
 }
 
+/* Other lists fill the rest of the cache lines at the ends, and a part of a line is slow to stream.
+ */
+ALWAYS_INLINE void stream_whole_lines(const byte *from, byte *to, int64_t bytes)
+{
+    int64_t done = (int64_t)(-(uintptr_t)to % CACHE_LINE);
+    if (done > 0)
+        move_any(from, to, done);
+    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE)
+        stream_line(from + done, to + done);
+    if (done < bytes)
+        move_any(from + done, to + done, bytes - done);
+}
+
 /* Applies the operation to picked bytes, with their partners in the other line. */
-ALWAYS_INLINE void apply(const operation how, const picks *side, stream_writer *out, byte *picked,
-                         byte *partner, const int64_t bytes)
+ALWAYS_INLINE void apply(const operation how, stream_writer *out, byte *picked, byte *partner,
+                         const int64_t bytes)
 {
     const byte *const from = how.taking ? picked : partner;
     byte *const to = how.taking ? partner : picked;
     if (how.few) {
-        for (int64_t at = 0; at < bytes; at += how.size)
-            how.combine(how.op, 1, to + at, from + at, to + at);
+#pragma GCC unroll 4
+        for (int64_t part = CACHE_LINE / 2; part >= how.size; part /= 2) {
+            const int64_t at = bytes & -2 * part;
+            if (bytes & part)
+                how.combine(how.op, part / how.size, to + at, from + at, to + at);
+        }
     } else if (how.combine) {
         how.combine(how.op, bytes / how.size, to, from, to);
     } else if (how.fixed) {
         memcpy(to, from, (size_t)bytes);
-    } else if (side->streaming && bytes >= STREAMED_RUN) {
+    } else if (how.streams && bytes >= STREAMED_RUN && !how.taking) {
+        stream_whole_lines(from, to, bytes);
+    } else if (how.streams && bytes >= STREAMED_RUN) {
         flush(out);
         stream_out(out->combining, from, to, bytes);
-    } else if (side->streaming && how.taking) {
+    } else if (how.streams && how.taking) {
         move_any(from, out->collected + out->filled, bytes);
         out->filled += bytes;
         out->end = to + bytes;
@@ -84,10 +104,9 @@ ALWAYS_INLINE void apply(const operation how, const picks *side, stream_writer *
 
 /* Of a streamed target, only the broken lines at the ends are read. GCC drops a call that only
  * prefetches, unless it is inlined. */
-ALWAYS_INLINE void fetch(const operation how, const picks *side, const byte *start,
-                         const int64_t bytes)
+ALWAYS_INLINE void fetch(const operation how, const byte *start, const int64_t bytes)
 {
-    const bool streamed = !how.taking && !how.combine && side->streaming && bytes >= STREAMED_RUN;
+    const bool streamed = !how.taking && how.streams && bytes >= STREAMED_RUN;
     prefetch(start, 1);
     if (!streamed)
         prefetch(beyond(start, CACHE_LINE), min64(bytes, RUN_HEAD) - CACHE_LINE);
@@ -111,24 +130,24 @@ ALWAYS_INLINE void fetch_batch(const operation how, const picks *side, byte *slo
 {
 #pragma GCC unroll 4
     for (int64_t i = k; i < k + batch; i++)
-        fetch(how, side, beyond(slot_at(how, side, true, slots, i), offset), how.bytes);
+        fetch(how, beyond(slot_at(how, side, true, slots, i), offset), how.bytes);
 }
 
 /* Asks for what later batches than that of slot k will need. */
 ALWAYS_INLINE void fetch_ahead(const operation how, const picks *side, byte *slots, int64_t k,
-                               const int64_t batch)
+                               const int64_t batch, const int64_t ahead)
 {
     prefetch(beyond((const byte *)(side->indices + k), BYTES_AHEAD),
              batch * (int64_t)sizeof *side->indices);
     if (side->sweep_pace > 0)
         prefetch(beyond(slots, side->sweep_start + k * side->sweep_pace / SWEEP_SLOTS),
                  batch * side->sweep_pace / SWEEP_SLOTS);
-    if (k + SLOTS_AHEAD + batch > side->count)
+    if (k + ahead + batch > side->count)
         return;
     if (side->advancing)
-        fetch_batch(how, side, slots, k + SLOTS_AHEAD, batch, max64(CACHE_LINE, how.bytes));
+        fetch_batch(how, side, slots, k + ahead, batch, max64(CACHE_LINE, how.bytes));
     if (side->far_apart)
-        fetch_batch(how, side, slots, k + SLOTS_AHEAD, batch, 0);
+        fetch_batch(how, side, slots, k + ahead, batch, 0);
 }
 
 /* Puts a group of slots together in registers. Whole vectors can be written past the caches, and
@@ -188,11 +207,11 @@ ALWAYS_INLINE void apply_to_group(const operation how, const listing lists, cons
     if (how.fixed)
 #pragma GCC unroll 8
         for (int64_t i = 0; i < GROUP; i++)
-            apply(how, side, out, picked[i], slot_at(how, other, lists == BOTH, others, k + i),
+            apply(how, out, picked[i], slot_at(how, other, lists == BOTH, others, k + i),
                   how.bytes);
     else
         for (int64_t i = 0; i < GROUP; i++)
-            apply(how, side, out, picked[i], slot_at(how, other, lists == BOTH, others, k + i),
+            apply(how, out, picked[i], slot_at(how, other, lists == BOTH, others, k + i),
                   how.bytes);
 }
 
@@ -201,28 +220,33 @@ ALWAYS_INLINE void apply_to_slots(const operation how, const listing lists, cons
 {
     const picks side = *which;
     const picks other = lists == BOTH ? *which->source : (picks){.step = how.bytes};
-    const int64_t batch = how.fixed ? SLOTS_IN_A_BATCH : GROUP;
-    const int64_t group = how.bytes % 8 != 0 ? 2 * GROUP : GROUP;
+    const int64_t group = how.fixed && how.bytes % 8 != 0 ? 2 * GROUP : GROUP;
+    const int64_t batch = how.fixed ? SLOTS_IN_A_BATCH
+                          : how.few ? GROUP
+                                    : clamp64(BYTES_IN_A_BATCH / how.bytes, 1, GROUP);
+    const int64_t ahead = how.fixed || how.few
+                              ? SLOTS_AHEAD
+                              : clamp64(PREFETCH_DISTANCE / how.bytes, GROUP / 2, SLOTS_AHEAD);
     const bool may_stream = how.taking && how.fixed && side.streaming;
     const int64_t head = may_stream ? slots_before_line(others, how.bytes, batch) : batch;
     for (int64_t k = 0, end = head; k < side.count; k = end, end += batch) {
         const bool whole = end - k == batch && end <= side.count;
         if (whole && lists)
-            fetch_ahead(how, which, slots, k, batch);
+            fetch_ahead(how, which, slots, k, batch, ahead);
         if (whole && lists == BOTH)
-            fetch_ahead(how, which->source, others, k, batch);
+            fetch_ahead(how, which->source, others, k, batch, ahead);
         else if (!how.taking && how.bytes <= CACHE_LINE)
             prefetch(beyond(others, k * how.bytes + BYTES_AHEAD), batch * how.bytes);
         if (whole && how.taking && how.fixed)
             for (int64_t i = k; i < end; i += group)
                 take_group(how, &side, lists, slots, i, others + i * how.bytes, group,
                            head < batch);
-        else if (whole && (how.fixed || how.few))
+        else if (whole && (how.fixed || batch == GROUP))
             for (int64_t i = k; i < end; i += GROUP)
                 apply_to_group(how, lists, &side, &other, out, slots, others, i);
         else
             for (int64_t i = k; i < min64(end, side.count); i++)
-                apply(how, &side, out, slot_at(how, &side, lists, slots, i),
+                apply(how, out, slot_at(how, &side, lists, slots, i),
                       slot_at(how, &other, lists == BOTH, others, i), how.bytes);
     }
 }
@@ -240,7 +264,7 @@ ALWAYS_INLINE void fetch_run(const operation how, const picks *side, const byte 
     if (!side->far_apart || side->runs_end - side->runs <= RUNS_AHEAD)
         return;
     const index_run *const later = side->runs + RUNS_AHEAD;
-    fetch(how, side, slots + later->offset * side->step,
+    fetch(how, slots + later->offset * side->step,
           (later[1].position - later->position) * how.bytes);
 }
 
@@ -262,7 +286,7 @@ ALWAYS_INLINE void apply_to_runs(const operation how, const bool paired, const p
             fetch_run(how, &other, others);
         else if (!how.taking)
             prefetch(beyond(partner, BYTES_AHEAD), min64(bytes, RUN_HEAD));
-        apply(how, &side, out, run_at(&side, slots, k), partner, bytes);
+        apply(how, out, run_at(&side, slots, k), partner, bytes);
         side.runs += (gapless && !paired) || end == side.runs[1].position;
         if (paired)
             other.runs += end == other.runs[1].position;
@@ -320,9 +344,14 @@ ALWAYS_INLINE bool copy_fixed(const bool taking, const int64_t bytes, const line
 /* Slots of one to four numbers get loops of their own. */
 ALWAYS_INLINE void copy_picked(const bool taking, const lines *job, const picks *which)
 {
-    if (!(copy_fixed(taking, 8, job, which) || copy_fixed(taking, 4, job, which) ||
-          copy_fixed(taking, 16, job, which) || copy_fixed(taking, 12, job, which) ||
-          copy_fixed(taking, 24, job, which) || copy_fixed(taking, 32, job, which)))
+    if (copy_fixed(taking, 8, job, which) || copy_fixed(taking, 4, job, which) ||
+        copy_fixed(taking, 16, job, which) || copy_fixed(taking, 12, job, which) ||
+        copy_fixed(taking, 24, job, which) || copy_fixed(taking, 32, job, which))
+        return;
+    if (which->streaming && (taking || which->runs || which->bytes >= STREAMED_RUN))
+        apply_to_lines((operation){taking, .bytes = which->bytes, .streams = true}, which->runs,
+                       job, which);
+    else
         apply_to_lines((operation){taking, .bytes = which->bytes}, which->runs, job, which);
 }
 
@@ -336,28 +365,38 @@ static void put(const lines *job, const picks *which)
     copy_picked(false, job, which);
 }
 
+ALWAYS_INLINE bool add_fixed(combiner *combine, const int64_t size, const int64_t bytes,
+                             const lines *job, const picks *which)
+{
+    if (!have_size(which, bytes))
+        return false;
+    apply_to_lines((operation){false, true, bytes, combine, PLAIT_SUM, size, .few = true}, false,
+                   job, which);
+    return true;
+}
+
 /* Sums of one or a few numbers are by far the most common, and get loops of their own. */
 ALWAYS_INLINE void add_picked(combiner *combine, const int64_t size, const lines *job,
                               const picks *which)
 {
     const int64_t bytes = which->bytes;
     if (which->runs)
-        apply_to_lines((operation){false, false, bytes, combine, PLAIT_SUM, size, false}, true, job,
-                       which);
-    else if (have_size(which, size))
-        apply_to_lines((operation){false, true, size, combine, PLAIT_SUM, size, true}, false, job,
-                       which);
-    else
-        apply_to_lines((operation){false, false, bytes, combine, PLAIT_SUM, size, true}, false, job,
-                       which);
+        apply_to_lines((operation){false, false, bytes, combine, PLAIT_SUM, size, .few = false},
+                       true, job, which);
+    else if (!(add_fixed(combine, size, size, job, which) ||
+               add_fixed(combine, size, 2 * size, job, which) ||
+               add_fixed(combine, size, 3 * size, job, which)))
+        apply_to_lines((operation){false, false, bytes, combine, PLAIT_SUM, size, .few = true},
+                       false, job, which);
 }
 
 static void put_combined(const lines *job, const picks *which, plait_type type, plait_op op)
 {
     if (op != PLAIT_SUM || which->bytes >= CACHE_LINE) {
         combiner *const combine = numbers_of(&KERNEL_SET, type)->combine;
-        apply_to_lines((operation){false, false, which->bytes, combine, op, size_of(type), false},
-                       which->runs, job, which);
+        apply_to_lines(
+            (operation){false, false, which->bytes, combine, op, size_of(type), .few = false},
+            which->runs, job, which);
     } else if (type == PLAIT_DOUBLE || type == PLAIT_COMPLEX_DOUBLE) {
         add_picked(combine_double, sizeof(double), job, which);
     } else if (type == PLAIT_FLOAT || type == PLAIT_COMPLEX_FLOAT) {

@@ -18,9 +18,9 @@ ALWAYS_INLINE void move_bytes(const byte *from, byte *to, int64_t bytes)
         move_short(from, to, bytes);
         return;
     }
-    int64_t done = 0;
+    store(to, load(from));
+    int64_t done = VECTOR_BYTES;
     if (bytes >= ALIGN_FROM) {
-        store(to, load(from));
         done = VECTOR_BYTES - (int64_t)((uintptr_t)to % VECTOR_BYTES);
         for (; done + 4L * VECTOR_BYTES < bytes; done += 4L * VECTOR_BYTES)
 #pragma GCC unroll 4
@@ -77,6 +77,13 @@ ALWAYS_INLINE void close_write_buffer(const write_buffer *self)
         write_broken_line(self);
 }
 
+ALWAYS_INLINE void stream_line(const byte *from, byte *to)
+{
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < CACHE_LINE; i += VECTOR_BYTES)
+        store_past_cache(to + i, load(from + i));
+}
+
 ALWAYS_INLINE void stream_on(write_buffer *self, const byte *from, byte *to, int64_t bytes)
 {
     if (to != self->end) {
@@ -95,9 +102,7 @@ ALWAYS_INLINE void stream_on(write_buffer *self, const byte *from, byte *to, int
                 store_past_cache(to - offset + i * VECTOR_BYTES, self->line[i]);
     }
     for (; done + CACHE_LINE <= bytes; done += CACHE_LINE)
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < CACHE_LINE; i += VECTOR_BYTES)
-            store_past_cache(to + done + i, load(from + done + i));
+        stream_line(from + done, to + done);
     if (done < bytes)
         append(self, from + done, 0, bytes - done);
     self->end = to + bytes;

@@ -60,7 +60,7 @@ static lines planes_of(extents size, const side *from, const side *to)
     return (lines){from->data, to->data, size.planes, from->plane_step, to->plane_step};
 }
 
-static picks picks_of(const side *self, extents size)
+static picks picks_of(const side *self, extents size, numbering end)
 {
     const index_list *const index = self->list;
     picks made = {.count = size.count, .step = self->step, .bytes = size.bytes};
@@ -75,14 +75,14 @@ static picks picks_of(const side *self, extents size)
         return made;
     }
     made.indices = offsets_of(index) + self->first;
+    const bool is_sparse = index->span > SPARSEST_SWEPT * index->count;
     if (index->order == BLOCKED && span <= WIDEST_SWEEP * index->count) {
         /* It moves through its span at a fairly even pace. Fetching the next block in order is
          * much faster than fetching its entries as they come. */
         made.sweep_start = fraction(span, self->first, index->count) + index->block * self->step;
         made.sweep_pace = span * SWEEP_SLOTS / index->count;
-    } else if (index->order == RISING && span > UNPREFETCHED_SPAN &&
-               index->span <= SPARSEST_SWEPT * index->count && self->step <= RUN_HEAD &&
-               size.count > 0) {
+    } else if (index->order == RISING && !is_sparse && end == SOURCE && span > STREAMED_TARGET &&
+               self->step <= RUN_HEAD && size.count > 0) {
         /* Other lists are likely to want the slots in between, as with particles. */
         const int64_t covered = made.indices[size.count - 1] - made.indices[0] + 1L;
         made.sweep_start = made.indices[0] * self->step + SWEEP_AHEAD;
@@ -90,14 +90,17 @@ static picks picks_of(const side *self, extents size)
             min64(covered * SWEEP_SLOTS / size.count, SPARSEST_SWEPT * SWEEP_SLOTS) * self->step;
     } else if (index->order == RISING) {
         /* The hardware follows it only while it skips no cache lines. */
-        made.far_apart = span > UNPREFETCHED_SPAN && span >= CACHE_LINE * index->count;
+        made.far_apart = span > (is_sparse ? UNPREFETCHED_SPAN : STREAMED_TARGET) &&
+                         span >= CACHE_LINE * index->count;
     } else if (span > UNPREFETCHED_SPAN) {
-        /* Runs of single numbers stay in a cache line for so long that the hardware follows them.
-         */
+        /* Single numbers that come one by one stay in a cache line for so long that the hardware
+         * follows them. */
         const bool wide = size.bytes > (int64_t)sizeof(double);
-        made.advancing =
-            index->order == MOSTLY_INTERLEAVED || (index->order == INTERLEAVED && wide);
-        made.far_apart = index->order != INTERLEAVED && (wide || span > UNPREFETCHED_NUMBERS);
+        const bool leaves_lines_soon = wide || index->run_count < index->count / 2;
+        made.advancing = index->order == MOSTLY_INTERLEAVED ||
+                         (index->order == INTERLEAVED && leaves_lines_soon);
+        made.far_apart =
+            index->order != INTERLEAVED && span > (wide ? UNPREFETCHED_WIDE : UNPREFETCHED_NUMBERS);
     }
     return made;
 }
@@ -106,7 +109,7 @@ static picks picks_of(const side *self, extents size)
 static void take(const mover *self, extents size, const side *from, const side *to)
 {
     const lines job = planes_of(size, from, to);
-    picks which = picks_of(from, size);
+    picks which = picks_of(from, size, SOURCE);
     which.streaming = self->stream;
     self->work->kernels->take(&job, &which);
 }
@@ -115,8 +118,8 @@ static void take(const mover *self, extents size, const side *from, const side *
 static void put(const mover *self, extents size, const side *from, const side *to)
 {
     const lines job = planes_of(size, from, to);
-    const picks source = picks_of(from, size);
-    picks which = picks_of(to, size);
+    const picks source = picks_of(from, size, SOURCE);
+    picks which = picks_of(to, size, TARGET);
     which.streaming = self->stream;
     which.source = from->list ? &source : NULL;
     if (self->op == PLAIT_REPLACE)
