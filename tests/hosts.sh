@@ -49,8 +49,8 @@ done <<'LIST'
 1,1 tests/core/moves tests/core/threads tests/map/moves:moves_match
 1,1 tests/core/order:opposite_orders tests/core/order:a_plan_against tests/core/order:rebinding
 1,1 tests/core/paths:a_long_started examples/conjugate_gradients
-1,1 tests/tensor/moves tests/groups/assembly_random tests/linalg/products
+1,1 tests/map/exchange tests/tensor/moves tests/groups/assembly_random tests/linalg/products
 1,1 tests/spectral/solvers:eigenproblems tests/spectral/solvers:singular_values
 3,1 tests/core/moves tests/core/plans tests/io/round_trips examples/cholesky
-1,3,2 tests/core/moves tests/map/moves examples/stencil_halo
+1,3,2 tests/core/moves tests/map/moves tests/map/exchange examples/stencil_halo
 LIST

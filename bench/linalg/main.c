@@ -75,7 +75,9 @@ static void reset(void *state)
 static void run(void *state)
 {
     workings *w = state;
+    const int64_t before = messages_sent;
     perform(w, w->routine->task);
+    w->messages = messages_sent - before;
 }
 
 static bool check(void *state)
@@ -189,6 +191,10 @@ static void race(plait_mesh *const meshes[2], entry e)
     if (contestants[0].seconds > 0 && contestants[2].seconds > 0)
         bench_note(which, "plait", "percent of dgemm",
                    100 * contestants[2].seconds / contestants[0].seconds);
+    for (int i = 0; i < 2 && bench_between_hosts(); i++)
+        if (contestants[i].seconds > 0)
+            bench_note(which, contestants[i].name, "messages",
+                       (double)(i ? theirs : ours).messages);
     problem_close(&given);
 }
 

@@ -21,6 +21,7 @@ typedef struct workings {
     int64_t *pivots;
     plait_scalar *tau;
     double *off_diagonal;
+    int64_t messages; /* that this rank sent in the latest run */
     plait_tuning tuning;
     struct peer *peer;
 } workings;
@@ -82,6 +83,8 @@ typedef struct level_2_steps {
 } level_2_steps;
 
 void tridiagonalise(workings *w, const level_2_steps *steps);
+
+extern int64_t messages_sent;
 
 void run_plait(workings *w, task which);
 

@@ -35,8 +35,9 @@ static plait_status check_indices(const char *name, const plait_indices *given, 
             index >= length)
             return plait_fail(PLAIT_ERR_ARGUMENT,
                               "entry %" PRId64 " of the list of %s is %" PRId64
-                              ", but the array has %" PRId64,
-                              i, name, index, length);
+                              ", but the array has %" PRId64 "%s",
+                              i, name, index, length,
+                              index < 0 ? "; PLAIT_SKIP is the marker that skips one" : "");
     }
     return PLAIT_OK;
 }

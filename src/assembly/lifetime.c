@@ -93,7 +93,7 @@ static plait_status create(const plait_array *a, plait_mesh *guests, const group
     TRY(plait_operand_check("a", a, false));
     if (kind_of(a->type) == KIND_OPAQUE)
         return plait_fail(PLAIT_ERR_ARGUMENT,
-                          "a has bytes or opaque elements, which cannot be added");
+                          "a has bytes or opaque elements, but an assembly needs numbers");
     plait_assembly *const self = malloc(sizeof *self);
     if (!self)
         return plait_no_memory("the assembly");

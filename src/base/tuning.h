@@ -147,7 +147,7 @@ enum {
     LEAST_THREAD_TILE = 16 * KIB
 };
 
-/* ---- Local moves: bench/shapes, and bench/map for index lists ---- */
+/* ---- Local moves: bench/shapes, and bench/maps for index lists ---- */
 
 enum {
     /* From this size on, a target would not stay in the cache, and is written past it. */
@@ -210,7 +210,7 @@ static inline int64_t streamed_from(int threads)
     return STREAMED_TARGET * (int64_t)threads;
 }
 
-/* ---- Kernels: bench/shapes, and bench/map for index lists ---- */
+/* ---- Kernels: bench/shapes, and bench/maps for index lists ---- */
 
 enum {
     /* A shorter stretch has too few whole cache lines to be streamed by itself. */

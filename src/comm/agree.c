@@ -91,8 +91,8 @@ static plait_status take_record(const group *participants, int index, call_recor
     return PLAIT_OK;
 }
 
-/* The wait is bounded, since after a mismatch two ranks could each take the other for the leader.
- */
+/* Does the early work if the leader's data comes in time. The wait is bounded, since after a
+ * mismatch two ranks could each take the other for the leader. */
 static plait_status follow_leader(const group *participants, const call_record *own,
                                   const early_work *early, posted *from_leader)
 {
@@ -105,36 +105,48 @@ static plait_status follow_leader(const group *participants, const call_record *
     return PLAIT_OK;
 }
 
-static plait_status exchange_records(const group *participants, call_record *record, own_call *call,
-                                     attachments *data)
+/* Adds its MPI messages to the list that ends at *end, even if it fails. */
+static plait_status post_records(const group *participants, call_record *own, const own_call *call,
+                                 const attachments *data, posted **end)
 {
     context *const owner = participants->context;
     const int size = participants->size;
-    call_record own = *record;
-    posted requests[2 * FEW_PARTICIPANTS];
-    posted *end = requests;
-    const early_work *const early = data && !own.failed ? data->early : NULL;
+    const early_work *const early = data && !own->failed ? data->early : NULL;
     for (int index = 0; index < size; index++) {
         const int peer = group_rank(participants, index);
         if (index == participants->me || neighbour_of(owner, peer) != NOT_A_NEIGHBOUR)
             continue;
         TRY(plait_post(owner->comm, true, peer, TAG_AGREE, buffer_for(participants, index, true),
-                       EAGER_MESSAGE, end++));
+                       EAGER_MESSAGE, (*end)++));
         if (early && index == early->leader)
-            TRY(follow_leader(participants, &own, early, end - 1));
+            TRY(follow_leader(participants, own, early, *end - 1));
     }
     for (int step = 1; step < size; step++) {
         const int index = (participants->me + step) % size;
         if (call->numbers) {
-            own.operand_bytes = sizeof *call->numbers;
-            memcpy(own.operand, &call->numbers[index], own.operand_bytes);
+            own->operand_bytes = sizeof *call->numbers;
+            memcpy(own->operand, &call->numbers[index], own->operand_bytes);
         }
-        TRY(send_record(participants, index, &own, data, &end));
+        TRY(send_record(participants, index, own, data, end));
     }
     if (early && participants->me == early->leader)
         early->run(early->user, NULL);
-    TRY(plait_wait_or_abandon(&owner->waiter, TAG_AGREE, end - requests, requests));
-    for (int i = 0; i < size; i++) {
+    return PLAIT_OK;
+}
+
+static plait_status exchange_records(const group *participants, call_record *record, own_call *call,
+                                     attachments *data)
+{
+    call_record own = *record;
+    posted requests[2 * FEW_PARTICIPANTS];
+    posted *end = requests;
+    const plait_status status = post_records(participants, &own, call, data, &end);
+    if (status != PLAIT_OK) {
+        plait_abandon_posted(end - requests, requests);
+        return status;
+    }
+    TRY(plait_wait_or_abandon(&participants->context->waiter, TAG_AGREE, end - requests, requests));
+    for (int i = 0; i < participants->size; i++) {
         call_record theirs;
         if (i != participants->me)
             TRY(take_record(participants, i, &theirs, data ? &data->received[i] : NULL));

@@ -217,7 +217,7 @@ static plait_status settle(MPI_Comm comm, bool allocated, settings *wanted)
     MPI_Request request = MPI_REQUEST_NULL;
     TRY(plait_mpi_status(MPI_Iallreduce(MPI_IN_PLACE, &least, sizeof least / sizeof(int), MPI_INT,
                                         MPI_MIN, comm, &request)));
-    TRY(plait_wait_requests(&(waiter){.comm = comm, .crowded = true}, 1, &request));
+    TRY(plait_wait_request(&(waiter){.comm = comm, .crowded = true}, &request));
     *wanted = least.settings;
     return least.allocated ? PLAIT_OK : plait_no_memory("the communicator's state on some rank");
 }

@@ -1,6 +1,9 @@
 /* After a failed agreement: finding one account of the trouble for all ranks. */
 #include "comm/mismatch.h"
 
+#include "base/constants.h"
+#include "base/types.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -27,26 +30,31 @@ plait_status plait_share_failure(const group *participants, plait_status status)
     return first.rank == INT_MAX ? PLAIT_OK : plait_fail(first.status, "%s", first.text);
 }
 
-void plait_signature_name(signature *self, int count, const char *const *names,
-                          const int64_t *values, bool real)
+void plait_signature_name(signature *self, int count, const field_label *labels,
+                          const int64_t *values)
 {
     for (int i = 0; i < count; i++, self->index++)
         if (self->index >= 0 && self->index < SIGNATURE_PAGE)
-            self->page[self->index] = (named_field){self->subject, names[i], values[i], real,
+            self->page[self->index] = (named_field){self->subject, labels[i], values[i],
                                                     self->layout ? *self->layout : (caption){""}};
 }
 
 typedef struct value_text {
-    char text[32];
+    char text[40];
 } value_text;
 
-static value_text show(int64_t value, bool real)
+static value_text show(int64_t value, value_form form)
 {
     value_text shown;
     double number = 0;
     memcpy(&number, &value, sizeof number);
-    if (real)
+    if (form == AS_REAL)
         (void)snprintf(shown.text, sizeof shown.text, "%.17g", number);
+    else if (form == AS_CONSTANT && value > OPAQUE_TYPES)
+        (void)snprintf(shown.text, sizeof shown.text, "plait_opaque(%" PRId64 ")",
+                       value - OPAQUE_TYPES);
+    else if (form == AS_CONSTANT && plait_constant_name(value))
+        (void)snprintf(shown.text, sizeof shown.text, "%s", plait_constant_name(value));
     else
         (void)snprintf(shown.text, sizeof shown.text, "%" PRId64, value);
     return shown;
@@ -80,14 +88,15 @@ static plait_status compare(const group *participants, const char *call, const n
     if (strncmp(call, theirs->call, sizeof theirs->call - 1) != 0)
         return plait_fail(PLAIT_ERR_MISMATCH, "%s: rank %d called %s instead, unlike rank %d",
                           theirs->call, me, call, first);
-    for (int i = 0; i < SIGNATURE_PAGE && mine[i].name; i++)
+    for (int i = 0; i < SIGNATURE_PAGE && mine[i].label.name; i++)
         if (mine[i].value != theirs->values[i])
             return plait_fail(
                 PLAIT_ERR_MISMATCH,
                 "%s: the ranks disagree about %s%s%s: rank %d has %s, but rank %d has %s%s", call,
-                mine[i].name, mine[i].subject ? " of " : "", mine[i].subject ? mine[i].subject : "",
-                me, show(mine[i].value, mine[i].real).text, first,
-                show(theirs->values[i], mine[i].real).text, show_layout(&mine[i], me).text);
+                mine[i].label.name, mine[i].subject ? " of " : "",
+                mine[i].subject ? mine[i].subject : "", me,
+                show(mine[i].value, mine[i].label.form).text, first,
+                show(theirs->values[i], mine[i].label.form).text, show_layout(&mine[i], me).text);
     return PLAIT_OK;
 }
 

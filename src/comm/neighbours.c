@@ -79,7 +79,7 @@ static plait_status gather_all(context *self, MPI_Comm comm, void *records, size
     MPI_Request request = MPI_REQUEST_NULL;
     TRY(plait_mpi_status(
         MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, records, (int)bytes, MPI_BYTE, comm, &request)));
-    return plait_wait_requests(&self->waiter, 1, &request);
+    return plait_wait_request(&self->waiter, &request);
 }
 
 static plait_status meet_neighbours(context *self, const introduction *others, int *connected)
@@ -91,7 +91,7 @@ static plait_status meet_neighbours(context *self, const introduction *others, i
     MPI_Request request = MPI_REQUEST_NULL;
     TRY(plait_mpi_status(
         MPI_Iallreduce(MPI_IN_PLACE, connected, 1, MPI_INT, MPI_MIN, self->comm, &request)));
-    return plait_wait_requests(&self->waiter, 1, &request);
+    return plait_wait_request(&self->waiter, &request);
 }
 
 static void share_nothing(context *self, const char *why)

@@ -106,7 +106,7 @@ static plait_status join(context *owner, bool lasting, profile **spare)
     MPI_Request request = MPI_REQUEST_NULL;
     TRY(plait_mpi_status(
         MPI_Iallreduce(MPI_IN_PLACE, all, 2, MPI_INT, MPI_MIN, owner->comm, &request)));
-    TRY(plait_wait_requests(&owner->waiter, 1, &request));
+    TRY(plait_wait_request(&owner->waiter, &request));
     if (all[FOUND]) {
         owner->profile = known;
         return PLAIT_OK;
@@ -206,7 +206,7 @@ static void finish(profile *list)
         profile *const first = list;
         list = first->next;
         waiter patience = {.comm = first->comm, .crowded = true};
-        if (plait_wait_requests(&patience, 1, &first->merging) == PLAIT_OK && first->rank == 0)
+        if (plait_wait_request(&patience, &first->merging) == PLAIT_OK && first->rank == 0)
             print(first);
         MPI_Comm_free(&first->comm);
         free(first);

@@ -15,10 +15,19 @@ typedef struct caption {
     char text[112];
 } caption;
 
+/* How a message shows a value: as it is, as the double with those bits, or by the name that the
+ * public headers give it. */
+typedef enum { AS_NUMBER, AS_REAL, AS_CONSTANT } value_form;
+
+typedef struct field_label {
+    const char *name;
+    value_form form;
+} field_label;
+
 typedef struct named_field {
-    const char *subject, *name;
+    const char *subject;
+    field_label label;
     int64_t value;
-    bool real;      /* value holds the bits of a double */
     caption layout; /* that the field is a part of, or empty */
 } named_field;
 
@@ -44,12 +53,12 @@ static inline void signature_add_local(signature *self, int64_t value)
 }
 
 /* Keeps the fields that fall on the page. In mismatch.c. */
-void plait_signature_name(signature *self, int count, const char *const *names,
-                          const int64_t *values, bool real);
+void plait_signature_name(signature *self, int count, const field_label *labels,
+                          const int64_t *values);
 
 /* The hash is a sum of one term for each field and its position, so no term waits for another. */
-static inline void signature_enter(signature *self, int count, const char *const *names,
-                                   const int64_t *values, bool real)
+static inline void signature_add_all(signature *self, int count, const field_label *labels,
+                                     const int64_t *values)
 {
     uint64_t hash = self->hash;
     uint64_t position = self->position;
@@ -65,18 +74,17 @@ static inline void signature_enter(signature *self, int count, const char *const
         memcpy(self->words + self->count, values, (size_t)count * sizeof *values);
     self->count += count;
     if (self->page)
-        plait_signature_name(self, count, names, values, real);
-}
-
-static inline void signature_add_all(signature *self, int count, const char *const *names,
-                                     const int64_t *values)
-{
-    signature_enter(self, count, names, values, false);
+        plait_signature_name(self, count, labels, values);
 }
 
 static inline void signature_add(signature *self, const char *name, int64_t value)
 {
-    signature_enter(self, 1, &name, &value, false);
+    signature_add_all(self, 1, &(field_label){name, AS_NUMBER}, &value);
+}
+
+static inline void signature_add_constant(signature *self, const char *name, int64_t value)
+{
+    signature_add_all(self, 1, &(field_label){name, AS_CONSTANT}, &value);
 }
 
 static inline void signature_add_real(signature *self, const char *name, double value)
@@ -84,7 +92,7 @@ static inline void signature_add_real(signature *self, const char *name, double 
     int64_t bits = 0;
     if (value != 0) /* -0 equals 0 */
         memcpy(&bits, &value, sizeof bits);
-    signature_enter(self, 1, &name, &bits, true);
+    signature_add_all(self, 1, &(field_label){name, AS_REAL}, &bits);
 }
 
 typedef void lister(signature *fields, const void *arguments);

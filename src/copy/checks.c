@@ -39,7 +39,7 @@ void plait_moves_list_layouts(signature *fields, const void *moves)
     for (const plait_move *move = all->moves; move < all->moves + all->count; move++) {
         plait_array_list(fields, "src", &move->src);
         plait_array_list(fields, "dst", &move->dst);
-        signature_add(fields, "op", move->op);
+        signature_add_constant(fields, "op", move->op);
         signature_add(fields, "whether alpha is 0", move->alpha == 0);
         signature_add(fields, "whether beta is 0", move->beta == 0);
     }

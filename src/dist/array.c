@@ -131,9 +131,11 @@ void plait_array_list(signature *fields, const char *name, const plait_array *a)
 {
     fields->subject = name;
     plait_dist_list(fields, &a->dist);
-    static const char *const names[] = {"the type", "the conjugation", "the upper offset",
-                                        "the lower offset"};
-    signature_add_all(fields, sizeof names / sizeof *names, names,
+    static const field_label labels[] = {{"the type", AS_CONSTANT},
+                                         {"the conjugation", AS_NUMBER},
+                                         {"the upper offset", AS_NUMBER},
+                                         {"the lower offset", AS_NUMBER}};
+    signature_add_all(fields, sizeof labels / sizeof *labels, labels,
                       (int64_t[]){a->type, a->conjugated_, a->lowest_, a->highest_});
     fields->subject = NULL;
 }

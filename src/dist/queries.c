@@ -21,19 +21,19 @@ static int64_t cuts_word(const plait_axis *axis)
 
 void plait_dist_list(signature *fields, const plait_dist *dist)
 {
-    static const char *const names[] = {"the number of rows",
-                                        "the number of columns",
-                                        "how the rows are dealt",
-                                        "the row block",
-                                        "the row alignment",
-                                        "the row cuts",
-                                        "how the columns are dealt",
-                                        "the column block",
-                                        "the column alignment",
-                                        "the column cuts",
-                                        "the owner row",
-                                        "the owner column",
-                                        "the tiles or the diagonal"};
+    static const field_label labels[] = {{"the number of rows", AS_NUMBER},
+                                         {"the number of columns", AS_NUMBER},
+                                         {"how the rows are dealt", AS_CONSTANT},
+                                         {"the row block", AS_NUMBER},
+                                         {"the row alignment", AS_NUMBER},
+                                         {"the row cuts", AS_NUMBER},
+                                         {"how the columns are dealt", AS_CONSTANT},
+                                         {"the column block", AS_NUMBER},
+                                         {"the column alignment", AS_NUMBER},
+                                         {"the column cuts", AS_NUMBER},
+                                         {"the owner row", AS_NUMBER},
+                                         {"the owner column", AS_NUMBER},
+                                         {"the tiles or the diagonal", AS_NUMBER}};
     caption notation;
     if (fields->page) {
         notation = plait_dist_caption(dist);
@@ -59,7 +59,7 @@ void plait_dist_list(signature *fields, const plait_dist *dist)
                               dist->owner_[MESH_ROW],
                               dist->owner_[MESH_COL],
                               (int64_t)(form + (dist->tiling_ ? dist->tiling_->kept.key : 0))};
-    signature_add_all(fields, sizeof names / sizeof *names, names, values);
+    signature_add_all(fields, sizeof labels / sizeof *labels, labels, values);
     for (const plait_axis *axis = rows; axis <= cols; axis++)
         if (axis->cuts_) /* as the block of 0 shows, so the words cannot be mistaken */
             signature_add_local(fields, dist->tiling_     ? dist->tiling_serial_

@@ -37,7 +37,12 @@ static plait_status list_parts(parts *self, int ranks, plait_type type)
         const int64_t offset = self->offsets ? self->offsets[rank] : next;
         if (count == 0)
             continue;
-        if (count < 0 || offset < 0 || capped_sum(offset, count) > LARGEST_MESSAGE / size)
+        if (count < 0 || count > LARGEST_MESSAGE / size)
+            return plait_fail(PLAIT_ERR_ARGUMENT,
+                              "the %s part for rank %d has count %" PRId64
+                              " in %s, but must have from 0 to 2^60 bytes",
+                              self->name, rank, count, self->counts_name);
+        if (offset < 0 || capped_sum(offset, count) > LARGEST_MESSAGE / size)
             return plait_fail(PLAIT_ERR_ARGUMENT,
                               "the %s part for rank %d has count %" PRId64 " and offset %" PRId64
                               ", but must lie between 0 and 2^60 bytes",
@@ -105,7 +110,7 @@ static plait_status copy_aside(parts *out, byte **block)
 
 static void list_type(signature *facts, const void *type)
 {
-    signature_add(facts, "the type", *(const plait_type *)type);
+    signature_add_constant(facts, "the type", *(const plait_type *)type);
 }
 
 static void report(const sparse_exchange *sparse, plait_type type, const parts *in)

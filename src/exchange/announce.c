@@ -89,14 +89,12 @@ static plait_status forward(const group *participants, int64_t steps, envelope *
     for (int i = 0; i < *count; i++)
         *((uint64_t)held[i].rank & (uint64_t)steps ? &leaving[sent++] : &held[kept++]) = held[i];
     leaving[sent++] = (envelope){.bytes = NO_MESSAGE};
-    MPI_Request requests[2];
-    TRY(plait_mpi_status(MPI_Irecv(held + kept, (participants->size + 1 - kept) * (int)sizeof *held,
-                                   MPI_BYTE, rank_after(participants, -steps), TAG_SPARSE,
-                                   owner->comm, &requests[0])));
-    TRY(plait_mpi_status(MPI_Isend(leaving, sent * (int)sizeof *held, MPI_BYTE,
-                                   rank_after(participants, steps), TAG_SPARSE, owner->comm,
-                                   &requests[1])));
-    TRY(plait_wait_requests(&owner->waiter, 2, requests));
+    posted requests[2];
+    TRY(plait_post(owner->comm, true, rank_after(participants, -steps), TAG_SPARSE, held + kept,
+                   (participants->size + 1 - kept) * (int)sizeof *held, &requests[0]));
+    TRY(plait_post(owner->comm, false, rank_after(participants, steps), TAG_SPARSE, leaving,
+                   sent * (int)sizeof *held, &requests[1]));
+    TRY(plait_wait_or_abandon(&owner->waiter, TAG_SPARSE, 2, requests));
     for (*count = kept; held[*count].bytes != NO_MESSAGE;)
         ++*count;
     return PLAIT_OK;

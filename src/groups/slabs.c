@@ -10,7 +10,7 @@ static void list_dealing(signature *fields, const void *arguments)
 {
     const plait_dist *const dealing = arguments;
     plait_mesh_list(fields, dealing->mesh);
-    signature_add(fields, "over", dealing->axis_[ROW].over);
+    signature_add_constant(fields, "over", dealing->axis_[ROW].over);
 }
 
 static plait_status check(const plait_dist *dealing, int64_t count, const plait_axis *axis)

@@ -49,11 +49,11 @@ static int64_t slot_bytes(const map_arguments *given)
 static void list_layouts(signature *fields, const void *arguments)
 {
     const map_arguments *const given = arguments;
-    signature_add(fields, "the number of the map", given->serial);
+    signature_add(fields, "the number of the map, counted as they were made", given->serial);
     signature_add(fields, "the direction", given->source);
-    signature_add(fields, "the type", given->type);
+    signature_add_constant(fields, "the type", given->type);
     signature_add(fields, "the width", given->width);
-    signature_add(fields, "the op", given->op);
+    signature_add_constant(fields, "the op", given->op);
     /* A plan keeps its pattern alive, so no other can have that address. */
     signature_add_local(fields, (intptr_t)given->pattern);
     signature_add_local(fields, given->planes);

@@ -54,7 +54,7 @@ static void list_call(signature *facts, const void *arguments)
     uint64_t hash = 0;
     for (int64_t i = 0; i < self->arrays[LEAVES].dist.rows; i++)
         hash = hash_step(hash, self->indices[i]);
-    signature_add(facts, "along", self->along);
+    signature_add_constant(facts, "along", self->along);
     signature_add(facts, "the checksum of the indices", (int64_t)hash);
     for (side_name which = ROOTS; which <= LEAVES; which++) {
         const plait_array given =

@@ -151,7 +151,7 @@ static void list_comm_request(signature *fields, const void *arguments)
 {
     const comm_request *const request = arguments;
     plait_mesh_list(fields, request->mesh);
-    signature_add(fields, "scope", request->scope);
+    signature_add_constant(fields, "scope", request->scope);
 }
 
 plait_status plait_mesh_comm(plait_mesh *mesh, plait_scope scope, MPI_Comm *comm)

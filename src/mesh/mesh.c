@@ -160,7 +160,7 @@ void plait_mesh_list(signature *fields, const plait_mesh *mesh)
 {
     signature_add(fields, "the mesh rows", mesh->extent[MESH_ROW]);
     signature_add(fields, "the mesh cols", mesh->extent[MESH_COL]);
-    signature_add(fields, "the mesh order", mesh->order);
+    signature_add_constant(fields, "the mesh order", mesh->order);
     signature_add(fields, "the mesh's ranks (as a hash)", (int64_t)mesh->key);
     signature_add_local(fields, serial_of(&mesh->life));
 }

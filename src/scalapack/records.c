@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum { MOST_KEPT = 8 };
-typedef enum { SERIAL, SPREAD, VENUE, LASTING_MESHES, ATTRIBUTES } attribute;
+typedef enum { SERIAL, SPREAD, GRID_COMM, LASTING_MESHES, ATTRIBUTES } attribute;
 
 static int keys[ATTRIBUTES];
 static bool has_keys;
@@ -68,7 +68,7 @@ static void make_keys(void)
     int finalize_key = MPI_KEYVAL_INVALID;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &keys[SERIAL], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &keys[SPREAD], NULL);
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_grid_comm, &keys[VENUE], NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_grid_comm, &keys[GRID_COMM], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_lasting, &keys[LASTING_MESHES], NULL);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize, &finalize_key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, NULL);
@@ -165,9 +165,9 @@ static grid_comm *kept_grid_comm(MPI_Comm comm)
 readiness plait_readiness_of(int context)
 {
     MPI_Comm comm = plait_comm_of_grid(context);
-    return look_up(comm, VENUE)   ? GRID_IS_SET_UP
-           : kept_grid_comm(comm) ? RANKS_ARE_SET_UP
-                                  : NOT_SET_UP;
+    return look_up(comm, GRID_COMM) ? GRID_IS_SET_UP
+           : kept_grid_comm(comm)   ? RANKS_ARE_SET_UP
+                                    : NOT_SET_UP;
 }
 
 static grid_comm *find_grid_comm(MPI_Comm comm)
@@ -191,11 +191,11 @@ static grid_comm *find_grid_comm(MPI_Comm comm)
 grid_comm *plait_grid_comm_of(int context)
 {
     MPI_Comm comm = plait_comm_of_grid(context);
-    grid_comm *place = look_up(comm, VENUE);
+    grid_comm *place = look_up(comm, GRID_COMM);
     if (place)
         return place;
     place = find_grid_comm(comm);
     if (place)
-        MPI_Comm_set_attr(comm, keys[VENUE], place);
+        MPI_Comm_set_attr(comm, keys[GRID_COMM], place);
     return place;
 }

@@ -79,7 +79,7 @@ void plait_tensor_list(signature *fields, const char *name, const plait_tensor *
         signature_add(fields, "the length of the view", t->lengths[k]);
     }
     fields->layout = NULL;
-    signature_add(fields, "the type", t->type);
+    signature_add_constant(fields, "the type", t->type);
     fields->subject = NULL;
 }
 

@@ -135,6 +135,53 @@ static void products_take_one_message_each_way(MPI_Comm comm)
     stage_close(&s);
 }
 
+static int receives_posted, receives_cancelled;
+
+PLAIT_API int MPI_Irecv(void *buffer, int count, MPI_Datatype type, int from, int tag,
+                        MPI_Comm comm, MPI_Request *request)
+{
+    receives_posted++;
+    return PMPI_Irecv(buffer, count, type, from, tag, comm, request);
+}
+
+PLAIT_API int MPI_Cancel(MPI_Request *request)
+{
+    receives_cancelled++;
+    return PMPI_Cancel(request);
+}
+
+/* Two ranks run different plans. The third hears of that while it waits for rank 1's vector, with a
+ * receive from rank 0 posted too. */
+static void an_aborted_product_leaves_no_receive(MPI_Comm comm)
+{
+    plait_mesh *mesh;
+    expect_ok(plait_mesh_create(comm, 3, 1, PLAIT_COL_MAJOR, &mesh));
+    double entries[2][N * N] = {{0}}, xs[N] = {0}, ys[N] = {0};
+    const plait_array a =
+        plait_wrap(plait_block_cyclic(mesh, N, N, 1, 1, 0, 0), PLAIT_DOUBLE, entries[0], N);
+    const plait_array b =
+        plait_wrap(plait_block_cyclic(mesh, N, N, 4, 4, 0, 0), PLAIT_DOUBLE, entries[1], N);
+    const plait_dist vector = plait_multiscalar(mesh, 1, 0, N, 1);
+    const plait_array x = plait_wrap(vector, PLAIT_DOUBLE, xs, N);
+    const plait_array y = plait_wrap(vector, PLAIT_DOUBLE, ys, N);
+    plait_plan *plans[2];
+    expect_ok(plait_plan_copy(a, b, &plans[0]));
+    expect_ok(plait_plan_copy(b, a, &plans[1]));
+    MPI_Barrier(comm);
+    if (rank_in(comm) < 2)
+        expect_error(plait_run(plans[rank_in(comm)]), PLAIT_ERR_MISMATCH, "different orders");
+    MPI_Barrier(comm);
+    if (rank_in(comm) == 2) {
+        receives_posted = receives_cancelled = 0;
+        expect_error(plait_gemv(1, a, x, 0, y), PLAIT_ERR_MISMATCH, "different orders");
+        expect(receives_posted > 0);
+        expect_equal(receives_cancelled, receives_posted);
+    }
+    plait_plan_free(plans[0]);
+    plait_plan_free(plans[1]);
+    plait_mesh_free(mesh);
+}
+
 /* Each rank takes another for the holder of the vectors, and so waits for it first. */
 static void products_with_different_holders_fail(MPI_Comm comm)
 {
@@ -294,6 +341,7 @@ int main(int argc, char **argv)
         TEST(short_calls_take_few_rounds, RANKS(2), without_shared_memory),
         TEST(products_take_one_message_each_way, RANKS(2) | RANKS(3), without_shared_memory),
         TEST(products_with_different_holders_fail, RANKS(2) | RANKS(3), every_transport),
+        TEST(an_aborted_product_leaves_no_receive, RANKS(3), without_shared_memory),
         TEST(moves_carry_an_agreement, RANKS(2) | RANKS(4), every_transport),
         TEST(ranks_with_other_kernels_follow_the_first, RANKS(2), default_settings),
 #ifdef OPENBLAS_VERSION

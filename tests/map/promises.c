@@ -346,6 +346,12 @@ static void wrong_moves_fail_everywhere(MPI_Comm comm)
                         "width is -1");
     expect_common_error(comm, plait_map_gather(map, PLAIT_DOUBLE, 1 + wrong, v, w), mismatch,
                         "the width");
+    expect_common_error(comm,
+                        plait_map_gather(map, wrong ? plait_opaque(8) : PLAIT_DOUBLE, 1, v, w),
+                        mismatch, "rank 2 has plait_opaque(8), but rank 0 has PLAIT_DOUBLE");
+    expect_common_error(
+        comm, plait_map_scatter(map, PLAIT_DOUBLE, 1, wrong ? PLAIT_MIN : PLAIT_MAX, v, w),
+        mismatch, "rank 2 has PLAIT_MIN, but rank 0 has PLAIT_MAX");
     expect_common_error(comm, plait_map_gather(map, (plait_type)PLAIT_SUM, 1, v, w), argument,
                         "not a plait_type");
     expect_common_error(comm, plait_map_gather(wrong ? twin : map, PLAIT_DOUBLE, 1, v, w), mismatch,

@@ -221,11 +221,9 @@ static plait_status request_done(void *request, bool *is_done)
     return PLAIT_OK;
 }
 
-plait_status plait_wait_requests(waiter *self, int count, MPI_Request *requests)
+plait_status plait_wait_request(waiter *self, MPI_Request *request)
 {
-    for (int i = 0; i < count; i++)
-        TRY(wait_loop(self, request_done, &requests[i], NULL));
-    return PLAIT_OK;
+    return wait_loop(self, request_done, request, NULL);
 }
 
 typedef struct brief_wait {
@@ -243,11 +241,8 @@ static plait_status done_or_overdue(void *subject, bool *is_done)
 
 plait_status plait_wait_briefly(waiter *self, posted *message, double seconds)
 {
-    const plait_status status = wait_loop(
-        self, done_or_overdue, &(brief_wait){&message->request, MPI_Wtime() + seconds}, NULL);
-    if (status != PLAIT_OK)
-        plait_abandon_posted(1, message);
-    return status;
+    return wait_loop(self, done_or_overdue, &(brief_wait){&message->request, MPI_Wtime() + seconds},
+                     NULL);
 }
 
 typedef struct allreduce {

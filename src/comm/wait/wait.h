@@ -54,11 +54,11 @@ void plait_abandon_posted(int64_t count, posted *messages);
 /* Both, for a caller that has nothing else under way. */
 plait_status plait_wait_or_abandon(waiter *self, int tag, int64_t count, posted *messages);
 
-/* Gives up after so many seconds, and then leaves the message's request as it is. */
+/* Gives up after so many seconds. Then, and after a failure, the request is still pending. */
 plait_status plait_wait_briefly(waiter *self, posted *message, double seconds);
 
-/* For collectives. */
-plait_status plait_wait_requests(waiter *self, int count, MPI_Request *requests);
+/* For a collective. */
+plait_status plait_wait_request(waiter *self, MPI_Request *request);
 
 /* For an allreduce in a blocking run of the plan with this tag, among some of the waiter's ranks.
  */

@@ -56,8 +56,8 @@ ALWAYS_INLINE void move_any(const byte *from, byte *to, int64_t bytes)
         move_bytes(from, to, bytes);
 }
 
-/* Other lists fill the rest of the cache lines at the ends, and a part of a line is slow to stream.
- */
+/* The cache lines at a slot's two ends are shared with other slots. They are stored normally, since
+ * streaming a part of a line is slow. */
 ALWAYS_INLINE void stream_whole_lines(const byte *from, byte *to, int64_t bytes)
 {
     int64_t done = (int64_t)(-(uintptr_t)to % CACHE_LINE);

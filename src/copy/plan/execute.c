@@ -106,7 +106,7 @@ static plait_status complete_range_check(plait_plan *self, bool block)
     int done = false;
     if (self->range_check == MPI_REQUEST_NULL)
         return PLAIT_OK;
-    return block ? plait_wait_requests(&self->context->waiter, 1, &self->range_check)
+    return block ? plait_wait_request(&self->context->waiter, &self->range_check)
                  : plait_mpi_status(MPI_Test(&self->range_check, &done, MPI_STATUS_IGNORE));
 }
 

@@ -45,7 +45,8 @@ static int64_t allocate_stage(plait_plan *self, stage *each)
     const int64_t limit = conditions->options.message_limit;
     const int64_t longest =
         conditions->segment_bytes > 0 ? min64(limit, conditions->segment_bytes) : limit;
-    /* A started stage posts all at once, so its handshakes are over before the data flows. */
+    /* A started stage posts all at once, so its handshakes are over before the data flows. A plan
+     * of one round, which it has on all ranks or on none, starts the stage that it runs. */
     if (each == self->startable && each != stage_at(self, 0))
         each->bulk_segment_bytes = limit;
     return plait_stage_allocate(each, longest, &self->memory) ? bytes : -1;

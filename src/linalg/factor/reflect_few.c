@@ -22,9 +22,11 @@ typedef struct reflection {
 } reflection;
 
 /* The triangle of V^H V that pairs each reflector with those applied before it. It is so narrow
- * that gemm would take longer to pack V than gemv takes for all of it. */
+ * that gemm would take longer to pack V than gemv takes for all of it. The rest is zeroed, since it
+ * is summed too. */
 static void find_gram(const reflection *r, plait_dense v, plait_dense gram)
 {
+    plait_dense_scale(0, gram);
     for (int64_t j = 0; j < v.cols; j++) {
         const int64_t first = r->q.transposed ? j + 1 : 0,
                       count = r->q.transposed ? v.cols - first : j;

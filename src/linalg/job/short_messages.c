@@ -50,20 +50,26 @@ static plait_status exchange_alone(plait_short_messages *messages)
     const group *members = messages->members;
     context *owner = members->context;
     attachments *data = &messages->data;
+    /* These come first, since an abort that they hear of must find no receive posted. */
+    for (int other = 0; other < members->size; other++) {
+        const int near = neighbour_number(members, other);
+        if (near != NOT_A_NEIGHBOUR && passes(messages, members->me, other))
+            TRY(plait_control_send(&owner->node.channels, near, TAG_RUN, NULL, 0,
+                                   data->sent[other]));
+    }
     posted requests[2 * FEW_PARTICIPANTS], *end = requests;
     for (int other = 0; other < members->size; other++) {
-        const int peer = group_rank(members, other), near = neighbour_number(members, other);
-        if (near == NOT_A_NEIGHBOUR && passes(messages, other, members->me)) {
+        if (neighbour_number(members, other) != NOT_A_NEIGHBOUR)
+            continue;
+        const int peer = group_rank(members, other);
+        if (passes(messages, other, members->me)) {
             data->received[other].data = plait_attachment_room(members, other);
             TRY(plait_post(owner->comm, true, peer, TAG_RUN, data->received[other].data,
                            (int)messages->bytes[other], end++));
         }
         if (passes(messages, members->me, other))
-            TRY(near == NOT_A_NEIGHBOUR
-                    ? plait_post(owner->comm, false, peer, TAG_RUN, data->sent[other].data,
-                                 data->bytes_sent[other], end++)
-                    : plait_control_send(&owner->node.channels, near, TAG_RUN, NULL, 0,
-                                         data->sent[other]));
+            TRY(plait_post(owner->comm, false, peer, TAG_RUN, data->sent[other].data,
+                           data->bytes_sent[other], end++));
     }
     TRY(plait_wait_or_abandon(&owner->waiter, TAG_RUN, end - requests, requests));
     for (int other = 0; other < members->size; other++) {

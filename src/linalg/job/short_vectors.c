@@ -137,7 +137,7 @@ static void add_column(plait_dense src, plait_dense dst)
     dst.routines->add((int)dst.rows, plait_dense_column(src, 0, 0), plait_dense_column(dst, 0, 0));
 }
 
-/* early[member] is that member's term if it has travelled already, and this rank is at one end. */
+/* early[member] is that member's term, if this rank has sent or received it with the agreement. */
 static void sum_terms(plait_job *job, const plait_short_product *product, plait_dense term,
                       char *const *early)
 {

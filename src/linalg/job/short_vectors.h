@@ -9,6 +9,7 @@
 
 #include "linalg/job/job.h"
 
+/* The limit is the length of the rooms below, of which a call has up to five on its stack. */
 enum { PLAIT_SHORT_BYTES = 8192, PLAIT_MOST_FETCHES = 2 };
 
 /* For one vector. The slack keeps neighbouring rooms out of each other's sets of the cache. */
