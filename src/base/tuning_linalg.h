@@ -60,8 +60,9 @@ enum {
     /* Where sharing the factorisation of a panel starts to pay; see factor/panel.h. */
     LU_PANEL_BREAK_EVEN = 32000,
     QR_PANEL_BREAK_EVEN = 12000,
-    /* So much longer does a meeting of the ranks take between machines. */
-    NETWORK_DELAY = 6,
+    /* So much longer does a meeting of the ranks take between machines. Over TCP it is more, and
+     * with RDMA less, but the rounding must not depend on a timing of the network. */
+    NETWORK_DELAY = 12,
     /* So many columns of a panel are reflected one by one, in one pass each. */
     QR_LEAF = 4,
     /* For so few columns, forming a block reflector costs more than it saves. Their panels have
