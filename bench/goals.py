@@ -17,7 +17,8 @@ class Goal:
     contestant: str = "one-shot"  # or several, of which each table has one
     setting: str = "shared"
     # "ratio" is the fastest peer's time over plait's, and "limit" plait's over the hardware's.
-    measure: Literal["ratio", "limit", "hidden"] = "ratio"
+    # "messages" is that peer's count over plait's.
+    measure: Literal["ratio", "limit", "hidden", "messages"] = "ratio"
     target: tuple[float, float] | None = None  # for the worst case, and for the mean
     sizes: tuple[float, float] = (0, math.inf)
     peers: tuple[str, ...] = ()  # unless empty, the only ones that count
@@ -38,9 +39,12 @@ class Goal:
         line = f"{case.table}/{case.name}: {1e3 * seconds:.4g} ms"
         if self.measure == "hidden":
             return case.figures["hidden"][self.contestant], line
-        other = case.fastest("peer" if self.measure == "ratio" else "limit", self.peers)
+        other = case.fastest("limit" if self.measure == "limit" else "peer", self.peers)
         if other is None:
             return None
+        if self.measure == "messages":
+            ours, theirs = (case.figures["messages"][name] for name in (self.contestant, other[1]))
+            return theirs / ours, f"{case.table}/{case.name}: {ours:.0f}, {other[1]} {theirs:.0f}"
         value = other[0] / seconds if self.measure == "ratio" else seconds / other[0]
         return value, f"{line}, {other[1]} {1e3 * other[0]:.4g} ms"
 
@@ -158,6 +162,10 @@ TWO_HOSTS = [
          FAST_LINK),
     Goal("gemm, Cholesky, LU and QR", "ScaLAPACK", "linalg", "plait", FAST_LINK, target=(1, 1.6),
          headline=True),
+    Goal("The same, in messages instead of time", "ScaLAPACK", "linalg", "plait", FAST_LINK,
+         "messages", (1, 1)),
+    Goal("The same with look-ahead", "plait without", "linalg-look-ahead", "plait", FAST_LINK),
+    Goal("The same at 2 Gbit/s", "plait without", "linalg-look-ahead", "plait", SLOW_LINK),
     Goal("Eigenproblems and the SVD", "ScaLAPACK, ELPA", "spectral,spectral-tenth", "plait",
          FAST_LINK, target=(1, 1), headline=True),
     Goal("Index maps", "PetscSF", "map", setting=FAST_LINK),

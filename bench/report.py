@@ -10,7 +10,7 @@ import sys
 from goals import SECTIONS, Outcome, outcomes
 from rows import Case, read_cases, report_wrong_results
 
-TIMINGS = ("seconds", "set-up", "first", "memory", "scratch", "wrong", "hidden")
+TIMINGS = ("seconds", "set-up", "first", "memory", "scratch", "wrong", "hidden", "messages")
 
 
 def print_cases(outcome: Outcome, shown: int | None) -> None:
