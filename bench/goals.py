@@ -122,6 +122,7 @@ ONE_HOST = [
     Goal("Multivector collectives, on your memory", "MPI's", "collective", target=(1, 2)),
     Goal("The same on plait's memory", "MPI's", "collective", "own-arrays", target=(2, 4)),
     Goal("Index maps", "PetscSF", "map", target=(1, 2.5), headline=True),
+    Goal("The same on plait's memory", "PetscSF", "map", "own-arrays"),
     Goal("The same as a plan", "PetscSF", "map", "plan"),
     Goal("The same, started", "PetscSF", "map", "started", target=(1, 1.3)),
     Goal("Making a map", "PetscSF", "map-create", target=(0.5, 1)),

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-/* ---- plait's three interfaces ---- */
+/* ---- plait's interfaces ---- */
 
 static void create_map(entrant *self)
 {
@@ -53,12 +53,42 @@ static void destroy(void *state)
     self->map = self->plan = NULL;
 }
 
+/* One-shot calls on a copy of the problem whose arrays are from plait_allocate. */
+static plait_mesh *mesh;
+static problem on_own_arrays;
+
+static double *own_array(int64_t count)
+{
+    void *memory = NULL;
+    bench_must(plait_allocate(mesh, count * (int64_t)sizeof(double), &memory));
+    return memory;
+}
+
+static void create_with_arrays(entrant *self)
+{
+    problem *const p = &on_own_arrays;
+    *p = *self->problem;
+    p->v = own_array(p->owned * p->width);
+    p->w = own_array(p->count * p->width);
+    self->problem = p;
+    create_map(self);
+}
+
+static void destroy_with_arrays(void *state)
+{
+    destroy(state);
+    plait_deallocate(on_own_arrays.v);
+    plait_deallocate(on_own_arrays.w);
+}
+
 static const library one_shot = {"one-shot", create_map, move_once, destroy};
+static const library own_arrays = {"own-arrays", create_with_arrays, move_once,
+                                   destroy_with_arrays};
 static const library planned = {"plan", create_plan, run_plan, destroy};
 static const library started = {"started", create_plan, start_plan, destroy};
 
-enum { PLAIT_INTERFACES = 3 };
-static const library *const libraries[] = {&one_shot, &planned, &started,
+enum { PLAIT_INTERFACES = 4 };
+static const library *const libraries[] = {&one_shot, &own_arrays, &planned, &started,
 #ifdef HAVE_PETSC
                                            &petsc_library
 #endif
@@ -135,7 +165,7 @@ static void race(bench_case which, race_kind kind, problem *p)
     p->scatters = kind == SCATTER;
     for (int i = 0; i < LIBRARIES; i++) {
         const library *const each = libraries[i];
-        if (kind == CREATE && each->create == create_plan)
+        if (kind == CREATE && i < PLAIT_INTERFACES && each != &one_shot)
             continue;
         runners[i] = (runner){{.problem = p}, each};
         contestants[count++] =
@@ -195,6 +225,7 @@ int main(int argc, char **argv)
     const bench_option options[] = {{"scale", "multiplies every case's count", &scale},
                                     {"seed", "of the random lists", &seed}};
     bench_begin(argc, argv, options, 2);
+    bench_must(plait_mesh_create(MPI_COMM_WORLD, 0, 0, PLAIT_COL_MAJOR, &mesh));
 #ifdef HAVE_PETSC
     petsc_begin();
 #else
@@ -206,5 +237,6 @@ int main(int argc, char **argv)
 #ifdef HAVE_PETSC
     petsc_end();
 #endif
+    plait_mesh_free(mesh);
     return bench_end();
 }
