@@ -1,6 +1,8 @@
 /* The element types. */
 #include "base/types.h"
 
+#include "base/constants.h"
+
 #include <complex.h>
 #include <inttypes.h>
 #include <math.h>
@@ -73,7 +75,7 @@ plait_status plait_arithmetic_check(plait_op op, plait_scalar alpha, plait_scala
                           type == PLAIT_BYTE ? "bytes" : "opaque elements");
     if (kind_of(type) == KIND_COMPLEX && (op == PLAIT_MIN || op == PLAIT_MAX))
         return plait_fail(PLAIT_ERR_ARGUMENT, "op is %s, but complex numbers have no order",
-                          op == PLAIT_MIN ? "PLAIT_MIN" : "PLAIT_MAX");
+                          plait_constant_name(op));
     TRY(plait_scalar_check("alpha", alpha, type));
     return plait_scalar_check("beta", beta, type);
 }

@@ -6,8 +6,7 @@
 
 static void list_map(signature *facts, const void *map)
 {
-    signature_add(facts, "the number of the map, counted as they were made",
-                  ((const plait_map *)map)->serial);
+    signature_add_map(facts, ((const plait_map *)map)->serial);
 }
 
 /* ---- Kronecker products ---- */

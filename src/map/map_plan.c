@@ -49,7 +49,7 @@ static int64_t slot_bytes(const map_arguments *given)
 static void list_layouts(signature *fields, const void *arguments)
 {
     const map_arguments *const given = arguments;
-    signature_add(fields, "the number of the map, counted as they were made", given->serial);
+    signature_add_map(fields, given->serial);
     signature_add(fields, "the direction", given->source);
     signature_add_constant(fields, "the type", given->type);
     signature_add(fields, "the width", given->width);

@@ -66,6 +66,11 @@ static inline void add_peer_list(side *self, int peer, int64_t count, index_list
     self->listed += count;
 }
 
+static inline void signature_add_map(signature *fields, int64_t serial)
+{
+    signature_add(fields, "the number of the map, counted as they were made", serial);
+}
+
 /* The slots that stay on this rank, or NULL. */
 static inline const peer_list *own_list(const pattern *self, side_name which)
 {

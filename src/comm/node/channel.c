@@ -113,6 +113,17 @@ static plait_status wait_until_acknowledged(channels *self, channel *other, uint
     return PLAIT_OK;
 }
 
+/* Starts to fetch cache lines that a neighbour has read, so that writing them need not wait. */
+static inline void prefetch_for_writing(const void *data, int64_t bytes)
+{
+    for (const byte *line = data; line < (const byte *)data + bytes; line += CACHE_LINE)
+#ifdef __x86_64__ /* where the built-in would only read, unless the compiler is told the CPU */
+        __asm__ volatile("prefetchw %0" : : "m"(*line));
+#else
+        __builtin_prefetch(line, 1);
+#endif
+}
+
 plait_status plait_control_send(channels *self, int to, int tag, const void *message, size_t bytes,
                                 payload carried)
 {
@@ -131,7 +142,7 @@ plait_status plait_control_send(channels *self, int to, int tag, const void *mes
         memcpy(next->text, message, bytes);
     atomic_store_explicit(&next->stamp, other->sent * STAMP + other->returned % STAMP,
                           memory_order_release);
-    take_back(&other->out.messages[other->sent % CHANNEL_DEPTH], CACHE_LINE);
+    prefetch_for_writing(&other->out.messages[other->sent % CHANNEL_DEPTH], CACHE_LINE);
     return PLAIT_OK;
 }
 
@@ -200,7 +211,8 @@ plait_status plait_buffer_claim(channels *self, int64_t bytes, byte **room)
     byte *const buffers = self->with[self->me].memory;
     *room = buffers + self->claimed * self->buffer_bytes + start;
     if (bytes < STREAMED_MESSAGE) /* the next claim is likely to be of the same kind */
-        take_back(buffers + (self->claimed + 1) % SHARED_BUFFERS * self->buffer_bytes, bytes);
+        prefetch_for_writing(buffers + (self->claimed + 1) % SHARED_BUFFERS * self->buffer_bytes,
+                             bytes);
     return PLAIT_OK;
 }
 

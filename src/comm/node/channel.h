@@ -53,17 +53,6 @@ void plait_buffer_return(channels *self, int from);
 /* Waits until nobody reads the next buffer any more, and finds room in it. */
 plait_status plait_buffer_claim(channels *self, int64_t bytes, byte **room);
 
-/* Starts to fetch cache lines that a neighbour has read, so that writing them need not wait. */
-static inline void take_back(const void *data, int64_t bytes)
-{
-    for (const byte *line = data; line < (const byte *)data + bytes; line += CACHE_LINE)
-#ifdef __x86_64__ /* where the built-in would only read, unless the compiler is told the CPU */
-        __asm__ volatile("prefetchw %0" : : "m"(*line));
-#else
-        __builtin_prefetch(line, 1);
-#endif
-}
-
 /* Whether cache lines that neighbours have read are slow to come back, as they are from another
  * socket or core complex. Memory then hands data over faster than the caches do. Now and then this
  * times a write to `room`, which is aligned to a cache line and about to be filled for them. */

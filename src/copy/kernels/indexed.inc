@@ -332,27 +332,31 @@ static bool have_size(const picks *which, int64_t bytes)
            (!source || source->step == bytes);
 }
 
-ALWAYS_INLINE bool copy_fixed(const bool taking, const int64_t bytes, const lines *job,
-                              const picks *which)
+/* Returns false, having done nothing, unless the slots have this constant size. */
+ALWAYS_INLINE bool apply_fixed(operation how, const int64_t bytes, const lines *job,
+                               const picks *which)
 {
     if (!have_size(which, bytes))
         return false;
-    apply_to_lines((operation){taking, .fixed = true, .bytes = bytes}, false, job, which);
+    how.fixed = true;
+    how.bytes = bytes;
+    apply_to_lines(how, false, job, which);
     return true;
 }
 
 /* Slots of one to four numbers get loops of their own. */
 ALWAYS_INLINE void copy_picked(const bool taking, const lines *job, const picks *which)
 {
-    if (copy_fixed(taking, 8, job, which) || copy_fixed(taking, 4, job, which) ||
-        copy_fixed(taking, 16, job, which) || copy_fixed(taking, 12, job, which) ||
-        copy_fixed(taking, 24, job, which) || copy_fixed(taking, 32, job, which))
+    const operation copying = {taking, .bytes = which->bytes};
+    if (apply_fixed(copying, 8, job, which) || apply_fixed(copying, 4, job, which) ||
+        apply_fixed(copying, 16, job, which) || apply_fixed(copying, 12, job, which) ||
+        apply_fixed(copying, 24, job, which) || apply_fixed(copying, 32, job, which))
         return;
     if (which->streaming && (taking || which->runs || which->bytes >= STREAMED_RUN))
         apply_to_lines((operation){taking, .bytes = which->bytes, .streams = true}, which->runs,
                        job, which);
     else
-        apply_to_lines((operation){taking, .bytes = which->bytes}, which->runs, job, which);
+        apply_to_lines(copying, which->runs, job, which);
 }
 
 static void take(const lines *job, const picks *which)
@@ -365,29 +369,19 @@ static void put(const lines *job, const picks *which)
     copy_picked(false, job, which);
 }
 
-ALWAYS_INLINE bool add_fixed(combiner *combine, const int64_t size, const int64_t bytes,
-                             const lines *job, const picks *which)
-{
-    if (!have_size(which, bytes))
-        return false;
-    apply_to_lines((operation){false, true, bytes, combine, PLAIT_SUM, size, .few = true}, false,
-                   job, which);
-    return true;
-}
-
 /* Sums of one or a few numbers are by far the most common, and get loops of their own. */
 ALWAYS_INLINE void add_picked(combiner *combine, const int64_t size, const lines *job,
                               const picks *which)
 {
-    const int64_t bytes = which->bytes;
-    if (which->runs)
-        apply_to_lines((operation){false, false, bytes, combine, PLAIT_SUM, size, .few = false},
-                       true, job, which);
-    else if (!(add_fixed(combine, size, size, job, which) ||
-               add_fixed(combine, size, 2 * size, job, which) ||
-               add_fixed(combine, size, 3 * size, job, which)))
-        apply_to_lines((operation){false, false, bytes, combine, PLAIT_SUM, size, .few = true},
-                       false, job, which);
+    operation adding = {.bytes = which->bytes, .combine = combine, .op = PLAIT_SUM, .size = size};
+    if (which->runs) {
+        apply_to_lines(adding, true, job, which);
+        return;
+    }
+    adding.few = true;
+    if (!(apply_fixed(adding, size, job, which) || apply_fixed(adding, 2 * size, job, which) ||
+          apply_fixed(adding, 3 * size, job, which)))
+        apply_to_lines(adding, false, job, which);
 }
 
 static void put_combined(const lines *job, const picks *which, plait_type type, plait_op op)
@@ -395,7 +389,7 @@ static void put_combined(const lines *job, const picks *which, plait_type type, 
     if (op != PLAIT_SUM || which->bytes >= CACHE_LINE) {
         combiner *const combine = numbers_of(&KERNEL_SET, type)->combine;
         apply_to_lines(
-            (operation){false, false, which->bytes, combine, op, size_of(type), .few = false},
+            (operation){.bytes = which->bytes, .combine = combine, .op = op, .size = size_of(type)},
             which->runs, job, which);
     } else if (type == PLAIT_DOUBLE || type == PLAIT_COMPLEX_DOUBLE) {
         add_picked(combine_double, sizeof(double), job, which);
